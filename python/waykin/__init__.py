@@ -1,0 +1,1 @@
+"""Fast, exact distances between time-stamped trajectories."""

@@ -1,0 +1,1 @@
+"""Collections of trajectories, and the steps that prepare them."""
