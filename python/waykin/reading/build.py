@@ -1,0 +1,139 @@
+"""The one path from any table to a collection."""
+
+import inspect
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from waykin.collection.trajectories import Trajectories
+from waykin.reading.assemble import Rows, assemble, describe
+from waykin.reading.roles import Roles, check_one_trajectory, choose, plain
+from waykin.reading.shapes import Shapes
+from waykin.reading.table import Labels, Options, Table, as_labels, relabel
+
+FILE = "file name"
+"""The column in which a table of files says where each row came from."""
+
+
+def build(table: Table, options: Options, shapes: Shapes | None = None) -> Trajectories:
+    """The trajectories in a table, whose positions are `shapes` or else among its columns."""
+    if options.day_first not in (None, True, False):
+        raise TypeError(f"day_first= is True, False or None, not {options.day_first!r}")
+    has_lines = shapes is not None and shapes.rows is not None
+    if has_lines and options.time not in (None, False):
+        raise ValueError(
+            f"time={options.time!r} has one time for a whole line: leave it out, or pass a table "
+            "with a row for each fix"
+        )
+    names = [name for name in table.names if name != FILE]
+    roles = choose(names, replace(options, time=False) if has_lines else options, shapes=shapes)
+    if options.id is None and has_lines and roles.id == (roles.person,):
+        roles = replace(roles, id=())
+    if not roles.id and not has_lines:
+        if options.id is None:
+            check_one_trajectory(names, roles)
+        roles = replace(roles, id=(FILE,) if FILE in table.names else ())
+
+    rows, roles = _convert(table, roles, options, shapes)
+    trips = assemble(rows, options, _chosen(roles, shapes))
+    if trips.dropped:
+        total = sum(trips.dropped.values())
+        _warn(f"left out {total:,} of the rows ({describe(trips.dropped)}); see .dropped")
+    return trips
+
+
+def _convert(
+    table: Table, roles: Roles, options: Options, shapes: Shapes | None
+) -> tuple[Rows, Roles]:
+    """The columns, and the roles as the values in them settle it."""
+    labelled = list(dict.fromkeys(n for n in (*roles.id, roles.person, roles.place) if n))
+    times = [name for name in (roles.time, roles.date) if name]
+    table.load(labels=labelled, numbers=roles.position, times=times)
+    labels = {name: _as_written(table.labels(name), name) for name in labelled}
+    axes = [table.numbers(name, degrees=roles.lonlat) for name in roles.position]
+    when = None if roles.time is None else table.times(roles.time, roles.date, options)
+    if shapes is not None:
+        axes = list(shapes.vertices.T)
+    count = len(axes[0]) if axes else len(labels[labelled[0]].codes)
+
+    if shapes is not None and shapes.rows is not None:
+        labels = {name: column.take(shapes.rows) for name, column in labels.items()}
+        when = None if options.time is False else shapes.times
+        unnamed = shapes.rows.astype(np.int32)
+    else:
+        unnamed = np.zeros(count if not roles.id else 0, np.int32)
+        if options.id is None and _numbers_the_rows(roles, labels):
+            assert roles.person is not None
+            roles = replace(roles, id=(roles.person,))
+    if options.place is None and roles.place and axes:
+        placeless = (labels[roles.place].codes < 0) & ~np.isnan(axes[0])
+        if placeless.any():  # A column that nobody asked for must not cost any fix.
+            roles = replace(roles, place=None)
+
+    if roles.id:
+        ids = _joined([labels[name] for name in roles.id])
+    else:
+        ids = Labels(unnamed, np.arange(unnamed.max(initial=0) + 1))
+    lonlat = roles.lonlat if shapes is None else shapes.lonlat
+    place, person = (labels[name] if name else None for name in (roles.place, roles.person))
+    return Rows(ids, axes, lonlat, when, place, person), roles
+
+
+def _numbers_the_rows(roles: Roles, labels: dict[str, Labels]) -> bool:
+    """Whether a column called "id" is only a database's key, beside a column of movers."""
+    if [plain(name) for name in roles.id] != ["id"] or roles.person in (None, "person"):
+        return False
+    ids = labels[roles.id[0]]
+    return len(ids.values) == len(ids.codes)
+
+
+def _as_written(labels: Labels, name: str) -> Labels:
+    """Undo the floats that a gap makes of whole numbers, and refuse any that lost digits."""
+    values = labels.values
+    if values.dtype.kind != "f" or (values != np.floor(values)).any():
+        return labels
+    if (np.abs(values) >= 2.0 ** (np.finfo(values.dtype).nmant + 1)).any():
+        raise ValueError(
+            f"the column {name!r} holds floats such as {values[np.abs(values).argmax()]}, whose "
+            "last digits are lost: load it as text or integers"
+        )
+    return Labels(labels.codes, values.astype(np.int64))
+
+
+def _joined(parts: list[Labels]) -> Labels:
+    """One label for each combination, such as "ann/3"."""
+    joined, *others = parts
+    for other in others:
+        width = max(len(other.values), 1)
+        missing = (joined.codes < 0) | (other.codes < 0)
+        pairs = as_labels(np.ma.array(joined.codes * np.int64(width) + other.codes, mask=missing))
+        left, right = joined.values[pairs.values // width], other.values[pairs.values % width]
+        names = np.array([f"{a}/{b}" for a, b in zip(left, right, strict=True)], object)
+        joined = relabel(pairs, names)
+        if len(joined.values) < len(names):
+            raise ValueError('different ids read the same when joined by "/": make one id column')
+    return joined
+
+
+def _chosen(roles: Roles, shapes: Shapes | None) -> dict[str, str]:
+    axes = ("lon", "lat") if roles.lonlat else ("x", "y", "z")
+    chosen = {
+        "id": "/".join(roles.id),
+        "time": roles.time,
+        **dict(zip(axes, roles.position, strict=False)),
+        "position": shapes.name if shapes else None,
+        "place": roles.place,
+        "person": roles.person,
+    }
+    return {role: name for role, name in chosen.items() if name}
+
+
+def _warn(message: str) -> None:
+    """Warn at the caller's own line, however deep in the package this is."""
+    package = Path(__file__).parents[1]
+    frame, level = inspect.currentframe(), 1
+    while frame is not None and Path(frame.f_code.co_filename).is_relative_to(package):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, stacklevel=level)

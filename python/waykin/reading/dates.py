@@ -1,0 +1,159 @@
+"""Times written as text. The whole column settles whether the day or the month comes first."""
+
+from typing import NoReturn
+
+import numpy as np
+
+from waykin.reading.numbers import parse_numbers, tidy
+from waykin.reading.sql import Database, literal
+from waykin.reading.table import Options, Times
+
+_MONTHS = "january february march april may june july august september october november december"
+_WEEKDAY = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? "
+_YEAR_AT_END = r"^([a-z]{3} \d\d?) (\d\d?:.*) (\d{4})$"  # Apr 03 18:00:09 +0000 2012
+_COMPACT = r"^((?:19|20)\d\d)(\d\d)(\d\d)(?:[t _]?(\d\d)(\d\d)(\d\d)?((?:[z.+-].*)?)|( .*))?$"
+_CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?)? ?(?:z|utc|gmt)?(?:[+-][\d:]+)?"
+_FIELDS = ["a", "b", "c", "hour", "minute", "second", "fraction", "half", "utc", "sign", "h", "m"]
+_INSTANT = (
+    r"^(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/. ]+(\d\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+"
+    r"(\d{1,4})(?:(?:t|_|,? (?:at )?)(\d\d?)(?:[:.](\d\d)(?:[:.](\d\d)(?:[.,](\d+))?)?)?"
+    r" ?(?:([ap])\.?m\.?)?)? ?(z|utc|gmt)? ?(?:([+-])([01]?\d)(?::?([0-5]\d))?)?$"
+)
+_ISO = r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?"
+_NUMBER = r"[+-]?(\d+|\d{1,3}([ ,.]\d{3})+)?([.,]\d*)?(e[+-]?\d+)?"
+
+
+def quick_times(text: str) -> list[str]:
+    """SQL for the commonest spellings, each of which is null for any other.
+
+    The patterns matter: DuckDB's own cast ignores "PM" and reads 02/03/24 as the year 2.
+    """
+    instant = f"TRY_CAST({text} AS TIMESTAMP)"
+    return [
+        f"CASE WHEN {text} LIKE '____-__-_____:__:__' OR regexp_full_match({text}, '{_ISO}') "
+        f"THEN {instant} END",
+        rf"CASE WHEN regexp_full_match({text}, '{_ISO}(Z|\+00(:?00)?)') "
+        f"THEN make_timestamptz(epoch_us({instant})) END",
+        # Eight, twelve or fourteen digits may be a date with no separators.
+        f"CASE WHEN strlen({text}) NOT IN (8, 12, 14) OR contains({text}, '.') "
+        f"THEN TRY_CAST({text} AS DOUBLE) END",
+    ]
+
+
+def with_date(time: str, date: str) -> str:
+    """SQL for `time`, with `date` put before it where it is only a time of day."""
+    day = f"regexp_replace(trim({date}), '[ T]00:00:00[.0]*$', '')"
+    return (
+        f"CASE WHEN regexp_full_match({tidy(time)}, {literal(_CLOCK)}) "
+        f"THEN {day} || ' ' || trim({time}) ELSE {time} END"
+    )
+
+
+def parse_times(db: Database, cells: str, name: str, options: Options) -> Times:
+    """The times in the query `cells`, which has the columns `row` and `text`."""
+    db.run(
+        f"CREATE OR REPLACE TABLE spelled AS SELECT text, {tidy('text')} AS t "
+        f"FROM (SELECT DISTINCT text FROM ({cells}))"
+    )
+    numbers, compact, count = db.row(
+        f"SELECT count_if(regexp_full_match(t, {literal(_NUMBER)})), "
+        r"count_if(regexp_full_match(t, '(19|20)\d{6}(\d{4}(\d\d)?)?') AND "
+        "try_strptime(rpad(t, 14, '0'), '%Y%m%d%H%M%S') IS NOT NULL), count(t) FROM spelled"
+    )
+    if count and 2 * numbers > count and (compact < numbers or options.time_unit):
+        return Times(parse_numbers(db, cells, name, degrees=False))
+
+    db.run(f"CREATE OR REPLACE TABLE spelled AS {_readings()}")
+    reading = "day_first" if _is_day_first(db, cells, name, options.day_first) else "month_first"
+    if unread := _first(db, cells, f"t IS NOT NULL AND {reading} IS NULL"):
+        _refuse(db, name, *unread)
+    rows, instants, zoned = db.arrays(
+        f"SELECT row, {reading}, zoned FROM ({cells}) LEFT JOIN spelled USING (text)"
+    )
+    times = Times(np.empty(len(rows), "M8[us]"), in_utc := np.empty(len(rows), bool))
+    times.values[rows] = np.ma.filled(instants, np.datetime64("NaT", "us"))
+    in_utc[rows] = np.ma.filled(zoned, False)
+    return times
+
+
+def _readings() -> str:
+    """A query for each text's instant if the day comes first, and if the month does."""
+    text = f"regexp_replace(t, {literal(_WEEKDAY)}, '')"
+    text = rf"regexp_replace({text}, {literal(_YEAR_AT_END)}, '\1 \3 \2')"
+    text = rf"regexp_replace({text}, {literal(_COMPACT)}, '\1-\2-\3 \4:\5:\6\7\8')"
+    text = rf"regexp_replace(regexp_replace({text}, ' ::', ''), ':($|[z+-])', '\1')"
+    fields = f"SELECT text, t, unnest(regexp_extract({text}, {literal(_INSTANT)}, {_FIELDS}))"
+
+    def whole(field: str) -> str:
+        return f"coalesce(TRY_CAST({field} AS BIGINT), 0)"
+
+    def date(year: str, month: str, day: str) -> str:
+        century = f"CASE WHEN strlen({year}) = 4 THEN '' WHEN {year} < '69' THEN '20' ELSE '19' END"
+        named = f"list_position([starts_with(n, {month}) FOR n IN {_MONTHS.split()}], true)"
+        number = f"CASE WHEN {month} < 'a' THEN {month} ELSE CAST({named} AS VARCHAR) END"
+        written = f"{century} || {year} || '-' || {number} || '-' || {day}"
+        return f"CASE WHEN strlen({year}) IN (2, 4) THEN TRY_CAST({written} AS DATE) END"
+
+    hour = f"CASE half WHEN '' THEN {whole('hour')} ELSE {whole('hour')} % 12 + 12 * (half = 'p')::INT END"
+    offset = f"({whole('h')} * 60 + {whole('m')}) * CASE sign WHEN '-' THEN -1 ELSE 1 END"
+    micros = whole("rpad(fraction, 6, '0')")
+    clock = f"(({hour} * 60 + {whole('minute')} - {offset}) * 60 + {whole('second')}) * 1000000"
+    valid = (
+        f"{whole('hour')} <= CASE half WHEN '' THEN 24 ELSE 12 END AND {whole('minute')} < 60 "
+        f"AND {whole('second')} <= 60 AND (hour != '' OR sign = '')"
+    )
+    fixed = (
+        f"WHEN strlen(a) = 4 THEN {date('a', 'b', 'c')} WHEN a >= 'a' THEN {date('c', 'a', 'b')} "
+        f"WHEN b >= 'a' THEN {date('c', 'b', 'a')}"
+    )
+    since_midnight = f"to_microseconds(CASE WHEN {valid} THEN {clock} + {micros} END)"
+    return (
+        f"SELECT text, t, utc != '' OR sign != '' AS zoned, "
+        f"CASE {fixed} ELSE {date('c', 'b', 'a')} END + {since_midnight} AS day_first, "
+        f"CASE {fixed} ELSE {date('c', 'a', 'b')} END + {since_midnight} AS month_first "
+        f"FROM ({fields} FROM spelled)"
+    )
+
+
+def _is_day_first(db: Database, cells: str, name: str, given: bool | None) -> bool:
+    if given is not None:
+        return given
+    by_day = _first(db, cells, "day_first IS NOT NULL AND month_first IS NULL")
+    by_month = _first(db, cells, "month_first IS NOT NULL AND day_first IS NULL")
+    if by_day and by_month:
+        raise ValueError(
+            f"the column {name!r} has the day first in row {by_day[0]} ({by_day[1]!r}) and the "
+            f"month first in row {by_month[0]} ({by_month[1]!r}): write them one way"
+        )
+    doubt = _first(db, cells, r"regexp_matches(t, '^\d\d-\d\d-\d\d(\D|$)')")
+    if doubt:
+        raise ValueError(
+            f"{doubt[1]!r} in row {doubt[0]} of the column {name!r} may start with the day, the "
+            "month or the year: pass day_first=True or day_first=False, or write years in full"
+        )
+    if not (by_day or by_month) and (doubt := _first(db, cells, "day_first != month_first")):
+        raise ValueError(
+            f"{doubt[1]!r} in row {doubt[0]} of the column {name!r} may have the day or the month "
+            "first, and no other row settles it: pass day_first=True or day_first=False"
+        )
+    return bool(by_day)
+
+
+def _first(db: Database, cells: str, condition: str) -> tuple[int, str] | None:
+    """The first row, counted from 1, whose reading meets the condition, and its text."""
+    row, text = db.row(
+        f"SELECT min(row) + 1, arg_min(text, row) FROM ({cells}) "
+        f"WHERE text IN (SELECT text FROM spelled WHERE {condition})"
+    )
+    return None if row is None else (row, text)
+
+
+def _refuse(db: Database, name: str, row: int, text: str) -> NoReturn:
+    (is_clock,) = db.row(f"SELECT regexp_full_match({tidy(literal(text))}, {literal(_CLOCK)})")
+    remedy = (
+        f"it has no date, so name both columns, as in time=['day', {name!r}]"
+        if is_clock
+        else 'write it like "2024-05-31 08:30:00", with any zone as an offset such as +02:00; '
+        "check day_first= if you gave it; or pass time=False"
+    )
+    raise ValueError(f"cannot read {text[:60]!r} in row {row} of the column {name!r}: {remedy}")

@@ -1,0 +1,161 @@
+"""A table whose rows come from a DuckDB query."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from waykin.reading.dates import parse_times, quick_times, with_date
+from waykin.reading.numbers import parse_numbers, quick_numbers
+from waykin.reading.sql import Database, database, identifier
+from waykin.reading.table import Labels, Options, Times, as_floats, as_labels, relabel
+
+_NUMERIC = re.compile(r"U?(TINY|SMALL|BIG)?INT(EGER)?|FLOAT|DOUBLE")
+_INSTANT = re.compile(r"DATE|TIMESTAMP\w*( WITH TIME ZONE)?")
+_OTHER_SPELLING = "another spelling in column "
+_ROUNDED = r"\d[.,]\d+E\+\d\d"
+
+
+class QueryTable:
+    """Loads the columns in one pass, converting text on the way if it is plainly written.
+
+    A column with any other spelling is loaded as text, and judged as a whole.
+    """
+
+    def __init__(
+        self,
+        db: Database,
+        query: str,
+        columns: Sequence[tuple[str, str]] | None = None,
+        *,
+        typed_by_hand: bool = False,
+    ) -> None:
+        """`columns` pairs the name that users know with the query's own, if they differ.
+
+        With `typed_by_hand`, empty rows and the spaces around labels mean nothing.
+        """
+        self._db, self._query, self._typed_by_hand = db, query, typed_by_hand
+        self._source_types = self._describe(query)
+        columns = columns or [(name, name) for name in self._source_types]
+        self.names = [name for name, _ in columns]
+        self._keys = dict(columns)
+        self._types: Mapping[str, str] = {}
+
+    def load(self, *, labels: Sequence[str], numbers: Sequence[str], times: Sequence[str]) -> None:
+        import duckdb
+
+        names = list(dict.fromkeys([*labels, *numbers, *times]))
+        cells = {name: self._cell(name) for name in names}
+        quick: dict[str, list[str]] = {name: [] for name in names}
+        for name in names:
+            if self._source_types[self._keys[name]] == "VARCHAR" and name not in labels:
+                if name in numbers and name not in times:
+                    quick[name] = quick_numbers(cells[name])
+                elif list(times) == [name]:
+                    quick[name] = quick_times(cells[name])
+        filled = " OR ".join(f"trim({cell}) != ''" for cell in cells.values())
+        where = f"WHERE CASE WHEN {self._obvious(cells)} THEN true ELSE {filled} END"
+        while True:
+            selected = ", ".join(
+                f"{_or_stop(quick[name], cells[name], k)} AS {identifier(self._keys[name])}"
+                for k, name in enumerate(names)
+            )
+            try:
+                self._db.run(
+                    f"CREATE OR REPLACE TABLE loaded AS SELECT {selected or 'NULL'} "
+                    f"FROM ({self._query}) {where if self._typed_by_hand else ''}"
+                )
+                break
+            except duckdb.InvalidInputException as error:
+                stopped = re.fullmatch(rf"[\w ]+: {_OTHER_SPELLING}(\d+)", str(error))
+                if not stopped:
+                    raise
+                quick[names[int(stopped[1])]].pop(0)
+        self._types = self._describe("FROM loaded")
+
+    def labels(self, name: str) -> Labels:
+        column, kind = self._loaded(name)
+        if _NUMERIC.fullmatch(kind):
+            return as_labels(self._fetch(column))
+        text = f"CAST({column} AS VARCHAR)"
+        self._db.run(
+            "CREATE OR REPLACE TYPE label AS ENUM "
+            f"(SELECT DISTINCT {text} FROM loaded WHERE {column} IS NOT NULL)"
+        )
+        codes = self._fetch(f"coalesce(enum_code(CAST({text} AS label))::INTEGER, -1)")
+        every = "(SELECT unnest(enum_range(NULL::label)) AS value)"
+        if not self._typed_by_hand:
+            return relabel(Labels(codes, codes), self._db.arrays(f"FROM {every}")[0])
+        if rounded := self._db.row(f"FROM {every} WHERE regexp_full_match(value, '{_ROUNDED}')"):
+            raise ValueError(
+                f"the column {name!r} holds {rounded[0]!r}, a long number that a spreadsheet has "
+                "rounded, so that different ones may have merged: export it again as text"
+            )
+        return relabel(Labels(codes, codes), self._db.arrays(f"SELECT trim(value) FROM {every}")[0])
+
+    def numbers(self, name: str, *, degrees: bool) -> NDArray[np.float64]:
+        column, kind = self._loaded(name)
+        if _NUMERIC.fullmatch(kind) or kind.startswith("DECIMAL"):
+            return as_floats(self._fetch(column))
+        return parse_numbers(self._db, _cells(column), name, degrees=degrees)
+
+    def times(self, name: str, date: str | None, options: Options) -> Times:
+        column, kind = self._loaded(name)
+        if _INSTANT.fullmatch(kind):
+            instants = np.ma.filled(self._fetch(column), np.datetime64("NaT", "us"))
+            return Times(instants, kind.endswith("ZONE"))
+        if kind == "INTERVAL":
+            return Times(as_floats(self._fetch(f"epoch({column})")))
+        if kind in ("DOUBLE", "FLOAT"):
+            return Times(as_floats(self._fetch(column)))
+        if date is not None:
+            column = with_date(f"{column}::VARCHAR", f"{self._loaded(date)[0]}::VARCHAR")
+        return parse_times(self._db, _cells(column), name, options)
+
+    def _cell(self, name: str) -> str:
+        return identifier(self._keys[name])
+
+    def _obvious(self, cells: Mapping[str, str]) -> str:
+        """SQL for a cheap sign that a row is not empty."""
+        return f"{next(iter(cells.values()), 'NULL')} > '!'"
+
+    def _loaded(self, name: str) -> tuple[str, str]:
+        return self._cell(name), self._types[self._keys[name]]
+
+    def _fetch(self, expression: str) -> NDArray[Any]:
+        return self._db.arrays(f"SELECT {expression} FROM loaded")[0]
+
+    def _describe(self, query: str) -> dict[str, str]:
+        return {name: kind for name, kind, *_ in self._db.rows(f"DESCRIBE {query}")}
+
+
+def _or_stop(spellings: Sequence[str], cell: str, number: int) -> str:
+    """SQL for the first spelling, which stops the query at a cell that has another."""
+    if not spellings:
+        return cell
+    stop = f"CASE WHEN regexp_matches({cell}, '[0-9]') THEN error('{_OTHER_SPELLING}{number}') END"
+    return f"coalesce({spellings[0]}, {stop})"
+
+
+def _cells(expression: str) -> str:
+    return f"SELECT rowid AS row, CAST({expression} AS VARCHAR) AS text FROM loaded"
+
+
+@contextmanager
+def text_table(columns: Mapping[str, NDArray[Any]]) -> Iterator[QueryTable]:
+    """Arrays of any values, which may be masked, as a table of their text."""
+    texts = {}
+    for column in columns.values():
+        cells = np.ma.getdata(column)
+        text = np.fromiter(map(str, cells), object, len(cells))
+        text[np.ma.getmaskarray(column)] = ""
+        texts[f"c{len(texts)}"] = text
+    with database() as db:
+        db.connection.register("arrays", texts)
+        selected = ", ".join(f"CAST({key} AS VARCHAR) AS {key}" for key in texts)
+        yield QueryTable(
+            db, f"SELECT {selected} FROM arrays", list(zip(columns, texts, strict=True))
+        )

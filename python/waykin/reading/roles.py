@@ -1,0 +1,201 @@
+"""Choosing which column holds the id, the time, the position, the place and the person."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from waykin.reading.shapes import Shapes
+from waykin.reading.table import Columns, Options
+
+# Each role has ranks of names, best first. Two columns in the best rank present are a tie.
+TRIP = (
+    "trip_id trajectory_id traj_id tid track_id tripleg_id journey_id ride_id flight_id "
+    "voyage_id storm_id trip trajectory traj",
+)
+MOVER = (
+    "person person_id",
+    "user_id uid user mmsi taxi_id vehicle_id vehicle driver_id individual-local-identifier "
+    "individual_id individual animal_id vessel_id ship_id bus_id car_id agent_id icao24",
+    "device_id tag-local-identifier tag_id",
+)
+TIME = (
+    "timestamp datetime base_date_time tracked_at iso_time",
+    "time",
+    "started_at recorded_at ts t epoch unix_time utc",
+    "date",
+)
+LON = ("lon lng long longitude location-long",)
+LAT = ("lat latitude location-lat",)
+PLACE = ("place place_id", "location_id venue_id poi_id cell_id tower_id checkpoint")
+
+_TIMELIKE = re.compile("time|date")
+_MEASUREMENT = re.compile(
+    "(x|y|z|ele|elevation|alt|altitude|height|depth|speed|velocity|sog|cog|course|heading|bearing"
+    "|accuracy|[hvp]dop|sat|satellites|distance|seq|index|unnamed0|date|time|geometry)?"
+)
+_UNIT = re.compile(r"\s*[(\[].*[)\]]\s*$")
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The columns chosen."""
+
+    id: tuple[str, ...]
+    person: str | None
+    time: str | None
+    date: str | None
+    position: tuple[str, ...]
+    lonlat: bool
+    place: str | None
+
+
+def choose(names: Sequence[str], options: Options, *, shapes: Shapes | None = None) -> Roles:
+    """Give each role the column that the caller named, or else the one with its usual name."""
+    position, lonlat = ((), False) if shapes else _position(names, options)
+    place = _one(names, "place", options.place, PLACE)
+    if not (position or place or shapes):
+        raise ValueError(
+            f"found no positions among the columns {_listed(names)}: name them with lon= and "
+            "lat=, x= and y=, or place="
+        )
+    time, date = _time(names, options.time)
+    ids = _several(names, "id", options.id)
+    if options.id is None:
+        found = _usual(names, "id", (*TRIP, "id", *MOVER))
+        ids = (found,) if found else ()
+    if options.person is None and (movers := [n for n in ids if _usual([n], "person", MOVER)]):
+        # Naming the mover as the id settles a tie among movers too.
+        person = _usual(names, "person", MOVER[:1]) or movers[0]
+    else:
+        person = _one(names, "person", options.person, MOVER)
+    return Roles(ids, person or None, time, date, position, lonlat, place)
+
+
+def check_one_trajectory(names: Sequence[str], roles: Roles) -> None:
+    """Refuse to join all rows into one trajectory if some column might tell them apart."""
+    used = {roles.time, roles.date, roles.place, *roles.position}
+    others = [n for n in names if n not in used and not _MEASUREMENT.fullmatch(plain(n))]
+    if others:
+        raise ValueError(
+            f"none of the columns {_listed(others)} has a usual name for an id: name it with "
+            "id=, or pass id=False if the rows are all one trajectory"
+        )
+
+
+def is_header(cells: Sequence[str], options: Options) -> bool:
+    """Whether these cells name the columns that a position or a place comes from."""
+    keys = {plain(cell) for cell in cells}
+    named = [name for name in (options.lon, options.lat, options.x, options.y) if name]
+    if named or options.place:
+        return all(plain(str(name)) in keys for name in named or [options.place])
+    lonlat = keys & _keys(LON) and keys & _keys(LAT)
+    return bool(lonlat or {"x", "y"} <= keys or keys & {"polyline", *_keys(PLACE)})
+
+
+def names_position(options: Options) -> bool:
+    """Whether the caller said which columns hold the position."""
+    return any(name is not None for name in (options.lon, options.lat, options.x, options.y))
+
+
+def plain(name: str) -> str:
+    """A name without its case, spaces, punctuation or bracketed unit."""
+    return re.sub(r"[\W_]", "", _UNIT.sub("", name)).casefold()
+
+
+def _position(names: Sequence[str], options: Options) -> tuple[tuple[str, ...], bool]:
+    geographic = options.lon is not None or options.lat is not None
+    planar = options.x is not None or options.y is not None
+    if geographic and planar:
+        raise ValueError("give lon= and lat= for degrees, or x= and y= for a plane, but not both")
+    if not planar and (pair := _pair(names, lon=(options.lon, LON), lat=(options.lat, LAT))):
+        return pair, True
+    pair = _pair(names, x=(options.x, ("x",)), y=(options.y, ("y",)))
+    height = _usual(names, "z", ("z",)) if pair and not planar else None
+    return (*pair, height) if height else pair, False
+
+
+def _pair(names: Sequence[str], **axes: tuple[str | None, Sequence[str]]) -> tuple[str, ...]:
+    found = {role: _one(names, role, *axis) for role, axis in axes.items()}
+    pair = tuple(name for name in found.values() if name is not None)
+    if len(pair) == 1:
+        missing = next(role for role, name in found.items() if name is None)
+        raise ValueError(
+            f"found {pair[0]!r} but no {missing} among the columns {_listed(names)}: "
+            f"name it with {missing}="
+        )
+    if pair and pair[0] == pair[1]:
+        raise ValueError(f"{' and '.join(axes)} are both the column {pair[0]!r}: name each")
+    return pair
+
+
+def _time(names: Sequence[str], given: Columns) -> tuple[str | None, str | None]:
+    """The column of times, and the column of dates that may complete them."""
+    if given is not None:
+        match _several(names, "time", given):
+            case ():
+                return None, None
+            case (date, time):
+                return time, date
+            case (time,):
+                pass
+            case _:
+                raise ValueError("time= takes one column, or two: the date and the time of day")
+    elif found := _usual(names, "time", TIME):
+        time = found
+    else:
+        alike = [name for name in names if _TIMELIKE.search(plain(name))]
+        if alike:
+            raise ValueError(
+                f"no column has a usual name for the time, though {_listed(alike)} may hold it: "
+                "name it with time=, or pass time=False"
+            )
+        return None, None
+    dates = [name for name in names if plain(name) == "date" and name != time]
+    return time, dates[0] if len(dates) == 1 else None
+
+
+def _several(names: Sequence[str], role: str, given: Columns) -> tuple[str, ...]:
+    if given is None or given is False:
+        return ()
+    wanted = given if isinstance(given, list | tuple) else [given]
+    return tuple(_named(names, role, name) for name in wanted)
+
+
+def _one(names: Sequence[str], role: str, given: object, ranks: Sequence[str]) -> str | None:
+    if given is False:
+        return None
+    return _usual(names, role, ranks) if given is None else _named(names, role, given)
+
+
+def _named(names: Sequence[str], role: str, given: object) -> str:
+    if isinstance(given, bool) or not isinstance(given, str | int):
+        raise TypeError(f"{role}= takes the name of a column, not a {type(given).__name__}")
+    wanted = str(given)
+    found = [n for n in names if n == wanted] or [n for n in names if plain(n) == plain(wanted)]
+    if len(found) > 1:
+        raise ValueError(f"{role}={given!r} fits the columns {_listed(found)}: rename all but one")
+    if not found:
+        raise ValueError(f"{role}={given!r} is not one of the columns {_listed(names)}")
+    return found[0]
+
+
+def _usual(names: Sequence[str], role: str, ranks: Sequence[str]) -> str | None:
+    for rank in ranks:
+        keys = _keys([rank])
+        found = [name for name in names if plain(name) in keys]
+        if len(found) > 1:
+            raise ValueError(
+                f"the columns {_listed(found)} tie for the {role}: choose one with {role}="
+            )
+        if found:
+            return found[0]
+    return None
+
+
+def _keys(ranks: Iterable[str]) -> set[str]:
+    return {plain(name) for rank in ranks for name in rank.split()}
+
+
+def _listed(names: Sequence[str]) -> str:
+    shown = ", ".join(repr(name[:60]) for name in names[:40])
+    return shown + (f" and {len(names) - 40} more" if len(names) > 40 else "")

@@ -1,0 +1,57 @@
+"""A private DuckDB database, and quoting for it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+
+class Database:
+    """The few kinds of query that reading needs."""
+
+    def __init__(self, connection: "DuckDBPyConnection") -> None:
+        self.connection = connection
+
+    def run(self, query: str) -> None:
+        self.connection.execute(query)
+
+    def rows(self, query: str) -> list[tuple[Any, ...]]:
+        return self.connection.execute(query).fetchall()
+
+    def row(self, query: str) -> tuple[Any, ...]:
+        """The first row, or () if there is none."""
+        return next(iter(self.rows(f"{query} LIMIT 1")), ())
+
+    def arrays(self, query: str) -> list[NDArray[Any]]:
+        """The columns, masked where they are null."""
+        columns: dict[str, Any] = self.connection.execute(query).fetchnumpy()
+        return list(columns.values())
+
+
+@contextmanager
+def database() -> Iterator[Database]:
+    """A database in memory that fetches no extension, writes no file and prints nothing."""
+    import duckdb
+
+    settings: dict[str, Any] = {
+        "autoinstall_known_extensions": False,
+        "autoload_known_extensions": False,
+        "temp_directory": "",
+    }
+    with duckdb.connect(config=settings) as connection:
+        connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+        yield Database(connection)
+
+
+def literal(text: str) -> str:
+    """Text as an SQL string."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+def identifier(name: str) -> str:
+    """Text as the name of an SQL column."""
+    return '"' + name.replace('"', '""') + '"'
