@@ -1,0 +1,263 @@
+"""Where each object is at one instant: a centre, a shape about it, and a cloak added to that."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import chdtri, chndtr
+
+from waykin.forecast import _discs, _normal
+from waykin.forecast._numerics import Floats, Rows, integrate, norm, ratio, solve
+
+
+@dataclass(frozen=True)
+class Law(ABC):
+    """The distribution of each object's position. Boxes and points are relative to `center`."""
+
+    center: Floats
+    """The mean, relative to the last report."""
+    size: Floats
+    """Each shape says what this is. It is zero for a point."""
+    cloak: Floats
+
+    def take(self, rows: Rows) -> Self:
+        return type(self)(self.center[:, rows], self.size[..., rows], self.cloak[rows])
+
+    @abstractmethod
+    def extent(self) -> Floats:
+        """How far from the centre the object can be on each axis, but for a chance of 1e-10."""
+
+    @abstractmethod
+    def in_box(self, lower: Floats, upper: Floats, *, tails: bool = False) -> Floats:
+        """The chance of being in the box. `tails` asks for the digits of tiny chances too."""
+
+    @abstractmethod
+    def mean_distance(self, point: Floats) -> Floats:
+        """The mean distance to the point."""
+
+    @abstractmethod
+    def _shape_variance(self) -> Floats:
+        """The mean squared distance from the centre, without the cloak."""
+
+    @abstractmethod
+    def _shape_within(self, point: Floats, radius: Floats) -> Floats:
+        """The chance of being within `radius` of the point on the map, without the cloak."""
+
+    @abstractmethod
+    def _shape_kinks(self, point: Floats) -> Floats:
+        """The radii at which `_shape_within` starts, stops or turns sharply."""
+
+    @abstractmethod
+    def _shape_sample(self, draws: int, rng: np.random.Generator) -> Floats:
+        """Offsets from the centre without the cloak, of shape (axes, draws, n)."""
+
+    def variance(self) -> Floats:
+        """The mean squared distance from the centre."""
+        return self._shape_variance() + self.cloak**2 / 2
+
+    def sample(self, draws: int, rng: np.random.Generator) -> Floats:
+        """Offsets from the centre, of shape (axes, draws, n)."""
+        offsets = self._shape_sample(draws, rng)
+        offsets[:2] += _discs.sample(self.cloak, draws, rng)
+        return offsets
+
+    def within(self, point: Floats, radius: Floats) -> Floats:
+        """The chance of being within `radius` of the point on the map.
+
+        Blurring the object by its cloak is the same as blurring the target disc, which makes that
+        a mixture of discs, each weighted by the target's area over its own.
+        """
+
+        def unblurred(rows: Rows, disc: Floats) -> Floats:
+            chance = self.take(rows)._shape_within(point[:, rows], disc)
+            return chance * ratio(radius[rows], disc, 1.0) ** 2
+
+        return _discs.over_sum_of_discs(unblurred, radius, self.cloak, self._shape_kinks(point))
+
+    def radius_holding(self, point: Floats, level: float) -> Floats:
+        """The radius of the disc about the point that holds the object with chance `level`."""
+        distance = norm(point[:2])
+        # By Markov's inequality the object is this near its centre often enough, either way.
+        slack = 1.01 * np.sqrt(self.variance() / min(level, 1 - level))
+        return solve(
+            lambda rows, radius: self.take(rows).within(point[:, rows], radius) - level,
+            np.maximum(distance - slack, 0),
+            distance + slack,
+        )
+
+    def semi_axes(self, level: float) -> Floats:
+        """Those of the region about the centre that holds the object with chance `level`."""
+        return np.tile(self.radius_holding(np.zeros_like(self.center), level), (2, 1))
+
+
+class Normal(Law):
+    """Independent normal axes. `size` is the standard deviation on each."""
+
+    def extent(self) -> Floats:
+        return self.cloak + _normal.CERTAIN * self.size
+
+    def in_box(self, lower: Floats, upper: Floats, *, tails: bool = False) -> Floats:
+        return _normal.in_box(lower, upper, self.size, self.cloak, tails=tails)
+
+    def semi_axes(self, level: float) -> Floats:
+        quantiles = np.sqrt(chdtri([1, 1, 2, 3], 1 - level))
+        axes: Floats = self.size * quantiles[np.count_nonzero(self.size, axis=0)]
+        cloaked = np.flatnonzero(self.cloak)
+        axes[:2, cloaked] = Law.semi_axes(self.take(cloaked), level)
+        return axes
+
+    def mean_distance(self, point: Floats) -> Floats:
+        mean = _discs.mean_distance(norm(point), self.cloak)
+        moving = self.size.any(axis=0)
+        rows = np.flatnonzero(moving & (self.cloak == 0))
+        mean[rows] = self.take(rows)._distance_by_transform(point[:, rows])
+        rows = np.flatnonzero(moving & (self.cloak > 0))
+        mean[rows] = self.take(rows)._distance_by_projection(point[:2, rows])
+        return mean
+
+    def _distance_by_transform(self, point: Floats) -> Floats:
+        """|x| is an integral of 1 - exp(-s |x|²) over s, and a normal's mean of that is known."""
+        total = np.square(point).sum(axis=0) + self._shape_variance()
+        offset, variance = point**2 / total, self.size**2 / total
+
+        def transform(rows: Rows, angle: Floats) -> Floats:
+            s = np.tan(angle) ** 2
+            widened = 2 * s * variance[:, rows]
+            exponent = (np.log1p(widened) / 2 + s * offset[:, rows] / (1 + widened)).sum(axis=0)
+            heights: Floats = -np.expm1(-exponent) / np.sin(angle) ** 2
+            return heights
+
+        middle = np.full((1, len(total)), 1.0)
+        return np.sqrt(total / np.pi) * integrate(transform, 0, np.pi / 2, middle)
+
+    def _distance_by_projection(self, point: Floats) -> Floats:
+        """A length is half the integral of its projections, and a disc projects to a semicircle."""
+
+        def projected(rows: Rows, direction: Floats) -> Floats:
+            unit = np.stack([np.cos(direction), np.sin(direction)])
+            offset, sd = (point[:, rows] * unit).sum(axis=0), norm(self.size[:2, rows] * unit)
+            cloak = self.cloak[rows]
+
+            def semicircle(inner: Rows, angle: Floats) -> Floats:
+                x = offset[inner] - cloak[inner] * np.cos(angle)
+                return np.sin(angle) ** 2 * (np.abs(x) + 2 * _normal.overshoot(x, sd[inner]))
+
+            kinks = np.stack([offset - 6 * sd, offset, offset + 6 * sd]) / cloak
+            return integrate(semicircle, 0, np.pi, np.arccos(np.clip(kinks, -1, 1)))
+
+        side_on = (np.arctan2(point[1], point[0]) + np.pi / 2) % np.pi
+        return integrate(projected, 0, np.pi, side_on[None]) / np.pi
+
+    def _shape_variance(self) -> Floats:
+        return norm(self.size) ** 2
+
+    def _shape_within(self, point: Floats, radius: Floats) -> Floats:
+        point, sd = point[:2], self.size[:2]
+        distance, widest = norm(point), sd.max(axis=0)
+        chance = (distance <= radius).astype(np.float64)
+        unsure = np.abs(distance - radius) < _normal.CERTAIN * widest
+        # The non-central chi-square takes longer the further off its centre is.
+        is_round = (sd[0] == sd[1]) & (distance < 100 * widest)
+        rows = np.flatnonzero(unsure & is_round)
+        chance[rows] = chndtr(
+            (radius[rows] / widest[rows]) ** 2, 2, (distance[rows] / widest[rows]) ** 2
+        )
+        rows = np.flatnonzero(unsure & ~is_round)
+        chance[rows] = _normal.in_disc(point[:, rows], sd[:, rows], radius[rows])
+        return chance
+
+    def _shape_kinks(self, point: Floats) -> Floats:
+        distance, blur = norm(point[:2]), 6 * self.size[:2].max(axis=0)
+        return np.stack([np.maximum(distance - blur, 0), distance + blur])
+
+    def _shape_sample(self, draws: int, rng: np.random.Generator) -> Floats:
+        axes, count = self.size.shape
+        return self.size[:, None] * rng.standard_normal((axes, draws, count))
+
+
+class UniformDisc(Law):
+    """Uniform on a disc. `size` is its radius."""
+
+    def extent(self) -> Floats:
+        return np.tile(self.size + self.cloak, (2, 1))
+
+    def in_box(self, lower: Floats, upper: Floats, *, tails: bool = False) -> Floats:
+        reach = self.size + self.cloak
+        chance = _discs.share_in_box(lower, upper, reach)
+        cut = np.flatnonzero((chance > 0) & (chance < 1) & (self.cloak > 0))
+        lower, upper = lower[:, cut], upper[:, cut]
+        chance[cut] = _discs.over_sum_of_discs(
+            lambda rows, radius: _discs.share_in_box(lower[:, rows], upper[:, rows], radius),
+            self.size[cut],
+            self.cloak[cut],
+            _discs.contact_radii(lower, upper),
+        )
+        return chance
+
+    def mean_distance(self, point: Floats) -> Floats:
+        distance = norm(point)
+        return _discs.over_sum_of_discs(
+            lambda rows, radius: _discs.mean_distance(distance[rows], radius),
+            self.size,
+            self.cloak,
+            distance[None],
+        )
+
+    def _shape_variance(self) -> Floats:
+        return self.size**2 / 2
+
+    def _shape_within(self, point: Floats, radius: Floats) -> Floats:
+        # Every question asked of a disc is about its centre, which is also the last report.
+        assert not point.any()
+        return np.minimum(ratio(radius, self.size, 1.0), 1) ** 2
+
+    def _shape_kinks(self, point: Floats) -> Floats:
+        return self.size[None]
+
+    def _shape_sample(self, draws: int, rng: np.random.Generator) -> Floats:
+        return _discs.sample(self.size, draws, rng)
+
+
+class Segment(Law):
+    """Uniform on a segment. `size` is the vector from its middle to its far end."""
+
+    def extent(self) -> Floats:
+        return np.abs(self.size) + self.cloak
+
+    def in_box(self, lower: Floats, upper: Floats, *, tails: bool = False) -> Floats:
+        whole = 2 * self.size
+        return _discs.swept_share(lower + self.size, upper + self.size, whole, whole, self.cloak)
+
+    def mean_distance(self, point: Floats) -> Floats:
+        def from_cloak(rows: Rows, share: Floats) -> Floats:
+            distance = norm(point[:, rows] - share * self.size[:, rows])
+            return _discs.mean_distance(distance, self.cloak[rows])
+
+        along, half_chord = self._chord(point, self.cloak)
+        kinks = ratio(np.stack([along - half_chord, along, along + half_chord]), norm(self.size))
+        return integrate(from_cloak, -1, 1, kinks) / 2
+
+    def _chord(self, point: Floats, radius: Floats) -> tuple[Floats, Floats]:
+        """The middle and half length of the part of the segment's line within `radius`."""
+        along, aside = self._along_and_aside(point)
+        return along, np.sqrt(np.maximum(radius**2 - aside**2, 0))
+
+    def _along_and_aside(self, point: Floats) -> tuple[Floats, Floats]:
+        (x, y), (east, north) = point, ratio(self.size, norm(self.size))
+        return x * east + y * north, np.abs(x * north - y * east)
+
+    def _shape_variance(self) -> Floats:
+        return norm(self.size) ** 2 / 3
+
+    def _shape_within(self, point: Floats, radius: Floats) -> Floats:
+        half, (along, half_chord) = norm(self.size), self._chord(point, radius)
+        shared = np.minimum(along + half_chord, half) - np.maximum(along - half_chord, -half)
+        return np.where(half > 0, ratio(np.maximum(shared, 0), 2 * half), norm(point) <= radius)
+
+    def _shape_kinks(self, point: Floats) -> Floats:
+        aside = self._along_and_aside(point)[1]
+        return np.stack([aside, norm(point - self.size), norm(point + self.size)])
+
+    def _shape_sample(self, draws: int, rng: np.random.Generator) -> Floats:
+        return self.size[:, None] * rng.uniform(-1, 1, (draws, len(self.cloak)))

@@ -1,0 +1,155 @@
+"""The chance that a normal point, plus a uniform point of its cloak, lies in a box.
+
+The box's corners `lower` and `upper` are relative to the mean. Any `sd` may be zero.
+"""
+
+from functools import cache
+
+import numpy as np
+from scipy.special import factorial, ndtr
+
+from waykin.forecast import _discs
+from waykin.forecast._numerics import Floats, Rows, batches, integrate, ratio
+
+CERTAIN = 6.5
+"""Beyond this many standard deviations lies less than 1e-10."""
+
+_VANISHING = 31.0  # Beyond this many lies less than 1e-200.
+_SERIES = ((0.25, 4), (0.9, 8), (1.7, 14), (2.7, 22), (3.8, 33), (5.0, 48))
+"""The largest cloak, in standard deviations, for which so many terms are good to 1e-11."""
+
+
+def density(z: Floats) -> Floats:
+    """The standard normal density."""
+    heights: Floats = np.exp(-0.5 * z * z) / np.sqrt(2 * np.pi)
+    return heights
+
+
+def between(lower: Floats, upper: Floats, sd: Floats) -> Floats:
+    """P(lower <= sd Z <= upper), taken in the lower tail, where small values keep their digits."""
+    near, far = np.minimum(upper, -lower), np.minimum(lower, -upper)
+    chance: Floats = ndtr(ratio(near, sd, np.inf)) - ndtr(ratio(far, sd, -np.inf))
+    return chance if sd.all() else np.where((sd == 0) & (near < 0), 0.0, chance)
+
+
+def overshoot(x: Floats, sd: Floats) -> Floats:
+    """E max(sd Z - |x|, 0)."""
+    z = np.minimum(ratio(np.abs(x), sd), 40)
+    mean: Floats = sd * (density(z) - z * ndtr(-z))
+    return mean
+
+
+def along_chord(lower: Floats, upper: Floats, sd: Floats, half: Floats) -> Floats:
+    """The integral of `between` as the mean runs from -half to half."""
+    overlap = np.maximum(np.minimum(upper, half) - np.maximum(lower, -half), 0)
+    a, b, c, d = overshoot(np.stack([upper + half, upper - half, lower + half, lower - half]), sd)
+    total: Floats = overlap + (a - b) - (c - d)
+    return total
+
+
+def chord_angles(across: Floats, along: Floats, radius: Floats) -> Floats:
+    """The angles a in [0, pi/2] at which R sin a is one of `across` or R cos a one of `along`."""
+    sines, cosines = (np.clip(ratio(lengths, radius), 0, 1) for lengths in (across, along))
+    return np.vstack([np.arcsin(sines), np.arccos(cosines)])
+
+
+def in_box(lower: Floats, upper: Floats, sd: Floats, cloak: Floats, *, tails: bool) -> Floats:
+    """The chance, to 1e-10. With `tails`, small chances keep their relative accuracy too."""
+    if not cloak.any():
+        return _exact_start(lower, upper, sd)
+    chance = _discs.holds(lower, upper, cloak + CERTAIN * sd).astype(np.float64)
+    reach = cloak + (_VANISHING if tails else CERTAIN) * sd
+    pending = np.flatnonzero((chance == 0) & ~_discs.misses(lower, upper, reach))
+    lower, upper, sd, cloak = (np.take(a, pending, axis=-1) for a in (lower, upper, sd, cloak))
+    found = np.full(len(pending), np.nan)
+
+    rows = np.flatnonzero(cloak == 0)
+    found[rows] = _exact_start(lower[:, rows], upper[:, rows], sd[:, rows])
+    rows = np.flatnonzero(np.maximum(*sd) == 0)
+    found[rows] = _discs.share_in_box(lower[:, rows], upper[:, rows], cloak[rows])
+    size = ratio(cloak, np.minimum(*sd), np.inf)
+    for largest, terms in _SERIES:
+        suited = np.flatnonzero(np.isnan(found) & (size <= largest))
+        for batch in batches(len(suited), 32_768 // terms):
+            rows = suited[batch]
+            found[rows] = _series(
+                *(np.take(a, rows, axis=-1) for a in (lower, upper, sd, cloak)), terms, tails
+            )
+    rows = np.flatnonzero(np.isnan(found))
+    found[rows] = _integral(lower[:, rows], upper[:, rows], sd[:, rows], cloak[rows], tails)
+    chance[pending] = np.clip(found, 0, 1)
+    return chance
+
+
+def _exact_start(lower: Floats, upper: Floats, sd: Floats) -> Floats:
+    chance: Floats = between(lower, upper, sd).prod(axis=0)
+    return chance
+
+
+def _series(
+    lower: Floats, upper: Floats, sd: Floats, cloak: Floats, terms: int, tails: bool
+) -> Floats:
+    """Average Taylor's series of px(u) py(v) over the cloak; NaN for a tail not yet converged.
+
+    Only even derivatives survive. They are odd Hermite polynomials times the density, so each
+    term costs a few multiplications, where each node of an integral costs twelve special functions.
+    """
+    z = np.clip(np.stack([lower, upper]) / sd, -38, 38)
+    squared, scale = z * z, (cloak / (2 * sd)) ** 2
+    derivatives = np.empty((2, terms + 1, len(cloak)))
+    derivatives[:, 0] = between(lower, upper, sd)
+    before, hermite, power = np.zeros_like(z), z * density(z), scale.copy()
+    for term in range(1, terms + 1):
+        np.multiply(hermite[0] - hermite[1], power, out=derivatives[:, term])
+        degree = 2 * term - 1
+        before *= -degree * (degree - 1)
+        before += (squared - (2 * degree + 1)) * hermite
+        before, hermite = hermite, before
+        power *= scale
+    (x, y), moments = derivatives, _disc_moments(terms)
+    by_x = x * (moments @ y)
+    chance: Floats = by_x.sum(axis=0)
+    if tails:
+        last = np.abs(by_x[-2:]).sum(axis=0) + np.abs(y[-2:] * (moments[-2:] @ x)).sum(axis=0)
+        chance[last > 1e-9 * chance] = np.nan
+    return chance
+
+
+@cache
+def _disc_moments(terms: int) -> Floats:
+    """E[u^2j v^2k] / ((2j)! (2k)!) over a disc of radius 2."""
+    j, k = np.ogrid[: terms + 1, : terms + 1]
+    return np.asarray(1 / (factorial(j) * factorial(k) * factorial(j + k + 1)), np.float64)
+
+
+def _integral(lower: Floats, upper: Floats, sd: Floats, cloak: Floats, tails: bool) -> Floats:
+    """Sum the cloak's north-south chords, two at a time."""
+
+    def chords(rows: Rows, angle: Floats) -> Floats:
+        (left, bottom), (right, top), (sd_x, sd_y) = lower[:, rows], upper[:, rows], sd[:, rows]
+        radius, cosine = cloak[rows], np.cos(angle)
+        x = radius * np.sin(angle)
+        across = between(left - x, right - x, sd_x) + between(left + x, right + x, sd_x)
+        return across * along_chord(bottom, top, sd_y, radius * cosine) * cosine / radius
+
+    blur = np.stack([np.abs(edge) + side * 6 * sd for edge in (lower, upper) for side in (-1, 1)])
+    angles = chord_angles(blur[:, 0], blur[:, 1], cloak)
+    return integrate(chords, 0, np.pi / 2, angles, negligible=1e-210 if tails else 1e-10) / np.pi
+
+
+def in_disc(center: Floats, sd: Floats, radius: Floats) -> Floats:
+    """The chance that an uncloaked normal point, with some spread, is within `radius` of `center`."""
+    # The density is taken along the wider axis, which is never degenerate.
+    order = np.argsort(sd, axis=0)
+    (y, x), (sd_y, sd_x) = (np.take_along_axis(np.abs(a), order, axis=0) for a in (center, sd))
+
+    def chords(rows: Rows, angle: Floats) -> Floats:
+        across, half = radius[rows] * np.sin(angle), radius[rows] * np.cos(angle)
+        z = np.stack([x[rows] - across, x[rows] + across]) / sd_x[rows]
+        inside = between(y[rows] - half, y[rows] + half, sd_y[rows])
+        heights: Floats = density(z).sum(axis=0) * half / sd_x[rows] * inside
+        return heights
+
+    sides = np.array([[-CERTAIN], [CERTAIN]])
+    angles = chord_angles(x + sides * sd_x, y + sides * sd_y, radius)
+    return integrate(chords, 0, np.pi / 2, angles, negligible=1e-11)

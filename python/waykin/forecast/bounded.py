@@ -1,0 +1,109 @@
+"""Models that know only a top speed, and perhaps a direction."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import cosdg, sindg
+
+from waykin.forecast import _checks, _discs
+from waykin.forecast._ground import Box
+from waykin.forecast._laws import Law, Segment, UniformDisc
+from waykin.forecast._numerics import Floats, ratio
+from waykin.forecast.model import Model
+
+
+class Disc(Model):
+    """Anywhere within reach: uniform on the disc of radius ``max_speed * t``. The paper's Basic1.
+
+    With `cloak_radius`, the start is uniform on a disc of that radius about `position`.
+
+    >>> from waykin import forecast as fc
+    >>> fc.Disc([[0, 0], [900, 0]], max_speed=10, cloak_radius=[0, 300])
+    <Disc: 2 objects, planar, 1 cloaked>
+    """
+
+    def __init__(
+        self,
+        position: ArrayLike,
+        max_speed: ArrayLike,
+        *,
+        cloak_radius: ArrayLike = 0,
+        lonlat: bool = False,
+        ids: ArrayLike | None = None,
+    ) -> None:
+        names = _checks.names(ids)
+        self._hold(
+            lonlat,
+            names,
+            position=_checks.positions(position, "position", (2,), lonlat, names),
+            max_speed=_checks.amounts(max_speed, "max_speed", names),
+            cloak_radius=_checks.amounts(cloak_radius, "cloak_radius", names),
+        )
+
+    def _law(self, elapsed: Floats) -> Law:
+        reach = self._columns["max_speed"] * elapsed
+        return UniformDisc(np.zeros((2, len(self))), reach, self._columns["cloak_radius"])
+
+    def _turning_times(self, lower: Floats, upper: Floats, end: Floats) -> Floats:
+        radii, cloak = _discs.contact_radii(lower, upper), self._columns["cloak_radius"]
+        return ratio(np.abs([radii - cloak, radii + cloak]), self._columns["max_speed"])
+
+
+class Heading(Model):
+    """Straight on, at one speed that is uniform from 0 to `max_speed`. The paper's Basic2.
+
+    Give either `direction`, a vector of any length, or `bearing`, in degrees clockwise from north.
+
+    >>> from waykin import forecast as fc
+    >>> fc.Heading([0, 0], bearing=90, max_speed=10).center(at=60)
+    array([[300.,   0.]])
+    """
+
+    def __init__(
+        self,
+        position: ArrayLike,
+        direction: ArrayLike | None = None,
+        max_speed: ArrayLike | None = None,
+        *,
+        bearing: ArrayLike | None = None,
+        cloak_radius: ArrayLike = 0,
+        lonlat: bool = False,
+        ids: ArrayLike | None = None,
+    ) -> None:
+        names = _checks.names(ids)
+        if bearing is not None and direction is None:
+            degrees = _checks.amounts(bearing, "bearing", names, signed=True) % 360
+            towards = np.stack([sindg(degrees), cosdg(degrees)]) + 0.0
+        elif direction is not None and bearing is None:
+            towards = _checks.vectors(direction, "direction", (2,), names)
+        else:
+            raise TypeError("Heading needs either direction, a vector, or bearing=, in degrees")
+        if max_speed is None:
+            raise TypeError("Heading needs max_speed")
+        self._hold(
+            lonlat,
+            names,
+            position=_checks.positions(position, "position", (2,), lonlat, names),
+            direction=ratio(towards, np.hypot(*towards)),
+            max_speed=_checks.amounts(max_speed, "max_speed", names),
+            cloak_radius=_checks.amounts(cloak_radius, "cloak_radius", names),
+        )
+        unit = self._columns["direction"]
+        aimless = ~unit.any(axis=0) & (self._columns["max_speed"] > 0)
+        _checks.refuse(aimless, unit, "direction", "non-zero unless max_speed is 0", names)
+
+    def _top_velocity(self) -> Floats:
+        return self._columns["direction"] * self._columns["max_speed"]
+
+    def _law(self, elapsed: Floats) -> Law:
+        half = self._top_velocity() * elapsed / 2
+        return Segment(half, half, self._columns["cloak_radius"])
+
+    def _turning_times(self, lower: Floats, upper: Floats, end: Floats) -> Floats:
+        top = self._top_velocity()
+        return _discs.contact_travels(lower, upper, top, top, self._columns["cloak_radius"])[0]
+
+    def _stays_in(self, box: Box, start: Floats, end: Floats) -> Floats:
+        law, lower, upper = self._facing(box, (start + end) / 2)
+        top = self._top_velocity()
+        walls = lower + law.center, upper + law.center
+        return _discs.swept_share(*walls, top * start, top * end, law.cloak)

@@ -1,0 +1,241 @@
+"""Backtests that set models side by side."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import tzinfo
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from waykin._extras import require
+from waykin.collection.trajectories import Trajectories
+from waykin.durations import Duration, to_seconds
+from waykin.forecast import _checks, _ground
+from waykin.forecast._backtest import longest_gap
+from waykin.forecast._history import History, Tracks
+from waykin.forecast._numerics import Floats, Mask, batches, norm
+from waykin.forecast.counts import passes_filters, poisson_binomial
+from waykin.forecast.fitting import MODELS, fit_history
+from waykin.forecast.gaussian import Linear
+from waykin.forecast.model import Model
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_TIMES = 12
+_BOXES = 8
+_ENERGY_DRAWS = 64
+
+
+@dataclass(frozen=True)
+class _Rules:
+    level: float
+    threshold: float
+    max_objects: int
+
+
+def compare(
+    trips: Trajectories,
+    models: str | Iterable[str] | Mapping[str, Mapping[str, Any]] = MODELS,
+    horizons: "Duration | Iterable[Duration]" = ("1min", "5min", "10min"),
+    *,
+    now: Any = None,
+    boxes: ArrayLike | None = None,
+    level: float = 0.9,
+    max_age: Duration = "10min",
+    threshold: float = 0.1,
+    max_objects: int = 20,
+    tz: str | tzinfo | None = None,
+    seed: int = 0,
+) -> "pd.DataFrame":
+    """Fit each model at several times, and score its forecasts against what followed.
+
+    The table has a row per model and horizon (in seconds); docs/forecasts.md defines its columns.
+    `models` holds names that `fit` knows, or maps labels to options of `fit`. The baseline "still",
+    in which nobody moves, is always among them. `now` is one time or several; by default twelve,
+    spread over the later half of the fixes. `boxes` are those to count in; by default eight at
+    each time, drawn with `seed` about objects. An object is scored at a horizon only if its
+    trajectory shows where it then was.
+
+    >>> import waykin as wk
+    >>> from waykin import forecast as fc
+    >>> trips = wk.Trajectories.from_arrays([[[0, 0], [100, 0], [200, 0]]], [[0, 10, 20]])
+    >>> fc.compare(trips, ["linear"], [10], now=10)[["model", "horizon", "mean_error"]]
+        model  horizon  mean_error
+    0  linear     10.0         0.0
+    1   still     10.0       100.0
+    """
+    pandas = require("pandas", "pandas")
+    from tqdm.auto import tqdm
+
+    tracks, recipes = Tracks(trips), _recipes(models)
+    ahead = list(dict.fromkeys(_checks.durations(_listed(horizons), "horizons").tolist()))
+    if not ahead:
+        raise ValueError('horizons is empty: give durations such as ["1min", "5min"]')
+    rules = _Rules(
+        _checks.share(level, "level"),
+        _checks.share(threshold, "threshold", closed=True),
+        _checks.whole(max_objects, "max_objects"),
+    )
+    oldest, rng = to_seconds(max_age, "max_age"), np.random.default_rng(seed)
+    given = None if boxes is None else np.atleast_2d(_checks.as_numbers(boxes, "boxes"))
+    for box in () if given is None else given:
+        _checks.box(box, 2, tracks.lonlat)
+    if now is None:
+        times = _default_times(tracks, max(ahead))
+    else:
+        times = [tracks.seconds(time, tz) for time in _listed(now)]
+
+    scores = {(label, horizon): _Scores() for label in recipes for horizon in ahead}
+    for time in tqdm(times, desc="backtest", delay=1, disable=None, leave=False):
+        past = History(tracks, time)
+        fitted = {
+            label: fit_history(past, **{"level": level, **options, "max_age": oldest})
+            for label, options in recipes.items()
+        }
+        for horizon in ahead:
+            known, truth = _truth(past, fitted["still"], horizon, oldest)
+            if known.any():
+                asked = list(_draw_boxes(fitted["still"][known], rng) if given is None else given)
+                for label, model in fitted.items():
+                    scores[label, horizon].add(model[known], horizon, truth, asked, rules)
+    for horizon in ahead:
+        if not scores["still", horizon].objects:
+            raise ValueError(
+                f"no trajectory goes on for {horizon:g} s after any of the times tried, so that "
+                "horizon cannot be scored: give a shorter one, another now, or a larger max_age"
+            )
+    table: pd.DataFrame = pandas.DataFrame(
+        {"model": label, "horizon": horizon, **score.summary()}
+        for (label, horizon), score in scores.items()
+    )
+    return table
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if np.iterable(value) and not isinstance(value, str) else [value]
+
+
+def _recipes(models: Any) -> dict[str, Mapping[str, Any]]:
+    """The options of `fit` for each label, with the baseline among them."""
+    recipes = dict(models) if isinstance(models, Mapping) else {}
+    for name in [] if recipes else _listed(models):
+        if not isinstance(name, str):
+            raise TypeError(f"models must be names such as 'clt', which get refitted, not {name!r}")
+        recipes[name] = {"model": name}
+    allowed = {"model", "calibrate", "cloak_radius", "level", "history"}
+    for label, options in recipes.items():
+        if not isinstance(options, Mapping) or not allowed.issuperset(options):
+            raise TypeError(
+                f"models[{label!r}] must be a dict with keys among {sorted(allowed)}, not {options!r}"
+            )
+    recipes.setdefault("still", {"model": "still"})
+    return recipes
+
+
+def _default_times(tracks: Tracks, horizon: float) -> list[float]:
+    """Times of fixes, so that the busy hours count most, that leave room for the horizon."""
+    usable = tracks.times[tracks.times <= tracks.times.max() - horizon]
+    if len(usable) == 0:
+        return []
+    shares = 0.5 + (np.arange(_TIMES) + 0.5) / (2 * _TIMES)
+    return list(np.unique(np.quantile(usable, shares, method="lower")))
+
+
+def _truth(past: History, model: Model, horizon: float, max_age: float) -> tuple[Mask, Floats]:
+    """Which of the model's objects have a known position at the horizon, and those positions."""
+    assert model._fitted is not None
+    tracks, rows = past.tracks, model._fitted.rows
+    when = np.full(len(rows), past.now + horizon)
+    first, last = tracks.first[rows], tracks.last[rows]
+    origin = tracks.points[:, tracks.fix_before(first, last, when)]
+    offset, gap = tracks.offset_at(origin, first, last, when)
+    known = np.isfinite(gap) & (gap <= longest_gap(max_age, past.step))
+    return known, _ground.wrapped(_ground.moved(origin, offset, tracks.lonlat), tracks.lonlat).T[
+        known
+    ]
+
+
+def _draw_boxes(fleet: Model, rng: np.random.Generator) -> Iterator[Floats]:
+    """Boxes near random objects, with sides of a half to twice the median distance to the others."""
+    position = fleet.position.T
+    for row in rng.integers(len(fleet), size=_BOXES):
+        origin = position[:, row : row + 1]
+        side = np.median(norm(_ground.offset_to(origin, position, fleet.lonlat)))
+        sides = side * rng.uniform(0.5, 2, (2, 1))
+        lower = -sides * rng.random((2, 1))
+        yield _ground.box_about(origin, lower, lower + sides, fleet.lonlat)
+
+
+class _Scores:
+    """Everything measured for one model at one horizon."""
+
+    def __init__(self) -> None:
+        self.objects: list[Floats] = []
+        self.queries: list[list[float]] = []
+
+    def add(
+        self, model: Model, at: float, truth: Floats, boxes: list[Floats], rules: _Rules
+    ) -> None:
+        deviation = model.expected_distance(truth, at)
+        error = norm(_ground.offset_to(model.center(at).T, truth.T, model.lonlat))
+        energy = deviation - _self_distance(model, at) / 2
+        self.objects.append(
+            np.stack([error, deviation, model.covers(truth, at, rules.level), energy])
+        )
+        arrived = Linear(truth, [0, 0], lonlat=model.lonlat)
+        for box in boxes:
+            chances, inside = model.probability(box, at), arrived.probability(box, 0) > 0
+            count, actual = poisson_binomial(chances), int(inside.sum())
+            low, high = count.interval(rules.level)
+            likely = passes_filters(chances, rules.threshold, None)
+            likeliest = passes_filters(chances, 0, rules.max_objects) & (chances > 0)
+            smaller, larger = sorted([count.mean, actual])
+            self.queries.append(
+                [
+                    actual,
+                    count.error_of_mean(actual),
+                    count.expected_error(actual),
+                    low <= actual <= high,
+                    smaller / larger if actual else 0.0,
+                    *(np.sum(kept & inside) for kept in (likely, likeliest, likely & likeliest)),
+                ]
+            )
+
+    def summary(self) -> dict[str, float]:
+        error, deviation, covered, energy = np.hstack(self.objects)
+        actual, of_mean, expected, held, accuracy, *kept = np.array(self.queries).T
+        # With nobody in any box, a filter loses nobody.
+        shares = [part.sum() / actual.sum() if actual.any() else 1.0 for part in kept]
+        return {
+            "forecasts": len(error),
+            "mean_error": error.mean(),
+            "mean_deviation": deviation.mean(),
+            "max_deviation": deviation.max(),
+            "coverage": covered.mean(),
+            "energy_score": energy.mean(),
+            "queries": len(actual),
+            "true_count": actual.mean(),
+            "count_error_of_mean": of_mean.mean(),
+            "count_expected_error": expected.mean(),
+            "count_coverage": held.mean(),
+            "accuracy_ratio": accuracy[actual > 0].mean() if actual.any() else 0.0,
+            **dict(
+                zip(
+                    ("kept_by_threshold", "kept_by_max_objects", "kept_by_both"),
+                    shares,
+                    strict=True,
+                )
+            ),
+        }
+
+
+def _self_distance(model: Model, at: float) -> Floats:
+    """The mean distance between two independent draws of each forecast, by seeded sampling."""
+    rng, elapsed, mean = np.random.default_rng(0), model.age + at, np.empty(len(model))
+    draws = max(_ENERGY_DRAWS, 2**16 // len(model))
+    for rows in batches(len(model), 4096):
+        law = model._take(rows)._law(elapsed[rows])
+        mean[rows] = norm(law.sample(draws, rng) - law.sample(draws, rng)).mean(axis=0)
+    return mean

@@ -1,0 +1,125 @@
+"""How many objects will be in a place: the distribution of a sum of independent chances."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from waykin import _core
+from waykin.forecast import _checks
+from waykin.forecast._numerics import Floats, Mask
+
+
+class Count:
+    """The distribution of how many of `objects` independent events happen.
+
+    Probabilities keep a relative accuracy of 1e-9 down to 1e-280.
+
+    >>> from waykin import forecast as fc
+    >>> count = fc.poisson_binomial([0.5, 0.5, 1.0])
+    >>> count.pmf
+    array([0.  , 0.25, 0.5 , 0.25])
+    >>> count.mean, count.sf(2), count.interval(0.9)
+    (2.0, 0.25, (1, 3))
+    """
+
+    def __init__(self, objects: int, first: int, window: Floats) -> None:
+        self.objects = objects
+        """How many objects could be counted."""
+        self._first = first
+        self._window = window
+
+    def __repr__(self) -> str:
+        low, high = self.interval()
+        return f"<Count of {self.objects:,} objects: mean {self.mean:,.2f}, 90% in {low:,} to {high:,}>"
+
+    @property
+    def pmf(self) -> Floats:
+        """P(count = k) for k from 0 to `objects`."""
+        pmf = np.zeros(self.objects + 1)
+        pmf[self._first : self._first + len(self._window)] = self._window
+        return pmf
+
+    @property
+    def mean(self) -> float:
+        """The expected count."""
+        return self._first + float(np.arange(len(self._window)) @ self._window)
+
+    @property
+    def variance(self) -> float:
+        """The expected squared difference from the mean."""
+        return float((self._counts() - self.mean) ** 2 @ self._window)
+
+    def cdf(self, k: ArrayLike) -> Any:
+        """P(count <= k), for a number or an array."""
+        return self._look_up(self._below(), k)
+
+    def sf(self, k: ArrayLike) -> Any:
+        """P(count > k), for a number or an array. Summed from the top, so tiny tails are right."""
+        return self._look_up(self._above(), k)
+
+    def interval(self, level: float = 0.9) -> tuple[int, int]:
+        """The counts, both included, that leave at most (1 - level) / 2 on either side."""
+        tail = (1 - _checks.share(level, "level")) / 2
+        low, high = (self._below()[1:] >= tail).argmax(), (self._above()[1:] <= tail).argmax()
+        return self._first + int(low), self._first + int(high)
+
+    def error_of_mean(self, actual: int) -> float:
+        """|actual - E count|: the paper's ErrMetric1."""
+        return abs(self.mean - _checks.whole(actual, "actual"))
+
+    def expected_error(self, actual: int) -> float:
+        """E |actual - count|: the paper's ErrMetric2, summed from a count of 0."""
+        return float(np.abs(self._counts() - _checks.whole(actual, "actual")) @ self._window)
+
+    def _counts(self) -> Floats:
+        return self._first + np.arange(len(self._window), dtype=np.float64)
+
+    def _below(self) -> Floats:
+        sums = np.concatenate([[0.0], np.cumsum(self._window)])
+        normalised: Floats = sums / sums[-1]
+        return normalised
+
+    def _above(self) -> Floats:
+        sums = np.concatenate([np.cumsum(self._window[::-1])[::-1], [0.0]])
+        normalised: Floats = sums / sums[0]
+        return normalised
+
+    def _look_up(self, sums: Floats, k: ArrayLike) -> Any:
+        counts = _checks.as_numbers(k, "k")
+        if np.isnan(counts).any():
+            raise ValueError("k must be a count, not NaN")
+        found = sums[np.clip(np.floor(counts) - self._first + 1, 0, len(sums) - 1).astype(np.intp)]
+        return found if counts.ndim else float(found)
+
+
+def poisson_binomial(probabilities: ArrayLike) -> Count:
+    """The distribution of the number of independent events that happen, given each one's chance.
+
+    >>> from waykin import forecast as fc
+    >>> fc.poisson_binomial([0.1] * 100)
+    <Count of 100 objects: mean 10.00, 90% in 5 to 15>
+    """
+    chances = _checks.as_numbers(probabilities, "probabilities")
+    if chances.ndim != 1:
+        raise ValueError(f"probabilities must be one per object, not of shape {chances.shape}")
+    if not (chances.flags.c_contiguous and chances.flags.aligned):
+        chances = chances.copy()
+    # Doubles from 0 to 1 have the lowest bit patterns, so one pass finds any other, NaN too.
+    if np.maximum.reduce(chances.view(np.uint64), initial=0) > _BITS_OF_ONE:
+        outside = ~((chances >= 0) & (chances <= 1))
+        _checks.refuse(outside, chances, "the probability", "from 0 to 1", None)
+    return Count(len(chances), *_core.poisson_binomial(chances))
+
+
+_BITS_OF_ONE = np.float64(1).view(np.uint64)
+
+
+def passes_filters(chances: Floats, threshold: float, max_objects: int | None) -> Mask:
+    """Which objects are at least as likely as `threshold` and among the `max_objects` likeliest."""
+    kept = chances >= _checks.share(threshold, "threshold", closed=True)
+    if max_objects is not None:
+        kept[np.argsort(-chances, kind="stable")[_checks.whole(max_objects, "max_objects") :]] = (
+            False
+        )
+    return kept

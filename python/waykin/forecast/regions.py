@@ -1,0 +1,52 @@
+"""The regions that hold each object with a stated chance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from waykin.forecast import _checks, _ground
+from waykin.forecast._numerics import Floats, Mask, norm, ratio
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Region:
+    """An ellipse per object, with its axes along the map's.
+
+    >>> from waykin import forecast as fc
+    >>> region = fc.Disc([5, 0], max_speed=10).region(at=60, level=0.25)
+    >>> region.outline(points=3).round()[..., 0]
+    array([[ 305., -295.,  305.]])
+    """
+
+    center: Floats
+    """A row per object, in the data's own coordinates."""
+    semi_axes: Floats
+    """A row per object: in metres, east and north, if `lonlat`."""
+    level: float
+    lonlat: bool
+
+    def __repr__(self) -> str:
+        return f"<Region: {len(self.center):,} objects, each inside with chance {self.level:g}>"
+
+    def outline(self, points: int = 65) -> Floats:
+        """A closed ring on the map for each object, of shape (objects, points, 2).
+
+        Longitudes run on past ±180 rather than jump, so that a ring can be drawn as it is.
+        """
+        angle = np.linspace(0, 2 * np.pi, _checks.whole(points, "points", least=3))
+        angle[-1] = 0
+        offsets = self.semi_axes.T[:2, :, None] * np.stack([np.cos(angle), np.sin(angle)])[:, None]
+        return np.moveaxis(_ground.moved(self.center.T[:2, :, None], offsets, self.lonlat), 0, -1)
+
+    def covers(self, points: ArrayLike) -> Mask:
+        """Whether each point, or one point for all, is inside its object's region."""
+        center = self.center.T
+        checked = _checks.positions(points, "points", (len(center),), self.lonlat, None)
+        checked = _checks.for_each(checked, "points", len(self.center))
+        offset = _ground.offset_to(center, checked, self.lonlat)
+        # A region may be flat or a point, and rounding must not put its own centre outside it.
+        rounding = 1e-6 if self.lonlat else 1e-12 * np.abs(center).max(axis=0)
+        beyond = np.maximum(np.abs(offset) - rounding, 0)
+        scaled = np.where(beyond == 0, 0, np.minimum(ratio(beyond, self.semi_axes.T, 2.0), 2))
+        return norm(scaled) <= 1
