@@ -9,9 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-Duration: TypeAlias = (
-    "float | np.integer[Any] | np.floating[Any] | timedelta | np.timedelta64 | str"
-)
+Duration: TypeAlias = float | np.number[Any] | timedelta | np.timedelta64 | str
 
 _SPELLINGS = {
     Fraction(1, 10**9): "ns nanosecond nanoseconds",

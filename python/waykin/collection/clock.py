@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from waykin.collection import zones
 from waykin.collection.fixes import Clock
+from waykin.collection.labels import is_missing
 from waykin.durations import SECONDS_IN
 
 LARGEST_SECONDS = 1e11
@@ -129,8 +130,8 @@ def _unbox(items: list[Any]) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     ticks: dict[int, int] = {}
     numbers: dict[int, Any] = {}
     for row, item in enumerate(items):
-        if item is None or (item == item) is not True and (item == item) is not np.True_:
-            continue  # NaN, NaT and pandas' NA do not equal themselves.
+        if is_missing(item):
+            continue
         if isinstance(item, timedelta | np.timedelta64):
             numbers[row] = item / np.timedelta64(1_000_000, "us")
         elif isinstance(item, Real | Decimal) and not isinstance(item, bool):

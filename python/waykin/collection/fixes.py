@@ -1,7 +1,9 @@
 """The columnar storage behind one trajectory or a million."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from enum import Enum
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,9 @@ EARTH_RADIUS = 6_371_008.8
 
 LARGEST_COORDINATE = 1e100
 """Beyond this, sums of squared distances could overflow."""
+
+BATCH = 1 << 16
+"""Fixes to work on at once: enough to pay for a NumPy call, few enough to stay in cache."""
 
 
 class Clock(Enum):
@@ -49,6 +54,99 @@ class Fixes:
         if self.times.dtype.kind == "M":
             return self.times.view(np.int64).astype(np.float64)
         return to_ticks(self.times)
+
+    def elapsed_ticks(self) -> NDArray[np.float64]:
+        """Ticks since each trajectory's first fix, exact at any date."""
+        assert self.times is not None
+        ticks = self.times.view(np.int64) if self.times.dtype.kind == "M" else self.ticks()
+        return np.asarray(ticks - self.per_fix(ticks[self.offsets[:-1]]), np.float64)
+
+    def lengths(self) -> NDArray[np.int64]:
+        """The number of fixes in each trajectory."""
+        return np.diff(self.offsets)
+
+    def per_fix(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Repeat a value per trajectory into a value per fix."""
+        return np.repeat(values, self.lengths(), axis=0)
+
+    def owners(self) -> NDArray[np.int64]:
+        """The trajectory of each fix."""
+        return self.per_fix(np.arange(len(self.offsets) - 1))
+
+    def is_first(self) -> NDArray[np.bool_]:
+        """Whether each fix starts its trajectory."""
+        first = np.zeros(self.offsets[-1], bool)
+        first[self.offsets[:-1]] = True
+        return first
+
+    def take(self, rows: NDArray[np.int64] | slice, offsets: NDArray[np.int64]) -> "Fixes":
+        """The given rows, grouped by new offsets."""
+        return Fixes(
+            offsets,
+            None if self.points is None else self.points[rows],
+            self.lonlat,
+            None if self.times is None else self.times[rows],
+            self.clock,
+            None if self.places is None else self.places[rows],
+            self.place_labels,
+        )
+
+    def keep(self, mask: NDArray[np.bool_]) -> "Fixes":
+        """The fixes where `mask` is true, which must be somewhere in every trajectory."""
+        rows = np.flatnonzero(mask)
+        return self.take(rows, np.searchsorted(rows, self.offsets))
+
+    def select(self, trajectories: NDArray[np.int64]) -> "Fixes":
+        """The trajectories at the given non-negative indices."""
+        starts = self.offsets[trajectories]
+        lengths = self.offsets[trajectories + 1] - starts
+        return self.take(ranges(starts, lengths), offsets_of(lengths))
+
+    def between(self, start: int, stop: int) -> "Fixes":
+        """Trajectories `start` up to `stop`, sharing these columns."""
+        offsets = self.offsets[start : stop + 1]
+        first = offsets.item(0)
+        return self.take(slice(first, offsets.item(-1)), offsets - first)
+
+    def batches(self) -> Iterator["Fixes"]:
+        """All trajectories in order, in groups of about `BATCH` fixes; at least one group."""
+        cuts = np.searchsorted(self.offsets[:-1], np.arange(BATCH, self.offsets[-1], BATCH))
+        bounds = [0, *np.unique(np.r_[cuts, len(self.offsets) - 1]).tolist()]
+        return (self.between(start, stop) for start, stop in pairwise(bounds))
+
+    def read_only(self) -> "Fixes":
+        """The same columns, as views that cannot be written to."""
+        columns: dict[str, Any] = {
+            name: read_only(value)
+            for name, value in vars(self).items()
+            if isinstance(value, np.ndarray)
+        }
+        return replace(self, **columns)
+
+    def without_unused_labels(self) -> "Fixes":
+        """The same fixes, naming only the places that they visit."""
+        if self.places is None or self.place_labels is None:
+            return self
+        used, places = np.unique(self.places, return_inverse=True)
+        return replace(self, places=places.astype(np.int32), place_labels=self.place_labels[used])
+
+
+def offsets_of(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Where each of several runs starts, and where the last one ends."""
+    return np.concatenate([np.zeros(1, np.int64), np.cumsum(lengths, dtype=np.int64)])
+
+
+def ranges(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.int64]:
+    """``range(start, start + length)`` for each pair, joined."""
+    offsets = offsets_of(lengths)
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """A view that cannot be written to."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 def to_ticks(seconds: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -24,13 +24,19 @@ def to_unit_vectors(lonlat: Floats) -> Floats:
 def to_lonlat(vectors: Floats) -> Floats:
     """The position that each vector, of any length, points at. Longitudes are in [-180, 180]."""
     x, y, z = vectors[..., 0], vectors[..., 1], vectors[..., 2]
-    return np.degrees(np.stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))], axis=-1))
+    radians: Floats = np.stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))], axis=-1)
+    return np.degrees(radians)
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    """Dot products along the last axis."""
+    products: Floats = np.einsum("...i,...i->...", a, b)
+    return products
 
 
 def norm(vectors: Floats) -> Floats:
     """The length of each vector along the last axis."""
-    lengths: Floats = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
-    return lengths
+    return np.sqrt(dot(vectors, vectors))
 
 
 def angle_between(a: Floats, b: Floats) -> Floats:
@@ -49,13 +55,19 @@ def great_circle(a: Floats, b: Floats) -> Floats:
     return EARTH_RADIUS * angle_between(to_unit_vectors(a), to_unit_vectors(b))
 
 
-def along_arc(a: Floats, b: Floats, fraction: Floats) -> Floats:
-    """The unit vectors at `fraction` of the shortest arcs from unit vectors `a` to `b`."""
-    towards = np.cross(np.cross(a, b - a), a)
-    # Between antipodes every direction is shortest, so take one at right angles to `a`.
-    undecided = norm(towards) == 0
+def tangent(a: Floats, b: Floats) -> Floats:
+    """The unit direction in which the shortest arc leaves unit vector `a` for `b`."""
+    chord = b - a
+    towards = chord - a * dot(a, chord)[..., None]
+    # To the same point or its antipode every direction is as short, so take any.
+    undecided = norm(towards) <= 1e-8 * norm(chord)
     if undecided.any():
         start = np.broadcast_to(a, towards.shape)[undecided]
         towards[undecided] = np.cross(start, np.eye(3)[np.abs(start).argmin(axis=-1)])
-    turn = angle_between(a, b) * fraction
-    return a * np.cos(turn)[..., None] + towards * (np.sin(turn) / norm(towards))[..., None]
+    return towards / norm(towards)[..., None]
+
+
+def along_arc(a: Floats, b: Floats, fraction: Floats) -> Floats:
+    """The unit vectors at `fraction` of the shortest arcs from unit vectors `a` to `b`."""
+    turn = (angle_between(a, b) * fraction)[..., None]
+    return a * np.cos(turn) + tangent(a, b) * np.sin(turn)

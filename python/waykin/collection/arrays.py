@@ -1,0 +1,239 @@
+"""Checking users' arrays and lists, and copying them into columns."""
+
+from dataclasses import replace
+from datetime import tzinfo
+from itertools import chain
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from numpy.typing import NDArray
+
+from waykin.collection.clock import as_times
+from waykin.collection.fixes import LARGEST_COORDINATE, Fixes, offsets_of
+from waykin.collection.labels import as_column, as_list, as_python, is_missing
+from waykin.collection.sphere import Floats, on_globe
+
+Ids = NDArray[Any]
+
+
+def list_trajectories(points: Any) -> Any:
+    """`points` as something with a length and an array for each trajectory."""
+    if isinstance(points, np.ndarray) and points.ndim == 3:
+        return points
+    return as_list(points, "points", "arrays of shape (n, 2)")
+
+
+def from_points(trajectories: Any, ids: Ids, lonlat: bool) -> Fixes:
+    """Fixes from the result of `list_trajectories`."""
+    if len(trajectories) == 0:
+        return Fixes(np.zeros(1, np.int64), np.empty((0, 2)), lonlat)
+    if isinstance(trajectories, np.ndarray):
+        count, length, axes = trajectories.shape
+        _check_shape(trajectories[0], ids, 0, axes)
+        points = np.array(_as_floats(trajectories, ids, 0), order="C").reshape(-1, axes)
+        lengths = np.full(count, length)
+    else:
+        arrays = [_as_floats(values, ids, k) for k, values in enumerate(trajectories)]
+        axes = arrays[0].shape[-1] if arrays[0].ndim else 0
+        for k, array in enumerate(arrays):
+            _check_shape(array, ids, k, axes)
+        points = np.ascontiguousarray(np.concatenate(arrays))
+        lengths = _lengths(arrays)
+    fixes = Fixes(offsets_of(lengths), points, lonlat)
+    if fault := _first_fault(points, lonlat):
+        raise ValueError(f"{_locate(fixes, ids, fault[0])} {fault[1]}")
+    return fixes
+
+
+def from_labels(sequences: list[Any], coords: Any, ids: Ids, lonlat: bool) -> Fixes:
+    """Fixes from lists of places, with their positions if there are `coords`."""
+    lists = [
+        list(places)
+        if isinstance(places, str)
+        else as_list(places, f"{_name(ids, k)} of sequences", "places")
+        for k, places in enumerate(sequences)
+    ]
+    lengths = _lengths(lists)
+    if not lengths.all():
+        raise ValueError(f"{_name(ids, int(lengths.argmin()))} is empty: leave it out")
+    fixes = Fixes(offsets_of(lengths))
+    visits = list(chain.from_iterable(lists))
+    try:
+        codes = {label: code for code, label in enumerate(dict.fromkeys(visits))}
+    except TypeError:
+        row = next(row for row, label in enumerate(visits) if not _is_hashable(label))
+        raise TypeError(
+            f"{_locate(fixes, ids, row)} is {visits[row]!r}, which cannot name a place: "
+            "use a number, text or a tuple"
+        ) from None
+    places = np.fromiter(map(codes.__getitem__, visits), np.int32, len(visits))
+    labels = list(codes)
+    fixes = replace(fixes, places=places, place_labels=as_column(labels))
+
+    for code, label in enumerate(labels):
+        if is_missing(label):
+            row = int((places == code).argmax())
+            raise ValueError(f"{_locate(fixes, ids, row)} has no place ({label}): leave it out")
+    if coords is None:
+        return fixes
+    return replace(fixes, points=_positions(labels, coords, lonlat)[places], lonlat=lonlat)
+
+
+def with_times(
+    fixes: Fixes, times: Any, ids: Ids, tz: str | tzinfo | None, time_unit: str | None
+) -> tuple[Fixes, str | tzinfo | None]:
+    """The fixes with their times and stably sorted by them, and the zone that those were in."""
+    if times is None:
+        return fixes, None
+    joined = _join_times(fixes, times, ids)
+    owners = fixes.owners()
+    flat, clock = as_times(joined, tz=tz, time_unit=time_unit, owners=owners)
+    unusable = ~np.isfinite(flat)
+    if unusable.any():
+        raise ValueError(
+            f"{_locate(fixes, ids, int(unusable.argmax()))} has a missing or infinite time: "
+            "leave that point out"
+        )
+    fixes = replace(fixes, times=flat, clock=clock)
+    if ((flat[1:] < flat[:-1]) & (owners[1:] == owners[:-1])).any():
+        fixes = fixes.take(np.lexsort((flat, owners)), fixes.offsets)
+    return fixes, tz or _named_zone(joined)
+
+
+def _named_zone(times: NDArray[Any]) -> tzinfo | None:
+    """The one zone of all the times. A bare offset is none: it does not know the seasons."""
+    zone = getattr(times[0], "tzinfo", None) if len(times) else None
+    if isinstance(zone, ZoneInfo) and all(getattr(time, "tzinfo", None) is zone for time in times):
+        return zone
+    return None
+
+
+def _join_times(fixes: Fixes, times: Any, ids: Ids) -> NDArray[Any]:
+    arrays = [_as_time_array(values) for values in as_list(times, "times", "arrays")]
+    if len(arrays) != len(ids):
+        raise ValueError(
+            f"times has {len(arrays):,} entries for {len(ids):,} trajectories: "
+            "give one array of times for each"
+        )
+    for k, (array, length) in enumerate(zip(arrays, fixes.lengths().tolist(), strict=True)):
+        if array.shape != (length,):
+            raise ValueError(
+                f"{_name(ids, k)} has {length:,} points but times of shape {array.shape}: "
+                "give one time for each point"
+            )
+    dtypes = {array.dtype for array in arrays}
+    if len(dtypes) > 1 and not all(dtype.kind in "iuf" for dtype in dtypes):
+        if all(dtype.kind == "M" for dtype in dtypes):
+            return np.concatenate(arrays, dtype="M8[us]")
+        # NumPy would join seconds with text or time deltas by changing what they mean.
+        return as_column(list(chain.from_iterable(map(as_python, arrays))))
+    return np.concatenate(arrays) if arrays else np.empty(0)
+
+
+def _as_time_array(values: Any) -> NDArray[Any]:
+    if type(values) is np.ndarray:
+        return values
+    # NumPy drops masks, and the zone of a Polars or Arrow column.
+    has_zone = getattr(getattr(values, "dtype", None), "time_zone", None)
+    if has_zone or hasattr(values, "to_pylist") or np.ma.is_masked(values):
+        return np.array(as_python(values), dtype=object)
+    return np.asarray(values)
+
+
+def _positions(labels: list[Any], coords: Any, lonlat: bool) -> Floats:
+    if not hasattr(coords, "keys"):
+        raise TypeError(
+            f"coords must map each place to its position, and is a {type(coords).__name__}: "
+            "try dict(zip(places, positions))"
+        )
+    if absent := [label for label in labels if label not in coords]:
+        others = f" and {len(absent) - 1:,} more" if len(absent) > 1 else ""
+        raise ValueError(f"coords has no position for the place {absent[0]!r}{others}: add it")
+    positions: list[Floats] = []
+    for label in labels:
+        position = _to_floats(coords[label])
+        shapes = [positions[0].shape] if positions else [(2,), (3,)]
+        if position is None or position.shape not in shapes:
+            raise ValueError(
+                f"the place {label!r} is at {coords[label]!r}: "
+                "give every place two numbers, or every place three"
+            )
+        positions.append(position)
+    table = np.array(positions) if positions else np.empty((0, 2))
+    if fault := _first_fault(table, lonlat):
+        raise ValueError(f"the place {labels[fault[0]]!r} {fault[1]}")
+    return table
+
+
+def _to_floats(values: Any) -> Floats | None:
+    """Real numbers as floats, with NaN where masked; None for anything else."""
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind not in "iufO":
+            return None
+        floats = array.astype(np.float64, copy=False)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return np.where(values.mask, np.nan, floats) if np.ma.isMaskedArray(values) else floats
+
+
+def _as_floats(values: Any, ids: Ids, k: int) -> Floats:
+    floats = _to_floats(values)
+    if floats is None:
+        raise ValueError(
+            f"{_name(ids, k)} is not an array of real numbers: give two or three for each point"
+        )
+    return floats
+
+
+def _check_shape(array: NDArray[Any], ids: Ids, k: int, axes: int) -> None:
+    if array.size == 0:
+        raise ValueError(f"{_name(ids, k)} is empty: leave it out")
+    if array.ndim != 2 or array.shape[1] not in (2, 3):
+        remedy = "pass one trajectory as [points]" if array.ndim == 1 else "give a row per point"
+        raise ValueError(f"{_name(ids, k)} has shape {array.shape}, not (n, 2) or (n, 3): {remedy}")
+    if array.shape[1] != axes:
+        raise ValueError(
+            f"{_name(ids, k)} has {array.shape[1]} coordinates and the first has {axes}: "
+            "give them all the same number"
+        )
+
+
+def _first_fault(points: Floats, lonlat: bool) -> tuple[int, str] | None:
+    """The first unusable row, and what is wrong with it."""
+    if lonlat and points.shape[1] != 2:
+        return 0, "has three coordinates: with lonlat=True give only longitude and latitude"
+    usable = on_globe(points)[:, None] if lonlat else np.abs(points) <= LARGEST_COORDINATE
+    if usable.all():
+        return None
+    row = int(usable.all(axis=1).argmin())
+    if not np.isfinite(points[row]).all():
+        cause = "NaN, masked or infinite: leave it out"
+    elif lonlat:
+        cause = "off the globe: give longitude in [-180, 360] first, then latitude in [-90, 90]"
+    else:
+        cause = f"too large: keep coordinates within {LARGEST_COORDINATE:g}"
+    return row, f"is at {tuple(points[row].tolist())}, which is {cause}"
+
+
+def _is_hashable(label: object) -> bool:
+    try:
+        hash(label)
+    except TypeError:
+        return False
+    return True
+
+
+def _lengths(items: list[Any]) -> NDArray[np.int64]:
+    return np.fromiter(map(len, items), np.int64, len(items))
+
+
+def _name(ids: Ids, k: int) -> str:
+    label = ids.item(k)
+    return f"trajectory {k}" if label == k else f"trajectory {k} (id {label!r})"
+
+
+def _locate(fixes: Fixes, ids: Ids, row: int) -> str:
+    k = int(np.searchsorted(fixes.offsets, row, side="right")) - 1
+    return f"{_name(ids, k)}, point {row - fixes.offsets[k]}"

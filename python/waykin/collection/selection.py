@@ -1,0 +1,34 @@
+"""Reading what stands between the brackets of ``trips[...]``."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def as_index(index: int, count: int) -> int:
+    """The non-negative form of one index."""
+    if not -count <= index < count:
+        raise IndexError(f"index {index} is out of range for {count:,} trajectories")
+    return index % count
+
+
+def as_indices(key: Any, count: int) -> NDArray[np.int64]:
+    """The non-negative indices that a slice, a mask or a list selects."""
+    if isinstance(key, slice):
+        return np.arange(*key.indices(count))
+    array = np.asarray(key)
+    is_list = array.ndim == 1 and not isinstance(key, tuple)
+    if not is_list or (array.size and array.dtype.kind not in "biu"):
+        raise TypeError(
+            "select trajectories by an index, a slice, a mask or a list of indices; "
+            "to select by id, write trips[trips.ids == id]"
+        )
+    if array.dtype.kind == "b":
+        if len(array) != count:
+            raise IndexError(f"the mask has {len(array):,} values for {count:,} trajectories")
+        return np.flatnonzero(array)
+    if array.size:
+        as_index(int(array.min()), count)
+        as_index(int(array.max()), count)
+    return array.astype(np.int64) % count
