@@ -7,36 +7,22 @@ from pathlib import Path
 
 import numpy as np
 
+from waykin.collection.clock import as_times
 from waykin.collection.trajectories import Trajectories
 from waykin.reading.assemble import Rows, assemble, describe
-from waykin.reading.roles import Roles, check_one_trajectory, choose, plain
-from waykin.reading.shapes import Shapes
-from waykin.reading.table import Labels, Options, Table, as_labels, relabel
+from waykin.reading.roles import Roles, choose, plain
+from waykin.reading.shapes import Shapes, padded
+from waykin.reading.table import Labels, Options, Table, Times, as_labels, relabel
 
-FILE = "file name"
-"""The column in which a table of files says where each row came from."""
+PORTO_STEP = 15
+"""Seconds between the vertices of a line in the Porto taxi files."""
 
 
 def build(table: Table, options: Options, shapes: Shapes | None = None) -> Trajectories:
     """The trajectories in a table, whose positions are `shapes` or else among its columns."""
     if options.day_first not in (None, True, False):
         raise TypeError(f"day_first= is True, False or None, not {options.day_first!r}")
-    has_lines = shapes is not None and shapes.rows is not None
-    if has_lines and options.time not in (None, False):
-        raise ValueError(
-            f"time={options.time!r} has one time for a whole line: leave it out, or pass a table "
-            "with a row for each fix"
-        )
-    names = [name for name in table.names if name != FILE]
-    roles = choose(names, replace(options, time=False) if has_lines else options, shapes=shapes)
-    if options.id is None and has_lines and roles.id == (roles.person,):
-        roles = replace(roles, id=())
-    if not roles.id and not has_lines:
-        if options.id is None:
-            check_one_trajectory(names, roles)
-        roles = replace(roles, id=(FILE,) if FILE in table.names else ())
-
-    rows, roles = _convert(table, roles, options, shapes)
+    rows, roles = _convert(table, choose(table, options, shapes), options, shapes)
     trips = assemble(rows, options, _chosen(roles, shapes))
     if trips.dropped:
         total = sum(trips.dropped.values())
@@ -50,10 +36,15 @@ def _convert(
     """The columns, and the roles as the values in them settle it."""
     labelled = list(dict.fromkeys(n for n in (*roles.id, roles.person, roles.place) if n))
     times = [name for name in (roles.time, roles.date) if name]
-    table.load(labels=labelled, numbers=roles.position, times=times)
+    lines = [roles.polyline] if roles.polyline else []
+    table.load(labels=labelled + lines, numbers=roles.position, times=times)
     labels = {name: _as_written(table.labels(name), name) for name in labelled}
     axes = [table.numbers(name, degrees=roles.lonlat) for name in roles.position]
     when = None if roles.time is None else table.times(roles.time, roles.date, options)
+    if when is not None and roles.date is not None:
+        _check_date_is_spare(when, roles, options)
+    if roles.polyline:
+        shapes = _polylines(table, roles.polyline, when, options)
     if shapes is not None:
         axes = list(shapes.vertices.T)
     count = len(axes[0]) if axes else len(labels[labelled[0]].codes)
@@ -79,6 +70,30 @@ def _convert(
     lonlat = roles.lonlat if shapes is None else shapes.lonlat
     place, person = (labels[name] if name else None for name in (roles.place, roles.person))
     return Rows(ids, axes, lonlat, when, place, person), roles
+
+
+def _check_date_is_spare(when: Times, roles: Roles, options: Options) -> None:
+    """Refuse numbers that may be times of day, such as 73000, and so need their dates."""
+    if when.values.dtype.kind == "M" or isinstance(options.time, str):
+        return
+    if when.values.dtype.kind == "m" or not (when.values > 240_000).any():
+        raise ValueError(
+            f"the column {roles.time!r} may count within each day of {roles.date!r}: write its "
+            f"times like 07:30:00, or pass time={roles.time!r} if they are seconds in their own right"
+        )
+
+
+def _polylines(table: Table, name: str, starts: Times | None, options: Options) -> Shapes:
+    vertices, rows = padded(*table.polylines(name))
+    if starts is None:
+        return Shapes(name, vertices, True, rows)
+    first = starts.values
+    if first.dtype.kind != "M":
+        starts = Times(as_times(first, time_unit=options.time_unit or "s")[0], True)
+    steps = np.arange(len(rows)) - np.searchsorted(rows, np.arange(len(first)))[rows]
+    times = starts.values[rows] + steps * np.timedelta64(PORTO_STEP, "s")
+    in_utc = np.broadcast_to(starts.in_utc, len(first))[rows]
+    return Shapes(name, vertices, True, rows, Times(times, in_utc))
 
 
 def _numbers_the_rows(roles: Roles, labels: dict[str, Labels]) -> bool:
@@ -123,7 +138,7 @@ def _chosen(roles: Roles, shapes: Shapes | None) -> dict[str, str]:
         "id": "/".join(roles.id),
         "time": roles.time,
         **dict(zip(axes, roles.position, strict=False)),
-        "position": shapes.name if shapes else None,
+        "position": shapes.name if shapes else roles.polyline,
         "place": roles.place,
         "person": roles.person,
     }

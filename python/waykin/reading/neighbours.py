@@ -4,7 +4,8 @@ import sys
 from dataclasses import replace
 from typing import Any
 
-from waykin.reading.roles import is_header, names_position, plain
+from waykin.collection.clock import as_times
+from waykin.reading.roles import has_degrees, names_position, plain
 from waykin.reading.shapes import Shapes, from_geoseries
 from waykin.reading.table import Options
 
@@ -26,6 +27,12 @@ def unwrap(source: Any, options: Options) -> tuple[Any, Options, Shapes | None]:
     frame = sys.modules["pandas"].DataFrame(source)
     if shapes is not None:
         frame = frame.drop(columns=source.active_geometry_name)
+    if (
+        {"user_id", "started_at", "finished_at"} <= set(frame.columns)
+        and shapes
+        and shapes.rows is None
+    ):
+        options = _for_staypoints(frame, options)
     return _with_index(frame, options, shapes), options, shapes
 
 
@@ -38,8 +45,7 @@ def _shapes(frame: Any) -> Shapes | None:
     """The active geometry, unless it is empty, or has no CRS while columns give degrees."""
     if frame.active_geometry_name not in frame.columns or frame.geometry.isna().all():
         return None
-    columns = [str(name) for name in frame.columns if plain(str(name)) not in ("x", "y")]
-    if frame.crs is None and is_header(columns, Options()):
+    if frame.crs is None and has_degrees([str(name) for name in frame.columns]):
         return None
     return from_geoseries(frame.geometry)
 
@@ -62,10 +68,37 @@ def _with_index(frame: Any, options: Options, shapes: Shapes | None) -> Any:
     return frame
 
 
+def _for_staypoints(frame: Any, options: Options) -> Options:
+    """trackintel's staypoints make one string of places for each user, whatever trips they link."""
+    if options.place is None and "location_id" in frame.columns:
+        options = replace(options, place="location_id")
+    return replace(options, id="user_id") if options.id is None else options
+
+
 def _from_movingpandas(trajectories: Any, options: Options) -> tuple[Any, Options]:
-    """One frame of points, with the ids, zones and people that MovingPandas holds beside it."""
+    """One frame of points, with the ids, zones and movers that MovingPandas holds beside them."""
     if not trajectories:
         raise ValueError("the TrajectoryCollection is empty")
-    parts = [t.to_point_gdf(return_orig_tz=True).assign(trajectory_id=t.id) for t in trajectories]
-    frame = sys.modules["pandas"].concat(parts)
-    return frame, replace(options, id="trajectory_id" if options.id is None else options.id)
+    if options.id is None and len({t.id for t in trajectories}) < len(trajectories):
+        raise ValueError("some of the trajectories share an id: give each its own")
+    if len({t.df_orig_tz is None for t in trajectories}) > 1:
+        raise ValueError("some of the trajectories have a time zone and others have none")
+    frame = sys.modules["pandas"].concat([_points_of(t) for t in trajectories], ignore_index=True)
+    has_movers = any(t.obj_id is not None for t in trajectories)
+    return frame, replace(
+        options,
+        id="trajectory_id" if options.id is None else options.id,
+        time="time" if options.time is None else options.time,
+        person="obj_id" if options.person is None and has_movers else options.person,
+    )
+
+
+def _points_of(trajectory: Any) -> Any:
+    frame, times = trajectory.df, trajectory.df.index
+    if trajectory.df_orig_tz is not None:  # MovingPandas keeps the local time and drops its zone.
+        in_utc, _ = as_times(times.to_numpy(), tz=trajectory.df_orig_tz)
+        times = sys.modules["pandas"].DatetimeIndex(in_utc, tz="UTC")
+    if trajectory.x in frame.columns and frame.geometry.isna().all():
+        points = sys.modules["geopandas"].points_from_xy(frame[trajectory.x], frame[trajectory.y])
+        frame = frame.set_geometry(points, crs=trajectory.crs)
+    return frame.assign(trajectory_id=trajectory.id, obj_id=trajectory.obj_id, time=times)

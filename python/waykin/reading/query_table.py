@@ -1,8 +1,7 @@
 """A table whose rows come from a DuckDB query."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 
 from waykin.reading.dates import parse_times, quick_times, with_date
 from waykin.reading.numbers import parse_numbers, quick_numbers
-from waykin.reading.sql import Database, database, identifier
+from waykin.reading.sql import Database, identifier
 from waykin.reading.table import Labels, Options, Times, as_floats, as_labels, relabel
 
 _NUMERIC = re.compile(r"U?(TINY|SMALL|BIG)?INT(EGER)?|FLOAT|DOUBLE")
@@ -42,6 +41,9 @@ class QueryTable:
         columns = columns or [(name, name) for name in self._source_types]
         self.names = [name for name, _ in columns]
         self._keys = dict(columns)
+        self.instants = [
+            name for name, key in columns if _INSTANT.fullmatch(self._source_types[key])
+        ]
         self._types: Mapping[str, str] = {}
 
     def load(self, *, labels: Sequence[str], numbers: Sequence[str], times: Sequence[str]) -> None:
@@ -115,6 +117,21 @@ class QueryTable:
             column = with_date(f"{column}::VARCHAR", f"{self._loaded(date)[0]}::VARCHAR")
         return parse_times(self._db, _cells(column), name, options)
 
+    def polylines(self, name: str) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+        column, _ = self._loaded(name)
+        self._db.run(
+            f"CREATE TABLE lines AS SELECT TRY_CAST({column} AS DOUBLE[2][]) AS line, "
+            f"line IS NULL AND regexp_matches({column}::VARCHAR, '[0-9]') AS unread FROM loaded"
+        )
+        if unread := self._db.row("SELECT rowid + 1 FROM lines WHERE unread"):
+            raise ValueError(
+                f"row {unread[0]} of the column {name!r} is not a list of [longitude, latitude] "
+                "pairs: correct or empty that cell"
+            )
+        (counts,) = self._db.arrays("SELECT coalesce(len(line), 0) FROM lines")
+        axes = self._db.arrays("SELECT v[1], v[2] FROM (SELECT unnest(line) AS v FROM lines)")
+        return np.column_stack([as_floats(axis) for axis in axes]), counts
+
     def _cell(self, name: str) -> str:
         return identifier(self._keys[name])
 
@@ -142,20 +159,3 @@ def _or_stop(spellings: Sequence[str], cell: str, number: int) -> str:
 
 def _cells(expression: str) -> str:
     return f"SELECT rowid AS row, CAST({expression} AS VARCHAR) AS text FROM loaded"
-
-
-@contextmanager
-def text_table(columns: Mapping[str, NDArray[Any]]) -> Iterator[QueryTable]:
-    """Arrays of any values, which may be masked, as a table of their text."""
-    texts = {}
-    for column in columns.values():
-        cells = np.ma.getdata(column)
-        text = np.fromiter(map(str, cells), object, len(cells))
-        text[np.ma.getmaskarray(column)] = ""
-        texts[f"c{len(texts)}"] = text
-    with database() as db:
-        db.connection.register("arrays", texts)
-        selected = ", ".join(f"CAST({key} AS VARCHAR) AS {key}" for key in texts)
-        yield QueryTable(
-            db, f"SELECT {selected} FROM arrays", list(zip(columns, texts, strict=True))
-        )

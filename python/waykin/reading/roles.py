@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from waykin.reading.shapes import Shapes
-from waykin.reading.table import Columns, Options
+from waykin.reading.table import FILE, Columns, Options, Table
 
 # Each role has ranks of names, best first. Two columns in the best rank present are a tie.
 TRIP = (
-    "trip_id trajectory_id traj_id tid track_id tripleg_id journey_id ride_id flight_id "
-    "voyage_id storm_id trip trajectory traj",
+    "trip_id trajectory_id traj_id tid track_id journey_id ride_id flight_id "
+    "voyage_id storm_id trip trajectory traj track",
 )
 MOVER = (
     "person person_id",
@@ -28,6 +28,7 @@ LON = ("lon lng long longitude location-long",)
 LAT = ("lat latitude location-lat",)
 PLACE = ("place place_id", "location_id venue_id poi_id cell_id tower_id checkpoint")
 
+_PORTO = {"tripid", "taxiid", "timestamp", "polyline"}
 _TIMELIKE = re.compile("time|date")
 _MEASUREMENT = re.compile(
     "(x|y|z|ele|elevation|alt|altitude|height|depth|speed|velocity|sog|cog|course|heading|bearing"
@@ -46,19 +47,31 @@ class Roles:
     date: str | None
     position: tuple[str, ...]
     lonlat: bool
+    polyline: str | None
     place: str | None
 
 
-def choose(names: Sequence[str], options: Options, *, shapes: Shapes | None = None) -> Roles:
+def choose(table: Table, options: Options, shapes: Shapes | None) -> Roles:
     """Give each role the column that the caller named, or else the one with its usual name."""
+    names = [name for name in table.names if name != FILE]
     position, lonlat = ((), False) if shapes else _position(names, options)
+    polyline = None if shapes or position else _usual(names, "position", ["polyline"])
     place = _one(names, "place", options.place, PLACE)
-    if not (position or place or shapes):
+    if not (position or place or shapes or polyline):
         raise ValueError(
             f"found no positions among the columns {_listed(names)}: name them with lon= and "
             "lat=, x= and y=, or place="
         )
-    time, date = _time(names, options.time)
+    has_lines = polyline is not None or (shapes is not None and shapes.rows is not None)
+    if not has_lines or (polyline and set(map(plain, names)) >= _PORTO):
+        time, date = _time(names, options.time, table.instants)
+    elif options.time in (None, False):
+        time = date = None
+    else:
+        raise ValueError(
+            f"time={options.time!r} has one time for a whole line: leave it out, or pass a table "
+            "with a row for each fix"
+        )
     ids = _several(names, "id", options.id)
     if options.id is None:
         found = _usual(names, "id", (*TRIP, "id", *MOVER))
@@ -68,12 +81,18 @@ def choose(names: Sequence[str], options: Options, *, shapes: Shapes | None = No
         person = _usual(names, "person", MOVER[:1]) or movers[0]
     else:
         person = _one(names, "person", options.person, MOVER)
-    return Roles(ids, person or None, time, date, position, lonlat, place)
+    if has_lines:
+        if options.id is None and ids == (person,):
+            ids = ()  # A mover's lines are separate trips.
+    elif not ids:
+        if options.id is None:
+            _check_one_trajectory(names, {time, date, place, *position})
+        ids = (FILE,) if FILE in table.names else ()
+    return Roles(ids, person, time, date, position, lonlat, polyline, place)
 
 
-def check_one_trajectory(names: Sequence[str], roles: Roles) -> None:
+def _check_one_trajectory(names: Sequence[str], used: set[str | None]) -> None:
     """Refuse to join all rows into one trajectory if some column might tell them apart."""
-    used = {roles.time, roles.date, roles.place, *roles.position}
     others = [n for n in names if n not in used and not _MEASUREMENT.fullmatch(plain(n))]
     if others:
         raise ValueError(
@@ -82,14 +101,25 @@ def check_one_trajectory(names: Sequence[str], roles: Roles) -> None:
         )
 
 
-def is_header(cells: Sequence[str], options: Options) -> bool:
-    """Whether these cells name the columns that a position or a place comes from."""
-    keys = {plain(cell) for cell in cells}
-    named = [name for name in (options.lon, options.lat, options.x, options.y) if name]
-    if named or options.place:
-        return all(plain(str(name)) in keys for name in named or [options.place])
-    lonlat = keys & _keys(LON) and keys & _keys(LAT)
-    return bool(lonlat or {"x", "y"} <= keys or keys & {"polyline", *_keys(PLACE)})
+def header_score(cells: Sequence[str], options: Options) -> int:
+    """How many of these cells are names that were given, or are usual, for some role."""
+    given = (
+        options.id,
+        options.time,
+        options.lon,
+        options.lat,
+        options.x,
+        options.y,
+        options.place,
+    )
+    wanted = _USUAL | {plain(name) for name in given if isinstance(name, str)}
+    return len(wanted & {plain(cell) for cell in cells if len(cell) < 200})
+
+
+def has_degrees(names: Sequence[str]) -> bool:
+    """Whether there are columns with the usual names of longitude and latitude."""
+    keys = set(map(plain, names))
+    return bool(keys & _keys(LON) and keys & _keys(LAT))
 
 
 def names_position(options: Options) -> bool:
@@ -128,7 +158,9 @@ def _pair(names: Sequence[str], **axes: tuple[str | None, Sequence[str]]) -> tup
     return pair
 
 
-def _time(names: Sequence[str], given: Columns) -> tuple[str | None, str | None]:
+def _time(
+    names: Sequence[str], given: Columns, instants: Sequence[str]
+) -> tuple[str | None, str | None]:
     """The column of times, and the column of dates that may complete them."""
     if given is not None:
         match _several(names, "time", given):
@@ -142,8 +174,10 @@ def _time(names: Sequence[str], given: Columns) -> tuple[str | None, str | None]
                 raise ValueError("time= takes one column, or two: the date and the time of day")
     elif found := _usual(names, "time", TIME):
         time = found
+    elif len(instants) == 1:
+        time = instants[0]
     else:
-        alike = [name for name in names if _TIMELIKE.search(plain(name))]
+        alike = [name for name in names if name in instants or _TIMELIKE.search(plain(name))]
         if alike:
             raise ValueError(
                 f"no column has a usual name for the time, though {_listed(alike)} may hold it: "
@@ -199,3 +233,6 @@ def _keys(ranks: Iterable[str]) -> set[str]:
 def _listed(names: Sequence[str]) -> str:
     shown = ", ".join(repr(name[:60]) for name in names[:40])
     return shown + (f" and {len(names) - 40} more" if len(names) > 40 else "")
+
+
+_USUAL = _keys([*TRIP, *MOVER, *TIME, *LON, *LAT, *PLACE, "id x y polyline"])

@@ -1,7 +1,9 @@
 """A private DuckDB database, and quoting for it."""
 
-from collections.abc import Iterator
+import glob
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
@@ -44,12 +46,31 @@ def database() -> Iterator[Database]:
     }
     with duckdb.connect(config=settings) as connection:
         connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
-        yield Database(connection)
+        try:
+            yield Database(connection)
+        except duckdb.OutOfMemoryException as error:
+            raise MemoryError("the rows do not fit in memory: read fewer at a time") from error
+        except (
+            duckdb.InvalidInputException,
+            duckdb.IOException,
+            duckdb.ConversionException,
+        ) as error:
+            raise ValueError(f"cannot read the table: {str(error).splitlines()[0]}") from error
 
 
 def literal(text: str) -> str:
     """Text as an SQL string."""
     return "'" + text.replace("'", "''") + "'"
+
+
+def text_list(texts: Iterable[str]) -> str:
+    """Texts as an SQL list."""
+    return f"[{', '.join(map(literal, texts))}]"
+
+
+def file_list(files: Iterable[Path]) -> str:
+    """Paths as an SQL list, which DuckDB will not take for patterns."""
+    return text_list(glob.escape(str(file)) for file in files)
 
 
 def identifier(name: str) -> str:

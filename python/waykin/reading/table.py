@@ -8,6 +8,9 @@ from typing import Any, Literal, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+FILE = "file name"
+"""The column in which a table of files says where each row came from."""
+
 Columns = str | Sequence[str] | Literal[False] | None
 """One column, several that are read together, False for none, or None for the usual one."""
 
@@ -46,15 +49,13 @@ class Times(NamedTuple):
     in_utc: NDArray[np.bool_] | bool = False
     """Which of the instants came with a zone."""
 
-    def take(self, rows: NDArray[Any]) -> "Times":
-        in_utc = self.in_utc if isinstance(self.in_utc, bool) else self.in_utc[rows]
-        return Times(self.values[rows], in_utc)
-
 
 class Table(Protocol):
     """Named columns of equal length."""
 
     names: list[str]
+    instants: list[str]
+    """The columns known to hold instants, whatever their names."""
 
     def load(self, *, labels: Sequence[str], numbers: Sequence[str], times: Sequence[str]) -> None:
         """Hear which columns will be asked for, so that a file is read only once."""
@@ -65,6 +66,9 @@ class Table(Protocol):
 
     def times(self, name: str, date: str | None, options: Options) -> Times:
         """The times in `name`; those that are only a time of day take their day from `date`."""
+
+    def polylines(self, name: str) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+        """The vertices in a column of lists of pairs, and how many each row has."""
 
 
 def as_labels(column: NDArray[Any]) -> Labels:
