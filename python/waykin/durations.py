@@ -57,7 +57,10 @@ def to_seconds(value: object, name: str) -> float:
 
 def _signed_seconds(value: Any, name: str) -> float:
     if is_plain_number(value):
-        return float(value)
+        try:
+            return float(value)
+        except OverflowError:
+            raise ValueError(f"{name} is too large: give a number that fits in a float") from None
     if isinstance(value, timedelta):
         return value / timedelta(seconds=1)
     if isinstance(value, np.timedelta64):
