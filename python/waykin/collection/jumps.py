@@ -17,7 +17,7 @@ from waykin.collection.fixes import Clock, Fixes
 from waykin.collection.spaces import Plane, space_of
 from waykin.collection.sphere import Floats
 
-_RIVALS = 16
+_RIVALS = 64
 """Fixes remembered per level beside its first. Pure noise would otherwise take quadratic time."""
 
 
