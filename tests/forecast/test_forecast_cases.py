@@ -2,7 +2,6 @@ import json
 from pathlib import Path
 
 import pytest
-
 from waykin import forecast as fc
 
 CASES = json.loads((Path(__file__).parents[1] / "cases" / "forecast.json").read_text())

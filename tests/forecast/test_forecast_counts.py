@@ -3,7 +3,6 @@ import pickle
 import numpy as np
 import pytest
 from scipy import stats
-
 from waykin import forecast as fc
 
 

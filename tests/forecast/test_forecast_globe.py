@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-
 from waykin import forecast as fc
 from waykin.collection.sphere import great_circle
 
@@ -21,7 +20,11 @@ def test_the_globe_is_locally_a_plane(build, place):
     metres = np.array([[-40, -180], [320, 90]])
     degrees = place + metres / DEGREE / [np.cos(np.radians(place[1])), 1]
     degrees[:, 0] = (degrees[:, 0] + 180) % 360 - 180
-    for query, times in (("probability", [60]), ("mean_during", [5, 60]), ("always_during", [5, 60])):
+    for query, times in (
+        ("probability", [60]),
+        ("mean_during", [5, 60]),
+        ("always_during", [5, 60]),
+    ):
         expected = getattr(flat, query)(metres.ravel(), *times)
         assert getattr(round_, query)(degrees.ravel(), *times) == pytest.approx(expected, abs=3e-4)
     expected = flat.expected_distance(metres[1], 60)
@@ -46,7 +49,9 @@ def test_boxes_that_go_most_or_all_of_the_way_round():
 
 def test_an_object_on_an_edge_is_inside():
     model = fc.Linear([8.1, 49.3], [0, 0], lonlat=True)
-    assert model.probability((8.1, 49.3, 9, 50), 60) == model.probability((7, 48, 8.1, 49.3), 60) == 1
+    assert (
+        model.probability((8.1, 49.3, 9, 50), 60) == model.probability((7, 48, 8.1, 49.3), 60) == 1
+    )
 
 
 def test_a_forecast_across_a_pole_is_refused_only_where_it_matters():
@@ -55,6 +60,11 @@ def test_a_forecast_across_a_pole_is_refused_only_where_it_matters():
         model.probability((10, 89, 20, 90), 60)
     assert model.probability((-180, 89, 180, 90), 60) == 1
     assert model.probability((10, 40, 20, 50), 60) == 0
+
+
+def test_one_glitch_does_not_stop_a_count():
+    model = fc.Disc([8, 49], max_speed=[10, 1e6], lonlat=True)
+    assert model.count((7, 48, 9, 50), 60).mean == pytest.approx(1, abs=1e-4)
 
 
 def test_outlines_lie_at_the_radius_and_do_not_jump():

@@ -7,7 +7,6 @@ from datetime import timedelta
 import numpy as np
 import pytest
 from scipy import stats
-
 from waykin import forecast as fc
 
 TWO = [[0, 0], [1, 1]]
@@ -76,7 +75,9 @@ def test_ways_to_write_a_time(at):
 def test_other_ways_to_build():
     chance = fc.Gaussian(TWO, [1, 2], [4, 12]).probability(BOX, 9)
     old = fc.Gaussian.from_distributions(TWO, [stats.norm(1, 2), stats.uniform(-4, 12)])
-    new = fc.Gaussian.from_distributions(TWO, [stats.Normal(mu=1, sigma=2), stats.Uniform(a=-4, b=8)])
+    new = fc.Gaussian.from_distributions(
+        TWO, [stats.Normal(mu=1, sigma=2), stats.Uniform(a=-4, b=8)]
+    )
     sampled = fc.Gaussian.from_samples(TWO, [[-1, 0], [1, 0], [3, 6]])
     for model in (old, new, sampled):
         assert model.probability(BOX, 9) == pytest.approx(chance)

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from scipy import integrate, stats
-
 from waykin import forecast as fc
 from waykin.forecast import _normal
 
@@ -32,14 +31,16 @@ def fleet(kind, count, seed=0):
 every_kind = pytest.mark.parametrize("kind", ["gaussian", "momentum", "linear", "disc", "heading"])
 
 
-@pytest.mark.parametrize("size", [0.05, *(largest for largest, _ in _normal._SERIES)])
+@pytest.mark.parametrize("size", [0.05, *(largest for largest, _ in _normal._SERIES), 7, 15, 300])
 def test_series_agrees_with_the_integral(size):
     rng = np.random.default_rng(3)
     lower = rng.uniform(-8 - size, 6 + size, (2, 1500))
     upper, sd = lower + 10 ** rng.uniform(-1, 1.5, lower.shape), np.ones_like(lower)
     cloak = np.full(1500, size)
     expected = _normal._integral(lower, upper, sd, cloak, tails=True)
-    assert _normal.in_box(lower, upper, sd, cloak, tails=False) == pytest.approx(expected, abs=2e-10)
+    assert _normal.in_box(lower, upper, sd, cloak, tails=False) == pytest.approx(
+        expected, abs=2e-10
+    )
     with_tails = _normal.in_box(lower, upper, sd, cloak, tails=True)
     assert with_tails == pytest.approx(expected, rel=1e-7, abs=0)
 
@@ -63,6 +64,7 @@ def test_boxes_add_up_and_counts_agree(kind):
     parts = [(-100, -60, 7, 90), (7, -60, 150, 1), (7, 1, 150, 90)]
     assert sum(model.probability(part, 40) for part in parts) == pytest.approx(whole, abs=2e-9)
     assert model.probability((-np.inf, -np.inf, np.inf, np.inf), 40) == pytest.approx(1, abs=1e-12)
+    assert model._chances(BOX, 40) == pytest.approx(whole, abs=1e-9)
     assert model.count(BOX, 40).pmf == pytest.approx(fc.poisson_binomial(whole).pmf, abs=1e-9)
 
 
@@ -110,7 +112,9 @@ def test_distance_lies_between_its_bounds(kind):
 def test_hiding_time_inverts_hiding_radius(kind):
     model = fleet(kind, 40)
     radius = model.hiding_radius(30)
-    assert model.hiding_radius(model.hiding_time(radius * (1 - 1e-9))) == pytest.approx(radius, rel=1e-6)
+    assert model.hiding_radius(model.hiding_time(radius * (1 - 1e-9))) == pytest.approx(
+        radius, rel=1e-6
+    )
 
 
 def test_round_gaussians_are_rice():
@@ -126,7 +130,9 @@ def test_round_gaussians_are_rice():
 def test_momentum_variance_is_the_integral_of_its_kicks(at):
     expected = integrate.quad(lambda u: 2 * 9 * 100 * np.expm1(-u / 100) ** 2, 0, at, epsabs=0)[0]
     model = fc.Momentum([0, 0], [0, 0], 9, tau=100)
-    assert model.expected_squared_distance([0, 0], at) / 2 == pytest.approx([expected], rel=1e-9, abs=0)
+    assert model.expected_squared_distance([0, 0], at) / 2 == pytest.approx(
+        [expected], rel=1e-9, abs=0
+    )
 
 
 def test_hiding_at_once_and_never():

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 from waykin import forecast as fc
 
 DRAWS = 20_000
@@ -37,7 +36,20 @@ def straight(velocities):
     return TIMES[:, None, None] * velocities
 
 
+def calibrated(**options):
+    model = fc.Momentum(START, VELOCITY, 9, tau=40, **options)
+    model.calibration = fc.Calibration(0.9, np.ones(1), np.array([[0.2], [0.7], [2]]), (100,))
+    return model
+
+
+def calibrated_paths(rng):
+    mean = VELOCITY * -40 * np.expm1(-TIMES[:, None, None] / 40)
+    scales = rng.choice([0.2, 0.7, 2], (DRAWS, 1), p=[0.4, 0.45, 0.15])
+    return mean + scales * (momentum_paths(rng) - mean)
+
+
 KINDS = {
+    "calibrated": (calibrated, calibrated_paths),
     "gaussian": (lambda **o: fc.Gaussian(START, VELOCITY, VARIANCE, step=2, **o), gaussian_paths),
     "momentum": (lambda **o: fc.Momentum(START, VELOCITY, 9, tau=40, **o), momentum_paths),
     "disc": (lambda **o: fc.Disc(START, 5, **o), lambda rng: straight(5 * in_unit_disc(rng))),
@@ -123,7 +135,7 @@ def test_hiding_radius_and_its_inverse(trial):
 @pytest.mark.parametrize("start", [0, 20])
 def test_simulated_paths_agree_with_the_exact_ones(cloak, start):
     exact, simulated = (KINDS["gaussian"][0](cloak_radius=cloak) for _ in range(2))
-    simulated.calibration = fc.Calibration(0.9, np.ones(1), np.ones(1), (100,))
+    simulated.calibration = fc.Calibration(0.9, np.ones(1), np.ones((3, 1)), (100,))
     expected = exact.always_during(BOX, start, 60)
     assert simulated.always_during(BOX, start, 60) == pytest.approx(expected, abs=0.02)
 

@@ -7,10 +7,11 @@ array([0.93, 0.5 ])
 """
 
 from waykin.forecast.bounded import Disc, Heading
+from waykin.forecast.calibration import Calibration
 from waykin.forecast.comparing import compare
 from waykin.forecast.counts import Count, poisson_binomial
 from waykin.forecast.fitting import fit
-from waykin.forecast.gaussian import Calibration, Gaussian, Linear, Momentum
+from waykin.forecast.gaussian import Gaussian, Linear, Momentum
 from waykin.forecast.model import Model
 from waykin.forecast.regions import Region
 

@@ -1,15 +1,19 @@
 """Forecasts made in the past, against what then happened: the source of every fitted constant."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import chdtri
 
 from waykin.forecast._history import History, Motion
+from waykin.forecast._laws import Law
 from waykin.forecast._numerics import Floats, Rows, norm
-from waykin.forecast.gaussian import Calibration, NormalModel, fading_travel
+from waykin.forecast.calibration import SHAPE_LEVELS, Calibration, mixture_scales
+from waykin.forecast.gaussian import NormalModel, fading_travel
 
 _MOMENTS = 6000
+_LEAST_NOISE = 1e-9
+_MOST_FORGETTING = 12.0
+_FORECASTS_REMEMBERED = 60
 _FEWEST_FORECASTS = 30
 _FEWEST_TRAJECTORIES = 10
 _HORIZONS_IN_STEPS = 2.0 ** np.arange(13)
@@ -26,6 +30,27 @@ class Outcomes:
     """How many different fixes they start from."""
 
 
+@dataclass(frozen=True)
+class Tempering:
+    """How far each object's own recent spread is believed.
+
+    One that has stood still may yet leave, and one that has jumped was probably misplaced. So an
+    intensity of x times the `usual` becomes ``(x + floor) ** power`` times it.
+    """
+
+    usual: float = 1.0
+    floor: float = 0.0
+    power: float = 1.0
+    noise: float = _LEAST_NOISE
+
+    def apply(self, model: NormalModel) -> NormalModel:
+        tempered = model[:]
+        relative = model._columns["intensity"] / self.usual
+        tempered._columns["intensity"] = self.usual * (relative + self.floor) ** self.power
+        tempered.noise = self.noise
+        return tempered
+
+
 class Backtest:
     """A sample of past moments, with the motion known then and the moves that followed."""
 
@@ -33,6 +58,7 @@ class Backtest:
         tracks, self.step = history.tracks, history.step
         trip, fix = history.past_moments(_MOMENTS, since, max(max_age, self.step))
         self.motion: Motion = history.motion(history.first[trip], fix)
+        self._times = tracks.times[fix]
         self.outcomes: list[Outcomes] = []
         origin, last = tracks.points[:, fix], history.last[trip]
         fewest = min(_FEWEST_TRAJECTORIES, len(np.unique(trip)) // 2)
@@ -64,26 +90,32 @@ class Backtest:
         rough = min(self.step * 4.0 ** np.arange(-2, 11), key=error)
         return float(min(rough * 2.0 ** np.arange(-2, 2.1, 0.25), key=error))
 
-    def best_noise(self, model: NormalModel, level: float) -> float:
-        """The noise whose calibrated radii have the least quantile loss, for `model` of `motion`.
-
-        Without any, an object that has stood still would be given no room at all.
-        """
-        trials = [_errors_and_sd(model, outcomes) for outcomes in self._near_term()]
+    def best_tempering(self, model: NormalModel, level: float, *, only_noise: bool) -> Tempering:
+        """The one whose calibrated radii have the least quantile loss, for `model` of `motion`."""
+        trials = [
+            (o.rows, _errors(model, o), model._covariance(*[np.array(o.horizon)] * 2))
+            for o in self._near_term()
+        ]
         moves = float(norm(self.outcomes[0].offsets).mean()) if trials else 0.0
         if moves == 0:
-            return _LEAST_NOISE
+            return Tempering()
 
-        def loss(noise: float) -> float:
-            total = 0.0
-            for errors, sd in trials:
-                spread = np.hypot(sd, noise)
-                scores = norm(errors / spread)
-                miss = (scores - np.quantile(scores, level)) * np.sqrt(spread.prod(axis=0))
+        def loss(tempering: Tempering) -> float:
+            total, intensity = 0.0, tempering.apply(model)._columns["intensity"]
+            for rows, errors, growth in trials:
+                sd = np.sqrt(intensity.take(rows, axis=1) * growth + tempering.noise**2)
+                scores = norm(errors / sd)
+                miss = (scores - np.quantile(scores, level)) * np.sqrt(sd.prod(axis=0))
                 total += np.log(np.maximum(level * miss, (level - 1) * miss).mean() + _LEAST_NOISE)
             return total
 
-        return float(min(moves * 2.0 ** np.arange(-9, 3), key=loss))
+        choices = {"noise": moves * 2.0 ** np.arange(-9, -1)}
+        if not only_noise:
+            choices |= {"floor": 4.0 ** np.arange(-6, 1), "power": np.linspace(0.1, 1, 7)}
+        best = Tempering(usual=float(model._columns["intensity"].mean()) or 1.0)
+        for name, values in [*choices.items()][::-1] * 2:
+            best = min((replace(best, **{name: float(value)}) for value in values), key=loss)
+        return best
 
     def calibrate(self, model: NormalModel, level: float) -> Calibration:
         """Scale `model` of `motion`, at each horizon, by the conformal quantile of its errors."""
@@ -91,29 +123,44 @@ class Backtest:
         usable = [o for o in self.outcomes if o.independent >= needed]
         if not usable:
             raise ValueError(
-                f"too little history to calibrate: it takes {needed} fixes that the same trajectory "
-                f"follows for another {self.step:g} s before now, and there are "
+                f"too little history to calibrate: it takes {needed} fixes whose trajectories "
+                f"go on for another {self.step:g} s before now, and there are "
                 f"{self.outcomes[0].independent if self.outcomes else 0}. Choose a later now, "
                 "give more trips, or pass calibrate=False"
             )
-        quantiles = []
-        for outcomes in usable:
-            errors, sd = _errors_and_sd(model, outcomes)
-            rank = min(level * (1 + 1 / outcomes.independent), 1)
-            quantiles.append(np.quantile(norm(errors / sd), rank, method="higher"))
-        scales = np.maximum(np.array(quantiles) / np.sqrt(chdtri(2, 1 - level)), 1e-9)
         horizons = np.array([o.horizon for o in usable])
+        quantiles = np.array([self._recent_quantiles(model, o, level) for o in usable])
+        # A region that shrank with time would be an accident of the few long trajectories.
+        growth = np.sqrt(model._covariance(horizons, horizons))
+        radii = np.maximum.accumulate(np.maximum(quantiles[:, -1], 1e-9) * growth) / growth
+        shapes = zip(quantiles[:, :-1], radii, strict=True)
+        scales = np.transpose([mixture_scales(shape, radius, level) for shape, radius in shapes])
         return Calibration(level, horizons, scales, tuple(o.independent for o in usable))
 
+    def _recent_quantiles(self, model: NormalModel, outcomes: Outcomes, level: float) -> Floats:
+        """Of the errors, in standard deviations: at `SHAPE_LEVELS`, then the conformal one.
 
-_LEAST_NOISE = 1e-9
+        Traffic changes by the hour, so older forecasts weigh less, as far as their number allows.
+        """
+        scores = norm(_errors(model, outcomes) / _law(model, outcomes).size)
+        times = self._times[outcomes.rows]
+        recency = np.searchsorted(np.sort(times), times) / len(times)
+        forgetting = min(_MOST_FORGETTING, outcomes.independent / _FORECASTS_REMEMBERED)
+        weights = np.exp(forgetting * recency)
+        effective = outcomes.independent * weights.mean() ** 2 / np.mean(weights**2)
+        ranks = np.append(SHAPE_LEVELS, min(level * (1 + 1 / effective), 1))
+        quantiles: Floats = np.quantile(scores, ranks, weights=weights, method="inverted_cdf")
+        return quantiles
 
 
 def longest_gap(max_age: float, step: float) -> float:
-    """The longest silence across which interpolation still counts as knowing where an object was."""
+    """The longest silence across which interpolation counts as knowing an object's position."""
     return max(max_age, 4 * step)
 
 
-def _errors_and_sd(model: NormalModel, outcomes: Outcomes) -> tuple[Floats, Floats]:
-    law = model._take(outcomes.rows)._law(np.full(len(outcomes.rows), outcomes.horizon))
-    return outcomes.offsets - law.center, law.size
+def _law(model: NormalModel, outcomes: Outcomes) -> Law:
+    return model._take(outcomes.rows)._law(np.full(len(outcomes.rows), outcomes.horizon))
+
+
+def _errors(model: NormalModel, outcomes: Outcomes) -> Floats:
+    return np.ascontiguousarray(outcomes.offsets - _law(model, outcomes).center)

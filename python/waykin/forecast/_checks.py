@@ -99,6 +99,13 @@ def positions(
     return points
 
 
+def cloaks(value: ArrayLike, name: str, axes: int, ids: NDArray[Any] | None) -> Floats:
+    """Like `amounts`, for the radii of discs, which only a map has."""
+    radii = amounts(value, name, ids)
+    refuse((radii > 0) & (axes == 3), radii, name, "0 with three axes", ids)
+    return radii
+
+
 def durations(value: Any, name: str, ids: NDArray[Any] | None = None) -> Floats:
     """One duration, or one per object, in seconds."""
     if np.ndim(value) == 0:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import hyp2f1
 
-from waykin.forecast._numerics import Floats, Mask, Rows, integrate, norm, ratio
+from waykin.forecast._numerics import Floats, Mask, Rows, integrate, norm, ratio, take
 
 
 def holds(lower: Floats, upper: Floats, extent: Floats | float = 0.0) -> Mask:
@@ -62,7 +62,7 @@ def share_in_box(lower: Floats, upper: Floats, radius: Floats) -> Floats:
     cut = np.flatnonzero((share == 0) & (gap < radius) & (lower < upper).all(axis=0))
     if len(cut):
         size = radius[cut]
-        unit = np.clip(corners(lower[:, cut], upper[:, cut]), -size, size) / size
+        unit = np.clip(corners(*take(cut, lower, upper)), -size, size) / size
         area = _area_to_corner(*unit)
         share[cut] = np.clip((area[0] - area[1] - area[2] + area[3]) / np.pi, 0, 1)
     return share
@@ -95,11 +95,11 @@ def swept_share(
         return chance
     sure = holds(lower - np.minimum(least, 0), upper - np.maximum(most, 0), radius)
     cut = np.flatnonzero((chance > 0) & (radius > 0) & ~sure)
-    lower, upper, least, most, radius = (a[..., cut] for a in (lower, upper, least, most, radius))
+    lower, upper, least, most, radius = take(cut, lower, upper, least, most, radius)
 
     def share(rows: Rows, u: Floats) -> Floats:
-        box = lower[:, rows] - u * least[:, rows], upper[:, rows] - u * most[:, rows]
-        return share_in_box(*box, radius[rows])
+        low, high, slow, fast, size = take(rows, lower, upper, least, most, radius)
+        return share_in_box(low - u * slow, high - u * fast, size)
 
     kinks = contact_travels(lower, upper, least, most, radius)[0]
     closes = ratio(upper - lower, most - least)
@@ -132,7 +132,8 @@ def over_sum_of_discs(
 
     def weighted(rows: Rows, angle: Floats) -> Floats:
         radius = np.sqrt(least[rows] + spread[rows] * np.sin(angle / 2) ** 2)
-        return np.sin(angle) ** 2 * answer(mixed[rows], radius)
+        heights: Floats = np.sin(angle) ** 2 * answer(mixed[rows], radius)
+        return heights
 
     angles = 2 * np.arcsin(np.sqrt(np.clip(ratio(kinks[:, mixed] ** 2 - least, spread), 0, 1)))
     result[mixed] = 2 / np.pi * integrate(weighted, 0, np.pi, angles)

@@ -25,7 +25,8 @@ def offset_to(origin: Floats, point: Floats, lonlat: bool) -> Floats:
     east, north = from_axis * np.sin(turn), np.sin(rise) + np.sin(latitude) * sag
     sine = np.hypot(east, north)
     distance = EARTH_RADIUS * np.arctan2(sine, np.cos(rise) - np.cos(latitude) * sag)
-    return distance * np.stack([ratio(east, sine), ratio(north, sine, 1.0)])
+    offset: Floats = distance * np.stack([ratio(east, sine), ratio(north, sine, 1.0)])
+    return offset
 
 
 def moved(origin: Floats, offset: Floats, lonlat: bool) -> Floats:
@@ -43,7 +44,8 @@ def moved(origin: Floats, offset: Floats, lonlat: bool) -> Floats:
 
 
 def _wrap(degrees: Floats) -> Floats:
-    return degrees - 360 * np.rint(degrees / 360)
+    turns: Floats = np.rint(degrees / 360)
+    return degrees - 360 * turns
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 from waykin.collection.clock import as_times
 from waykin.collection.fixes import Clock
 from waykin.collection.trajectories import Trajectories
-from waykin.durations import to_seconds
+from waykin.durations import is_plain_number
 from waykin.forecast import _ground
 from waykin.forecast._numerics import Floats, Mask, Rows, batches, norm, ratio
 
@@ -66,8 +66,8 @@ class Tracks:
 
     def seconds(self, now: Any, tz: str | tzinfo | None) -> float:
         """The user's `now` on this collection's clock."""
-        if isinstance(now, str) and self.clock is Clock.SECONDS:
-            now = to_seconds(now, "now")
+        if isinstance(now, str) and is_plain_number(now):
+            now = float(now)
         if np.ndim(now) != 0:
             raise TypeError(f"now must be one time, not {now!r}")
         times, clock = as_times([now], tz=tz if self.clock is Clock.ZONED else None)
@@ -105,7 +105,7 @@ class Tracks:
     ) -> tuple[Floats, Floats]:
         """Where the path through rows `first` to `last` is at a time, as an offset from `origin`.
 
-        With it comes the gap between the fixes on either side: zero at a fix, infinite past the end.
+        With it comes the gap between the fixes on either side: 0 at a fix, infinite past the end.
         """
         before = self.fix_before(first, last, when)
         after = np.minimum(before + 1, last)
@@ -140,11 +140,10 @@ class History:
     def step(self) -> float:
         """The median time between fixes, or 1 if no object has been seen twice."""
         ends = np.cumsum(self.last - self.first)
-        picks = np.linspace(0, ends[-1], min(ends[-1], _GAPS_SAMPLED), endpoint=False).astype(
-            np.intp
-        )
+        count = min(int(ends[-1]), _GAPS_SAMPLED)
+        picks = np.arange(count) * ends[-1] // max(count, 1)
         trip = np.searchsorted(ends, picks, side="right")
-        rows = self.last[trip] - (ends[trip] - picks)
+        rows: Rows = self.last[trip] - (ends[trip] - picks)
         gaps = self.tracks.times[rows + 1] - self.tracks.times[rows]
         return float(np.median(gaps[gaps > 0])) if gaps.any() else 1.0
 

@@ -1,6 +1,7 @@
 """Where each object is at one instant: a centre, a shape about it, and a cloak added to that."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,7 +9,7 @@ import numpy as np
 from scipy.special import chdtri, chndtr
 
 from waykin.forecast import _discs, _normal
-from waykin.forecast._numerics import Floats, Rows, integrate, norm, ratio, solve
+from waykin.forecast._numerics import Floats, Rows, integrate, norm, ratio, solve, take
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Law(ABC):
     cloak: Floats
 
     def take(self, rows: Rows) -> Self:
-        return type(self)(self.center[:, rows], self.size[..., rows], self.cloak[rows])
+        return type(self)(*take(rows, self.center, self.size, self.cloak))
 
     @abstractmethod
     def extent(self) -> Floats:
@@ -129,7 +130,8 @@ class Normal(Law):
             return heights
 
         middle = np.full((1, len(total)), 1.0)
-        return np.sqrt(total / np.pi) * integrate(transform, 0, np.pi / 2, middle)
+        mean: Floats = np.sqrt(total / np.pi) * integrate(transform, 0, np.pi / 2, middle)
+        return mean
 
     def _distance_by_projection(self, point: Floats) -> Floats:
         """A length is half the integral of its projections, and a disc projects to a semicircle."""
@@ -141,7 +143,8 @@ class Normal(Law):
 
             def semicircle(inner: Rows, angle: Floats) -> Floats:
                 x = offset[inner] - cloak[inner] * np.cos(angle)
-                return np.sin(angle) ** 2 * (np.abs(x) + 2 * _normal.overshoot(x, sd[inner]))
+                mean: Floats = np.abs(x) + 2 * _normal.overshoot(x, sd[inner])
+                return np.square(np.sin(angle)) * mean
 
             kinks = np.stack([offset - 6 * sd, offset, offset + 6 * sd]) / cloak
             return integrate(semicircle, 0, np.pi, np.arccos(np.clip(kinks, -1, 1)))
@@ -176,6 +179,49 @@ class Normal(Law):
         return self.size[:, None] * rng.standard_normal((axes, draws, count))
 
 
+class NormalMixture(Law):
+    """One of several normals of the same shape, by `WEIGHTS`. `size` stacks theirs, widest last."""
+
+    WEIGHTS = (0.4, 0.45, 0.15)
+
+    def _mean_of(self, answer: Callable[[Normal], Floats]) -> Floats:
+        answers = [answer(Normal(self.center, sd, self.cloak)) for sd in self.size]
+        mean: Floats = np.average(answers, axis=0, weights=self.WEIGHTS)
+        return mean
+
+    def extent(self) -> Floats:
+        return Normal(self.center, self.size[-1], self.cloak).extent()
+
+    def in_box(self, lower: Floats, upper: Floats, *, tails: bool = False) -> Floats:
+        return self._mean_of(lambda part: part.in_box(lower, upper, tails=tails))
+
+    def mean_distance(self, point: Floats) -> Floats:
+        return self._mean_of(lambda part: part.mean_distance(point))
+
+    def semi_axes(self, level: float) -> Floats:
+        # Squeeze the map until the ellipses are circles. A cloak would not survive that.
+        squeeze = np.where(self.cloak == 0, self.size[-1], 1.0)
+        size = np.where(self.cloak == 0, self.size[:, :1] / squeeze[:1], self.size)
+        return squeeze * Law.semi_axes(NormalMixture(self.center, size, self.cloak), level)
+
+    def _shape_variance(self) -> Floats:
+        return self._mean_of(Normal._shape_variance)
+
+    def _shape_within(self, point: Floats, radius: Floats) -> Floats:
+        return self._mean_of(lambda part: part._shape_within(point, radius))
+
+    def _shape_kinks(self, point: Floats) -> Floats:
+        return np.vstack(
+            [Normal(self.center, sd, self.cloak)._shape_kinks(point) for sd in self.size]
+        )
+
+    def _shape_sample(self, draws: int, rng: np.random.Generator) -> Floats:
+        count = len(self.cloak)
+        part = rng.choice(len(self.WEIGHTS), (1, draws, count), p=self.WEIGHTS)
+        sd = np.take_along_axis(self.size.swapaxes(0, 1), part, axis=1)
+        return sd * rng.standard_normal(sd.shape)
+
+
 class UniformDisc(Law):
     """Uniform on a disc. `size` is its radius."""
 
@@ -185,10 +231,16 @@ class UniformDisc(Law):
     def in_box(self, lower: Floats, upper: Floats, *, tails: bool = False) -> Floats:
         reach = self.size + self.cloak
         chance = _discs.share_in_box(lower, upper, reach)
-        cut = np.flatnonzero((chance > 0) & (chance < 1) & (self.cloak > 0))
-        lower, upper = lower[:, cut], upper[:, cut]
+        # Clear of its blurred rim, the density is that of the wider disc alone.
+        wider, flat = np.maximum(self.size, self.cloak), np.abs(self.size - self.cloak)
+        is_flat = norm(np.maximum(-lower, upper)) < flat
+        chance = np.where(is_flat, chance * ratio(reach, wider) ** 2, chance)
+        cut = np.flatnonzero((chance > 0) & (chance < 1) & (self.cloak > 0) & ~is_flat)
+        lower, upper = take(cut, lower, upper)
         chance[cut] = _discs.over_sum_of_discs(
-            lambda rows, radius: _discs.share_in_box(lower[:, rows], upper[:, rows], radius),
+            lambda rows, radius: _discs.share_in_box(
+                lower.take(rows, 1), upper.take(rows, 1), radius
+            ),
             self.size[cut],
             self.cloak[cut],
             _discs.contact_radii(lower, upper),

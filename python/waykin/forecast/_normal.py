@@ -9,12 +9,14 @@ import numpy as np
 from scipy.special import factorial, ndtr
 
 from waykin.forecast import _discs
-from waykin.forecast._numerics import Floats, Rows, batches, integrate, ratio
+from waykin.forecast._numerics import Floats, Rows, batches, integrate, ratio, take
 
 CERTAIN = 6.5
 """Beyond this many standard deviations lies less than 1e-10."""
 
 _VANISHING = 31.0  # Beyond this many lies less than 1e-200.
+_NEGLIGIBLE = {False: 3e-7, True: 1e-210}
+"""Without and with the tails. The integrands are analytic, so their error is about its square."""
 _SERIES = ((0.25, 4), (0.9, 8), (1.7, 14), (2.7, 22), (3.8, 33), (5.0, 48))
 """The largest cloak, in standard deviations, for which so many terms are good to 1e-11."""
 
@@ -60,23 +62,25 @@ def in_box(lower: Floats, upper: Floats, sd: Floats, cloak: Floats, *, tails: bo
     chance = _discs.holds(lower, upper, cloak + CERTAIN * sd).astype(np.float64)
     reach = cloak + (_VANISHING if tails else CERTAIN) * sd
     pending = np.flatnonzero((chance == 0) & ~_discs.misses(lower, upper, reach))
-    lower, upper, sd, cloak = (np.take(a, pending, axis=-1) for a in (lower, upper, sd, cloak))
+    lower, upper, sd, cloak = fleet = take(pending, lower, upper, sd, cloak)
     found = np.full(len(pending), np.nan)
 
     rows = np.flatnonzero(cloak == 0)
-    found[rows] = _exact_start(lower[:, rows], upper[:, rows], sd[:, rows])
+    found[rows] = _exact_start(*take(rows, lower, upper, sd))
     rows = np.flatnonzero(np.maximum(*sd) == 0)
-    found[rows] = _discs.share_in_box(lower[:, rows], upper[:, rows], cloak[rows])
+    found[rows] = _discs.share_in_box(*take(rows, lower, upper, cloak))
     size = ratio(cloak, np.minimum(*sd), np.inf)
     for largest, terms in _SERIES:
         suited = np.flatnonzero(np.isnan(found) & (size <= largest))
         for batch in batches(len(suited), 32_768 // terms):
             rows = suited[batch]
-            found[rows] = _series(
-                *(np.take(a, rows, axis=-1) for a in (lower, upper, sd, cloak)), terms, tails
-            )
+            found[rows] = _series(*take(rows, *fleet), terms=terms, tails=tails)
+    for axis in range(2):
+        clear = np.minimum(-lower[1 - axis], upper[1 - axis]) >= cloak + CERTAIN * sd[1 - axis]
+        rows = np.flatnonzero(np.isnan(found) & clear)
+        found[rows] = _in_strip(*take(rows, lower[axis], upper[axis], sd[axis], cloak), tails=tails)
     rows = np.flatnonzero(np.isnan(found))
-    found[rows] = _integral(lower[:, rows], upper[:, rows], sd[:, rows], cloak[rows], tails)
+    found[rows] = _integral(*take(rows, *fleet), tails=tails)
     chance[pending] = np.clip(found, 0, 1)
     return chance
 
@@ -87,7 +91,7 @@ def _exact_start(lower: Floats, upper: Floats, sd: Floats) -> Floats:
 
 
 def _series(
-    lower: Floats, upper: Floats, sd: Floats, cloak: Floats, terms: int, tails: bool
+    lower: Floats, upper: Floats, sd: Floats, cloak: Floats, *, terms: int, tails: bool
 ) -> Floats:
     """Average Taylor's series of px(u) py(v) over the cloak; NaN for a tail not yet converged.
 
@@ -122,23 +126,39 @@ def _disc_moments(terms: int) -> Floats:
     return np.asarray(1 / (factorial(j) * factorial(k) * factorial(j + k + 1)), np.float64)
 
 
-def _integral(lower: Floats, upper: Floats, sd: Floats, cloak: Floats, tails: bool) -> Floats:
+def _in_strip(lower: Floats, upper: Floats, sd: Floats, cloak: Floats, *, tails: bool) -> Floats:
+    """The chance when only one axis matters. Seen along the other, the cloak is a semicircle."""
+
+    def semicircle(rows: Rows, angle: Floats) -> Floats:
+        cosine = np.cos(angle)
+        x = cloak[rows] * cosine
+        weight: Floats = 1 - cosine * cosine
+        return weight * between(lower[rows] - x, upper[rows] - x, sd[rows])
+
+    blur = np.stack([edge + side * CERTAIN * sd for edge in (lower, upper) for side in (-1, 1)])
+    angles = np.arccos(np.clip(blur / cloak, -1, 1))
+    return 2 / np.pi * integrate(semicircle, 0, np.pi, angles, negligible=_NEGLIGIBLE[tails])
+
+
+def _integral(lower: Floats, upper: Floats, sd: Floats, cloak: Floats, *, tails: bool) -> Floats:
     """Sum the cloak's north-south chords, two at a time."""
 
     def chords(rows: Rows, angle: Floats) -> Floats:
-        (left, bottom), (right, top), (sd_x, sd_y) = lower[:, rows], upper[:, rows], sd[:, rows]
+        (left, bottom), (right, top), (sd_x, sd_y) = take(rows, lower, upper, sd)
         radius, cosine = cloak[rows], np.cos(angle)
         x = radius * np.sin(angle)
         across = between(left - x, right - x, sd_x) + between(left + x, right + x, sd_x)
         return across * along_chord(bottom, top, sd_y, radius * cosine) * cosine / radius
 
-    blur = np.stack([np.abs(edge) + side * 6 * sd for edge in (lower, upper) for side in (-1, 1)])
+    blur = np.stack(
+        [np.abs(edge) + side * CERTAIN * sd for edge in (lower, upper) for side in (-1, 1)]
+    )
     angles = chord_angles(blur[:, 0], blur[:, 1], cloak)
-    return integrate(chords, 0, np.pi / 2, angles, negligible=1e-210 if tails else 1e-10) / np.pi
+    return integrate(chords, 0, np.pi / 2, angles, negligible=_NEGLIGIBLE[tails]) / np.pi
 
 
 def in_disc(center: Floats, sd: Floats, radius: Floats) -> Floats:
-    """The chance that an uncloaked normal point, with some spread, is within `radius` of `center`."""
+    """The chance that a normal point with some spread is within `radius` of `center`."""
     # The density is taken along the wider axis, which is never degenerate.
     order = np.argsort(sd, axis=0)
     (y, x), (sd_y, sd_x) = (np.take_along_axis(np.abs(a), order, axis=0) for a in (center, sd))

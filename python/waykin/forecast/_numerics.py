@@ -29,6 +29,11 @@ def batches(count: int, size: int) -> Iterator[slice]:
     return (slice(first, first + size) for first in range(0, count, size))
 
 
+def take(rows: Rows, *arrays: Floats) -> list[Floats]:
+    """These objects' entries of each array. It is several times faster than indexing."""
+    return [array.take(rows, axis=-1) for array in arrays]
+
+
 def ratio(top: Floats | float, bottom: Floats, otherwise: float = 0.0) -> Floats:
     """`top / bottom`, or `otherwise` where `bottom` is zero."""
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):

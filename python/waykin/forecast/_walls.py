@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.special import erfcx
 
-from waykin.forecast import _discs, _normal
+from waykin.forecast import _normal
 from waykin.forecast._numerics import Floats, Rows, integrate, ratio
 
 _SIDES = np.array([[-_normal.CERTAIN], [_normal.CERTAIN]])
@@ -32,7 +32,7 @@ class Corridor:
         x, width = start - self.lower, self.upper - self.lower
         inside = (start >= self.lower) & (start <= self.upper)
         arrives = (start + self.drift >= self.lower) & (start + self.drift <= self.upper)
-        chance = (inside & arrives & (self.sd == 0)).astype(np.float64)
+        chance: Floats = (inside & arrives & (self.sd == 0)).astype(np.float64)
         spreads = (x > 0) & (x < width) & (self.sd > 0)
         for suits, series in ((self.sd <= width / 2, _by_images), (self.sd > width / 2, _by_modes)):
             rows = np.flatnonzero(spreads & suits)
@@ -146,40 +146,3 @@ def _by_modes(x: Floats, width: Floats, drift: Floats, sd: Floats) -> Floats:
     ends = np.exp(decay) - (-1) ** mode * np.exp(decay + pull * width)
     total: Floats = 2 / width * (np.sin(q * x) * q / (pull**2 + q**2) * ends).sum(axis=0)
     return total
-
-
-PATHS = 4096
-STEPS = 48
-TIMES = 2 * STEPS + 1
-_OVERSHOOT = 0.5826  # Broadie, Glasserman and Kou: watching at steps moves a wall this many sd.
-
-
-def simulate(lower: Floats, upper: Floats, covariance: Floats, sd: Floats, cloak: Floats) -> Floats:
-    """The share of seeded Gaussian paths that stay inside, watched at `TIMES` even times.
-
-    The walls, relative to the mean, and `sd` have shape (2, times, n). `covariance`, of shape
-    (n, times, times), gives the correlation between times. Every object sees the same random
-    numbers, so that its answer does not depend on the rest of the fleet.
-    """
-    rng = np.random.default_rng(0)
-    spread = np.sqrt(np.einsum("nii->ni", covariance))
-    correlation = ratio(covariance, spread[:, :, None] * spread[:, None, :])
-    correlation += np.eye(TIMES) * ((spread == 0) + 1e-9)[:, None]
-    # How far a path strays from the chord between two steps tells what watching them misses.
-    stray = np.zeros((STEPS, TIMES))
-    for offset, weight in enumerate((-1, 2, -1)):
-        stray[np.arange(STEPS), 2 * np.arange(STEPS) + offset] = weight
-    noise = rng.standard_normal((2, TIMES, PATHS))
-    start = _discs.sample(np.ones(1), PATHS, rng)[..., 0]
-    factor = np.linalg.cholesky(correlation)
-    inside = np.ones((len(cloak), PATHS), bool)
-    for axis in range(2):
-        scaled = sd[axis].T[:, :, None] * factor
-        rough = np.linalg.norm(stray @ scaled, axis=2) / np.sqrt(2)
-        margin = np.zeros((len(cloak), TIMES, 1))
-        margin[:, 1:, 0] = _OVERSHOOT * np.repeat(rough, 2, axis=1)
-        paths = scaled @ noise[axis] + cloak[:, None, None] * start[axis]
-        inside &= (paths >= lower[axis].T[:, :, None] + margin).all(axis=1)
-        inside &= (paths <= upper[axis].T[:, :, None] - margin).all(axis=1)
-    share: Floats = inside.mean(axis=1)
-    return share

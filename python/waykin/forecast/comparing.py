@@ -23,7 +23,6 @@ from waykin.forecast.model import Model
 if TYPE_CHECKING:
     import pandas as pd
 
-_TIMES = 12
 _BOXES = 8
 _ENERGY_DRAWS = 64
 
@@ -41,6 +40,7 @@ def compare(
     horizons: "Duration | Iterable[Duration]" = ("1min", "5min", "10min"),
     *,
     now: Any = None,
+    times: int = 12,
     boxes: ArrayLike | None = None,
     level: float = 0.9,
     max_age: Duration = "10min",
@@ -52,11 +52,11 @@ def compare(
     """Fit each model at several times, and score its forecasts against what followed.
 
     The table has a row per model and horizon (in seconds); docs/forecasts.md defines its columns.
-    `models` holds names that `fit` knows, or maps labels to options of `fit`. The baseline "still",
-    in which nobody moves, is always among them. `now` is one time or several; by default twelve,
-    spread over the later half of the fixes. `boxes` are those to count in; by default eight at
-    each time, drawn with `seed` about objects. An object is scored at a horizon only if its
-    trajectory shows where it then was.
+    `models` holds names that `fit` knows, or maps labels to options of `fit`. The baseline
+    "still", in which nobody moves, is always among them. `now` is one time or several; by default
+    there are `times` of them, spread over the later half of the fixes. `boxes` are those to count
+    in; by default eight at each time, drawn with `seed` about objects. An object is scored at a
+    horizon only if its trajectory shows where it then was.
 
     >>> import waykin as wk
     >>> from waykin import forecast as fc
@@ -83,12 +83,12 @@ def compare(
     for box in () if given is None else given:
         _checks.box(box, 2, tracks.lonlat)
     if now is None:
-        times = _default_times(tracks, max(ahead))
+        nows = _default_times(tracks, max(ahead), _checks.whole(times, "times", least=1))
     else:
-        times = [tracks.seconds(time, tz) for time in _listed(now)]
+        nows = [tracks.seconds(time, tz) for time in _listed(now)]
 
     scores = {(label, horizon): _Scores() for label in recipes for horizon in ahead}
-    for time in tqdm(times, desc="backtest", delay=1, disable=None, leave=False):
+    for time in tqdm(nows, desc="backtest", delay=1, disable=None, leave=False):
         past = History(tracks, time)
         fitted = {
             label: fit_history(past, **{"level": level, **options, "max_age": oldest})
@@ -128,18 +128,18 @@ def _recipes(models: Any) -> dict[str, Mapping[str, Any]]:
     for label, options in recipes.items():
         if not isinstance(options, Mapping) or not allowed.issuperset(options):
             raise TypeError(
-                f"models[{label!r}] must be a dict with keys among {sorted(allowed)}, not {options!r}"
+                f"models[{label!r}] must be a dict of {sorted(allowed)}, not {options!r}"
             )
     recipes.setdefault("still", {"model": "still"})
     return recipes
 
 
-def _default_times(tracks: Tracks, horizon: float) -> list[float]:
+def _default_times(tracks: Tracks, horizon: float, count: int) -> list[float]:
     """Times of fixes, so that the busy hours count most, that leave room for the horizon."""
     usable = tracks.times[tracks.times <= tracks.times.max() - horizon]
     if len(usable) == 0:
         return []
-    shares = 0.5 + (np.arange(_TIMES) + 0.5) / (2 * _TIMES)
+    shares = 0.5 + (np.arange(count) + 0.5) / (2 * count)
     return list(np.unique(np.quantile(usable, shares, method="lower")))
 
 
@@ -158,7 +158,7 @@ def _truth(past: History, model: Model, horizon: float, max_age: float) -> tuple
 
 
 def _draw_boxes(fleet: Model, rng: np.random.Generator) -> Iterator[Floats]:
-    """Boxes near random objects, with sides of a half to twice the median distance to the others."""
+    """Boxes about random objects, with sides of 0.5 to 2 median distances to the others."""
     position = fleet.position.T
     for row in rng.integers(len(fleet), size=_BOXES):
         origin = position[:, row : row + 1]
@@ -186,7 +186,7 @@ class _Scores:
         )
         arrived = Linear(truth, [0, 0], lonlat=model.lonlat)
         for box in boxes:
-            chances, inside = model.probability(box, at), arrived.probability(box, 0) > 0
+            chances, inside = model._chances(box, at), arrived.probability(box, 0) > 0
             count, actual = poisson_binomial(chances), int(inside.sum())
             low, high = count.interval(rules.level)
             likely = passes_filters(chances, rules.threshold, None)
@@ -199,7 +199,10 @@ class _Scores:
                     count.expected_error(actual),
                     low <= actual <= high,
                     smaller / larger if actual else 0.0,
-                    *(np.sum(kept & inside) for kept in (likely, likeliest, likely & likeliest)),
+                    *(
+                        int(np.sum(kept & inside))
+                        for kept in (likely, likeliest, likely & likeliest)
+                    ),
                 ]
             )
 
@@ -234,7 +237,7 @@ class _Scores:
 def _self_distance(model: Model, at: float) -> Floats:
     """The mean distance between two independent draws of each forecast, by seeded sampling."""
     rng, elapsed, mean = np.random.default_rng(0), model.age + at, np.empty(len(model))
-    draws = max(_ENERGY_DRAWS, 2**16 // len(model))
+    draws = max(_ENERGY_DRAWS, 2**14 // len(model))
     for rows in batches(len(model), 4096):
         law = model._take(rows)._law(elapsed[rows])
         mean[rows] = norm(law.sample(draws, rng) - law.sample(draws, rng)).mean(axis=0)

@@ -31,7 +31,8 @@ class Count:
 
     def __repr__(self) -> str:
         low, high = self.interval()
-        return f"<Count of {self.objects:,} objects: mean {self.mean:,.2f}, 90% in {low:,} to {high:,}>"
+        likely = f"mean {self.mean:,.2f}, 90% in {low:,} to {high:,}"
+        return f"<Count of {self.objects:,} objects: {likely}>"
 
     @property
     def pmf(self) -> Floats:

@@ -130,10 +130,11 @@ def _learn(
             )
         return Momentum(position, motion.latest.T, motion.mean_square[:, None], tau=tau, **options)
 
-    rehearsal, fitted = build([0, 0], backtest.motion), build(position, motion, **options)
-    fitted.noise = rehearsal.noise = backtest.best_noise(rehearsal, level)
+    rehearsal = build([0, 0], backtest.motion)
+    tempering = backtest.best_tempering(rehearsal, level, only_noise=not calibrate)
+    fitted = tempering.apply(build(position, motion, **options))
     if calibrate:
-        fitted.calibration = backtest.calibrate(rehearsal, level)
+        fitted.calibration = backtest.calibrate(tempering.apply(rehearsal), level)
     return fitted
 
 

@@ -2,37 +2,17 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from waykin.forecast import _checks, _discs, _walls
+from waykin.forecast import _checks, _discs, _paths, _walls
 from waykin.forecast._ground import Box
-from waykin.forecast._laws import Law, Normal
+from waykin.forecast._laws import Law, Normal, NormalMixture
 from waykin.forecast._numerics import Floats, batches, ratio
+from waykin.forecast.calibration import Calibration
 from waykin.forecast.model import Durations, Model
-
-
-@dataclass(frozen=True, eq=False)
-class Calibration:
-    """Factors on a model's spread, with which its regions held `level` of past positions.
-
-    Between `horizons`, in seconds since the report, the factor is interpolated; outside them
-    it is that of the nearest.
-    """
-
-    level: float
-    horizons: Floats
-    scales: Floats
-    samples: tuple[int, ...]
-    """How many past forecasts each factor rests on."""
-
-    def scale(self, elapsed: Floats) -> Floats:
-        """The factor at so many seconds since the report."""
-        logs = np.log(np.maximum(elapsed, self.horizons[0]))
-        return np.exp(np.interp(logs, np.log(self.horizons), np.log(self.scales)))
 
 
 class NormalModel(Model):
@@ -53,10 +33,10 @@ class NormalModel(Model):
         """Between the positions at two times, per unit of `intensity`."""
 
     def _sd(self, elapsed: Floats) -> Floats:
-        """Of shape (axes, ..., n), for times of shape (..., n)."""
+        """Of each normal in the forecast: (normals, axes, ..., n) for times of shape (..., n)."""
         intensity = np.expand_dims(self._columns["intensity"], tuple(range(1, elapsed.ndim)))
         sd = np.sqrt(intensity * self._covariance(elapsed, elapsed) + self.noise**2)
-        return sd * self.calibration.scale(elapsed) if self.calibration else sd
+        return sd * self.calibration.scale(elapsed)[:, None] if self.calibration else sd[None]
 
     def _details(self) -> list[str]:
         if not self.calibration:
@@ -65,14 +45,17 @@ class NormalModel(Model):
 
     def _law(self, elapsed: Floats) -> Law:
         center = self._columns["velocity"] * self._travel(elapsed)
-        return Normal(center, self._sd(elapsed), self._columns["cloak_radius"])
+        sd, cloak = self._sd(elapsed), self._columns["cloak_radius"]
+        return (
+            NormalMixture(center, sd, cloak) if self.calibration else Normal(center, sd[0], cloak)
+        )
 
     def _turning_times(self, lower: Floats, upper: Floats, end: Floats) -> Floats:
         velocity, cloak = self._columns["velocity"], self._columns["cloak_radius"]
         travel, speed = _discs.contact_travels(lower, upper, velocity, velocity, cloak)
 
         def shifted(sds: float, when: Floats) -> Floats:
-            blur = ratio(sds * self._sd(when).max(axis=0), speed)
+            blur = ratio(sds * self._sd(when).max(axis=(0, 1)), speed)
             return np.clip(self._time_to_travel(travel + blur), 0, end)
 
         crossing = shifted(0, end[None])
@@ -94,15 +77,17 @@ class NormalModel(Model):
     def _survival(self, box: Box, start: Floats, end: Floats) -> Floats:
         """`_stays_in` where the answer is in doubt. By simulation, unless a model knows better."""
         chance = np.empty(len(self))
-        for rows in batches(len(self), 8):
-            part, times = self._take(rows), np.linspace(start[rows], end[rows], _walls.TIMES)
+        weights = NormalMixture.WEIGHTS if self.calibration else (1.0,)
+        for rows in batches(len(self), 4):
+            part, times = self._take(rows), np.linspace(start[rows], end[rows], _paths.TIMES)
             count = len(part)
-            repeated = part._take(np.tile(np.arange(count), _walls.TIMES))
+            repeated = part._take(np.tile(np.arange(count), _paths.TIMES))
             law, *walls = repeated._facing(box, times.ravel())
-            lower, upper, sd = (a.reshape(2, -1, count) for a in (*walls, law.size))
+            lower, upper = (wall.reshape(2, -1, count) for wall in walls)
             one, other = times.T[:, :, None], times.T[:, None, :]
             covariance = self._covariance(np.minimum(one, other), np.maximum(one, other))
-            chance[rows] = _walls.simulate(lower, upper, covariance, sd, law.cloak[:count])
+            sds, cloak = part._sd(times), law.cloak[:count]
+            chance[rows] = _paths.simulate(lower, upper, covariance, sds, weights, cloak)
         return chance
 
 
@@ -134,9 +119,6 @@ class Gaussian(NormalModel):
         start = _checks.positions(position, "position", (2, 3), lonlat, names)
         steps = _checks.durations(step, "step", names)
         _checks.refuse(steps == 0, steps, "step", "above zero", names)
-        cloak = _checks.amounts(cloak_radius, "cloak_radius", names)
-        if len(start) == 3:
-            _checks.refuse(cloak > 0, cloak, "cloak_radius", "0 with three axes", names)
         self._hold(
             lonlat,
             names,
@@ -144,7 +126,7 @@ class Gaussian(NormalModel):
             velocity=_checks.vectors(velocity_mean, self._VELOCITY, (len(start),), names),
             velocity_var=_checks.per_axis(velocity_var, "velocity_var", len(start), names),
             step=steps,
-            cloak_radius=cloak,
+            cloak_radius=_checks.cloaks(cloak_radius, "cloak_radius", len(start), names),
         )
         self._columns["intensity"] = self._columns.pop("velocity_var") * self._columns.pop("step")
 
@@ -289,8 +271,9 @@ class Momentum(NormalModel):
         # The closed form cancels to nothing for small x.
         small = np.minimum(x, 2e-3)
         series = small**3 * (2 / 3 - small * (1 / 2 - small * (7 / 30 - small / 12)))
-        variance = np.where(x < 2e-3, series, 2 * (x - faded) - faded**2)
-        return self.tau * (self.tau * variance + faded**2 * self._travel(later - earlier))
+        variance: Floats = np.where(x < 2e-3, series, 2 * (x - faded) - faded**2)
+        carried: Floats = faded**2 * self._travel(later - earlier)
+        return self.tau * (self.tau * variance + carried)
 
 
 def fading_travel(elapsed: Floats, tau: float) -> Floats:

@@ -19,7 +19,7 @@ from waykin.forecast.regions import Region
 
 Durations: TypeAlias = "Duration | ArrayLike"
 
-_OBJECTS_AT_ONCE = 16_384  # Keeps temporary arrays in the cache, and memory flat.
+_OBJECTS_AT_ONCE = 32_768  # Keeps temporary arrays in the cache, and memory flat.
 _NEVER = 1e15  # Seconds.
 
 
@@ -108,6 +108,21 @@ class Model(ABC):
         """How many objects `fit` left out because they were not seen within `max_age`."""
         return self._fitted.left_out if self._fitted else 0
 
+    def cloaked(self, center: ArrayLike, radius: ArrayLike) -> Self:
+        """The same motion, from starts known only to lie in discs, such as `wk.cloak` gives.
+
+        >>> from waykin import forecast as fc
+        >>> fc.Linear([3, 4], [1, 0]).cloaked([0, 0], 50).probability((10, 0, 99, 99), at=10)
+        array([0.25])
+        """
+        centers = self._points(center, "center")
+        radii = _checks.for_each(
+            _checks.cloaks(radius, "radius", len(centers), self.ids), "radius", len(self)
+        )
+        hidden = self[:]
+        hidden._columns |= {"position": centers, "cloak_radius": radii}
+        return hidden
+
     def probability(self, box: ArrayLike, at: Durations) -> Floats:
         """The chance that each object is in the box at a time.
 
@@ -129,7 +144,7 @@ class Model(ABC):
         >>> fc.Disc([[0, 0]] * 40, max_speed=10).count((0, 0, 1000, 1000), at="1min")
         <Count of 40 objects: mean 10.00, 90% in 6 to 15>
         """
-        chances = self._over_box(box, Model._in_box, self._elapsed(at, "at"))
+        chances = self._chances(box, at)
         return poisson_binomial(chances * passes_filters(chances, threshold, max_objects))
 
     def mean_during(self, box: ArrayLike, start: Durations, end: Durations) -> Floats:
@@ -233,6 +248,10 @@ class Model(ABC):
         low[waiting] = high[waiting] = np.inf
         return solve(shortfall, low, high)
 
+    def _chances(self, box: ArrayLike, at: Durations) -> Floats:
+        """`probability` to 1e-10, without the work of getting the far tails right."""
+        return self._over_box(box, Model._in_box, self._elapsed(at, "at"))
+
     def _take(self, rows: Rows | slice) -> Self:
         part = copy.copy(self)
         part.ids = self.ids[rows]
@@ -255,10 +274,10 @@ class Model(ABC):
         _checks.refuse(last < first, last - self.age, "end", "no earlier than start", self.ids)
         return first, last
 
-    def _points(self, points: ArrayLike) -> Floats:
+    def _points(self, points: ArrayLike, name: str = "points") -> Floats:
         axes = (len(self._columns["position"]),)
-        checked = _checks.positions(points, "points", axes, self.lonlat, self.ids)
-        return _checks.for_each(checked, "points", len(self))
+        checked = _checks.positions(points, name, axes, self.lonlat, self.ids)
+        return _checks.for_each(checked, name, len(self))
 
     def _place(self, law: Law) -> Floats:
         return _ground.moved(self._columns["position"], law.center, self.lonlat)
@@ -286,21 +305,19 @@ class Model(ABC):
         return self._in_batches(total, *times)
 
     def _refuse_poles(self, box: Box, elapsed: Floats) -> None:
-        """About a pole, a box's sides are not straight and its meridians not parallel."""
-        law = self._law(elapsed)
-        rows = np.flatnonzero(
-            _ground.distance_to_pole(self._columns["position"])
-            < norm(law.center) + 2 * np.sqrt(law.variance())
+        """About a pole a box is no rectangle, so only an answer of 0 or 1 can be trusted."""
+        # Elsewhere only a glitch spreads a forecast so far, and it must not stop the whole fleet.
+        polar = np.flatnonzero(np.abs(self._columns["position"][1]) > 80)
+        part = self._take(polar)
+        law = part._law(elapsed[polar])
+        center, extent = part._place(law), law.extent()
+        lower, upper = box.seen_from(center)
+        is_clear = _discs.holds(lower, upper, extent) | _discs.misses(
+            lower[1:], upper[1:], extent[1:]
         )
-        law, part = law.take(rows), self._take(rows)
-        center = part._place(law)
-        (lower, upper), extent = box.seen_from(center), law.extent()
-        matters = ~_discs.misses(lower[1:], upper[1:], extent[1:]) & ~_discs.holds(
-            lower, upper, 1e99
-        )
-        spans = _ground.distance_to_pole(center) < 2 * np.sqrt(law.variance())
+        spans_pole = _ground.distance_to_pole(center) < 2 * np.sqrt(law.variance())
         rule = "well clear of the pole: ask about an earlier time, or use planar polar coordinates"
-        _checks.refuse(matters & spans, center, "the forecast", rule, part.ids)
+        _checks.refuse(spans_pole & ~is_clear, center, "the forecast", rule, part.ids)
 
     def _facing(self, box: Box, elapsed: Floats) -> tuple[Law, Floats, Floats]:
         """The law at a time, and the box's corners as offsets from its centre."""

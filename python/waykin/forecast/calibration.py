@@ -1,0 +1,56 @@
+"""Making a normal forecast's stated confidence true."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import brentq, least_squares
+
+from waykin.forecast._laws import NormalMixture
+from waykin.forecast._numerics import Floats, ratio
+
+SHAPE_LEVELS = np.array([0.1, 0.25, 0.4, 0.55, 0.7, 0.8, 0.9, 0.95, 0.98])
+"""The quantiles of past errors that the mixture's shape is fitted to."""
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """Factors on a model's spread, with which its regions held `level` of past positions.
+
+    Real errors are mostly small and now and then huge, so a calibrated forecast is a mixture of
+    three normals: narrow, middling and wide. Between `horizons`, in seconds since the report,
+    their factors are interpolated; outside them they are those of the nearest.
+    """
+
+    level: float
+    horizons: Floats
+    scales: Floats
+    """A row for each of the three normals, and a column per horizon."""
+    samples: tuple[int, ...]
+    """How many past fixes each horizon's factors rest on."""
+
+    def scale(self, elapsed: Floats) -> Floats:
+        """The three factors at so many seconds since the report."""
+        logs, known = np.log(np.maximum(elapsed, self.horizons[0])), np.log(self.horizons)
+        return np.exp([np.interp(logs, known, row) for row in np.log(self.scales)])
+
+
+def mixture_scales(shape: Floats, radius: float, level: float) -> Floats:
+    """Factors whose mixture holds `level` within `radius`, and has about these `SHAPE_LEVELS`.
+
+    `shape` and `radius` are lengths of errors, in the model's own standard deviations.
+    """
+    # In units that would make a single normal's factor about 1.
+    relative = ratio(2.5 * shape, shape[-2:].mean(keepdims=True))
+
+    def outside(radii: Floats | float, scales: Floats) -> Floats:
+        chance: Floats = np.exp(-0.5 * np.divide.outer(radii, scales) ** 2) @ NormalMixture.WEIGHTS
+        return chance
+
+    def misfit(logs: Floats) -> Floats:
+        miss = outside(relative, np.exp(logs)) - (1 - SHAPE_LEVELS)
+        return ratio(miss, np.sqrt(SHAPE_LEVELS * (1 - SHAPE_LEVELS)))
+
+    scales = np.exp(np.sort(least_squares(misfit, [-0.7, -0.2, 0.3], bounds=(-5, 2)).x))
+    holds = brentq(lambda r: float(outside(r, scales)) - (1 - level), 0, 40 * scales[-1])
+    fitted: Floats = scales * radius / holds
+    return fitted
