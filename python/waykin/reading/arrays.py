@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from waykin.reading.dates import may_be_dates
 from waykin.reading.query_table import QueryTable
 from waykin.reading.sql import database
 from waykin.reading.table import Labels, Options, Times, as_floats, as_labels
@@ -22,6 +23,9 @@ class ArrayTable:
 
     def load(self, *, labels: Sequence[str], numbers: Sequence[str], times: Sequence[str]) -> None:
         """Everything is at hand already."""
+
+    def close(self) -> None:
+        """The arrays belong to the caller."""
 
     def labels(self, name: str) -> Labels:
         try:
@@ -39,10 +43,10 @@ class ArrayTable:
 
     def times(self, name: str, date: str | None, options: Options) -> Times:
         column = self._column(name)
-        if column.dtype.kind in "iuf":
+        if column.dtype.kind in "iuf" and not may_be_dates(column):
             return Times(as_floats(column) if np.ma.is_masked(column) else np.asarray(column))
         if column.dtype.kind in "mM":
-            return Times(np.ma.filled(column, np.array("NaT", column.dtype)))
+            return Times(np.ma.filled(column, column.dtype.type("NaT", "us")))
         columns = {name: column} if date is None else {name: column, date: self._column(date)}
         with _as_text(columns) as table:
             table.load(labels=[], numbers=[], times=list(columns))

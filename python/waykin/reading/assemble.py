@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from waykin.collection.clock import as_times
 from waykin.collection.fixes import LARGEST_COORDINATE, Clock, Fixes
 from waykin.collection.trajectories import Trajectories
+from waykin.reading.sorting import sort_order
 from waykin.reading.table import Labels, Options, Times
 
 
@@ -55,48 +56,6 @@ def assemble(rows: Rows, options: Options, chosen: Mapping[str, str]) -> Traject
             column.flags.writeable = False
     fixes = Fixes(offsets, points, rows.lonlat, times, clock, places, labels)
     return Trajectories(fixes, ids, persons=persons, dropped=dropped, columns=chosen)
-
-
-def sort_order(owners: NDArray[np.int32], times: NDArray[Any] | None) -> NDArray[np.int64]:
-    """The stable order by owner and then time: ``np.lexsort((times, owners))``, but faster."""
-    order = _refine(None, owners.astype(np.uint64))
-    if times is None:
-        return order
-    grouped, sorted_owners = times[order], owners[order]
-    if ((grouped[1:] >= grouped[:-1]) | (sorted_owners[1:] != sorted_owners[:-1])).all():
-        return order
-    del order, grouped, sorted_owners
-    return _refine(_refine(None, _sortable(times)), owners.astype(np.uint64))
-
-
-def _refine(order: NDArray[np.int64] | None, keys: NDArray[np.uint64]) -> NDArray[np.int64]:
-    """Stably reorder the rows of `order` by `keys`.
-
-    NumPy's vectorised sort is neither stable nor indirect, but becomes both when a row's position
-    fills the low bits of its key. Keys too wide for the other bits go in turns, low digits first.
-    """
-    row_bits = len(keys).bit_length()
-    for shift in range(0, max(int(keys.max()).bit_length(), 1), 64 - row_bits):
-        packed = keys.copy() if order is None else keys[order]
-        packed >>= np.uint64(shift)
-        packed <<= np.uint64(row_bits)
-        packed |= np.arange(len(keys), dtype=np.min_scalar_type(len(keys)))
-        packed.sort()
-        packed &= np.uint64((1 << row_bits) - 1)
-        order = packed.view(np.int64) if order is None else order[packed.view(np.int64)]
-    assert order is not None
-    return order
-
-
-def _sortable(times: NDArray[Any]) -> NDArray[np.uint64]:
-    """Small unsigned integers in the order of the times."""
-    bits = times.view(np.int64)
-    if times.dtype.kind == "f":
-        bits = np.copysign(times, 1).view(np.int64) * np.where(times < 0, -1, 1)
-    keys: NDArray[np.uint64] = (bits - bits.min()).view(np.uint64)
-    spare_bits = int(np.bitwise_or.reduce(keys))
-    keys >>= np.uint64(max((spare_bits & -spare_bits).bit_length() - 1, 0))
-    return keys
 
 
 def _by_first_row(codes: NDArray[np.int32], count: int) -> tuple[NDArray[np.int32], NDArray[Any]]:

@@ -1,10 +1,12 @@
 """Times written as text. The whole column settles whether the day or the month comes first."""
 
-from typing import NoReturn
+import re
+from typing import Any, NoReturn
 
 import numpy as np
+from numpy.typing import NDArray
 
-from waykin.reading.numbers import parse_numbers, tidy
+from waykin.reading.numbers import parse_numbers, quick_numbers, tidy
 from waykin.reading.sql import Database, literal
 from waykin.reading.table import Options, Times
 
@@ -20,7 +22,14 @@ _INSTANT = (
     r" ?(?:([ap])\.?m\.?)?)? ?(z|utc|gmt)? ?(?:([+-])([01]?\d)(?::?([0-5]\d))?)?$"
 )
 _ISO = r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?"
+_DIGITS = r"(19|20)\d\d[01]\d[0-3]\d(\d{4}(\d\d)?)?"
 _NUMBER = r"[+-]?(\d+|\d{1,3}([ ,.]\d{3})+)?([.,]\d*)?(e[+-]?\d+)?"
+
+
+def may_be_dates(numbers: NDArray[Any]) -> bool:
+    """Whether numbers start with a whole one that could be a date with no separators."""
+    known = numbers[:1000][~np.isnan(np.ma.filled(numbers[:1000].astype(float), np.nan))]
+    return len(known) > 0 and re.fullmatch(rf"{_DIGITS}(\.0)?", str(known[0])) is not None
 
 
 def quick_times(text: str) -> list[str]:
@@ -34,9 +43,7 @@ def quick_times(text: str) -> list[str]:
         f"THEN {instant} END",
         rf"CASE WHEN regexp_full_match({text}, '{_ISO}(Z|\+00(:?00)?)') "
         f"THEN make_timestamptz(epoch_us({instant})) END",
-        # Eight, twelve or fourteen digits may be a date with no separators.
-        f"CASE WHEN strlen({text}) NOT IN (8, 12, 14) OR contains({text}, '.') "
-        f"THEN TRY_CAST({text} AS DOUBLE) END",
+        *quick_numbers(text),
     ]
 
 
@@ -51,13 +58,14 @@ def with_date(time: str, date: str) -> str:
 
 def parse_times(db: Database, cells: str, name: str, options: Options) -> Times:
     """The times in the query `cells`, which has the columns `row` and `text`."""
+    bare = rf"regexp_replace({tidy('text')}, '^(\d+)\.0$', '\1')"
     db.run(
-        f"CREATE OR REPLACE TABLE spelled AS SELECT text, {tidy('text')} AS t "
+        f"CREATE OR REPLACE TABLE spelled AS SELECT text, {bare} AS t "
         f"FROM (SELECT DISTINCT text FROM ({cells}))"
     )
     numbers, compact, count = db.row(
         f"SELECT count_if(regexp_full_match(t, {literal(_NUMBER)})), "
-        r"count_if(regexp_full_match(t, '(19|20)\d{6}(\d{4}(\d\d)?)?') AND "
+        f"count_if(regexp_full_match(t, '{_DIGITS}') AND "
         "try_strptime(rpad(t, 14, '0'), '%Y%m%d%H%M%S') IS NOT NULL), count(t) FROM spelled"
     )
     if count and 2 * numbers > count and (compact < numbers or options.time_unit):
@@ -94,7 +102,8 @@ def _readings() -> str:
         written = f"{century} || {year} || '-' || {number} || '-' || {day}"
         return f"CASE WHEN strlen({year}) IN (2, 4) THEN TRY_CAST({written} AS DATE) END"
 
-    hour = f"CASE half WHEN '' THEN {whole('hour')} ELSE {whole('hour')} % 12 + 12 * (half = 'p')::INT END"
+    of_twelve = f"{whole('hour')} % 12 + 12 * (half = 'p')::INT"
+    hour = f"CASE half WHEN '' THEN {whole('hour')} ELSE {of_twelve} END"
     offset = f"({whole('h')} * 60 + {whole('m')}) * CASE sign WHEN '-' THEN -1 ELSE 1 END"
     micros = whole("rpad(fraction, 6, '0')")
     clock = f"(({hour} * 60 + {whole('minute')} - {offset}) * 60 + {whole('second')}) * 1000000"

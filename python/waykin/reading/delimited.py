@@ -5,8 +5,7 @@ import io
 import itertools
 import re
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,7 +67,8 @@ class TextFiles(QueryTable):
                 named.setdefault(key, name)
         pairs = [(name, key) for key, name in named.items() if name] + [(FILE, "file")]
         if all(file.parent.name == "Trajectory" and file.suffix == ".plt" for file in files):
-            pairs.append(("user", "person"))  # GeoLife has a folder for each user.
+            # GeoLife has a folder for each user and a file for each trip.
+            pairs += [("user", "person"), ("trajectory", "file")]
         super().__init__(db, self._union(careful=False), pairs, typed_by_hand=True)
         self.instants = list(self._layouts[files[0]].instants)
 
@@ -78,7 +78,8 @@ class TextFiles(QueryTable):
         wanted = [name for name in (*labels, *numbers, *times) if self._keys[name][0] == "c"]
         for file, layout in self._layouts.items():
             keys = self._keys_in(layout)
-            if lacking := [name for name in wanted if self._keys[name] not in keys]:
+            lacking = [name for name in wanted if self._keys[name] not in keys]
+            if keys and lacking:
                 raise ValueError(
                     f"{file} has no column {lacking[0]!r}, which other files have: "
                     "read it by itself, or rename its columns"
@@ -88,10 +89,9 @@ class TextFiles(QueryTable):
         except duckdb.OutOfMemoryException:
             raise
         except duckdb.Error:
-            # The fast reader refuses mixed line endings and line breaks inside quotes.
+            # DuckDB refuses mixed line endings and breaks inside quotes, as well as true faults.
             self._query = self._union(careful=True)
-            with self._naming_originals():
-                super().load(labels=labels, numbers=numbers, times=times)
+            super().load(labels=labels, numbers=numbers, times=times)
 
     def _layout(self, file: Path, options: Options, columns: Sequence[str] | None) -> Layout:
         encoding, lines = _head(file)
@@ -132,7 +132,8 @@ class TextFiles(QueryTable):
 
     def _keys_in(self, layout: Layout) -> list[str]:
         """A safe SQL name for each column, the same in every file however it is capitalised."""
-        keys, seen = [], []
+        keys: list[str] = []
+        seen: list[str] = []
         for name in map(plain, layout.names):
             keys.append(self._key_of.setdefault((name, seen.count(name)), f"c{len(self._key_of)}"))
             seen.append(name)
@@ -156,7 +157,7 @@ class TextFiles(QueryTable):
                     f"FROM read_csv({file_list(sources)}, auto_detect = false, header = false, "
                     f"columns = {dict.fromkeys(keys, 'VARCHAR')}, delim = {literal(separator)}, "
                     f"skip = {skip}, quote = '\"', escape = '\"', null_padding = true, "
-                    f"parallel = {not careful}, hive_partitioning = false)"
+                    "hive_partitioning = false)"
                 )
         if not reads:
             raise ValueError(f"{files[0]} is empty")
@@ -171,28 +172,11 @@ class TextFiles(QueryTable):
             and (layout.first_row <= 1 or layout.names == _GEOLIFE)
             and (file.suffix in (".gz", ".zst") or not is_packed(file))
         )
-        if (careful or not is_plain) and file not in self._copies:
-            self._copies[file] = self._scratch / f"{len(self._copies)}.csv"
+        if careful or not is_plain:
+            copy = self._copies.setdefault(file, self._scratch / f"{len(self._copies)}.csv")
             with blaming(file):
-                _copy_plainly(file, layout, self._copies[file])
+                _copy_plainly(file, layout, copy, careful=careful)
         return layout.separator.replace(" ", "\t"), layout.names, layout.first_row
-
-    @contextmanager
-    def _naming_originals(self) -> Iterator[None]:
-        """Put DuckDB's complaint about a copy in terms of the user's file."""
-        import duckdb
-
-        try:
-            yield
-        except duckdb.InvalidInputException as error:
-            message = str(error)
-            files = [file for file, copy in self._copies.items() if str(copy) in message]
-            cause = message.partition("Possible")[0].removeprefix("Invalid Input Error: ")
-            raise ValueError(
-                f"cannot read {(files or list(self._copies))[0]}: "
-                f"{'; '.join(line[:200] for line in cause.splitlines() if line)}. "
-                "Correct that line, and put quotes round any value that holds the separator"
-            ) from None
 
 
 def _head(file: Path) -> tuple[str, list[str]]:
@@ -203,10 +187,11 @@ def _head(file: Path) -> tuple[str, list[str]]:
         head = stream.read(HEAD_BYTES)
     if len(head) == HEAD_BYTES and (end := head.rfind(b"\n")) > 0:
         head = head[: end + end % 2]  # Between characters, in UTF-16 too.
+    # Ids and numbers are no language, so letter statistics would only mislead: sample none.
     best = charset_normalizer.from_bytes(
-        head, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"], threshold=1
+        head, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1
     ).best()
-    if best is None:
+    if best is None or "\0" in str(best)[:100]:
         raise ValueError("it is not text in UTF-8, UTF-16 or Windows-1252: save it as UTF-8")
     lines = itertools.islice(io.StringIO(str(best)[: 1 << 20], newline=None), HEAD_LINES)
     return best.encoding, [line.rstrip("\n") for line in lines]
@@ -263,16 +248,41 @@ def _instants(names: Sequence[str], rows: list[list[str]]) -> tuple[str, ...]:
     )
 
 
-def _copy_plainly(file: Path, layout: Layout, copy: Path) -> None:
-    """Write the data as UTF-8 with one kind of line ending, each row on the line that it had."""
+def _copy_plainly(file: Path, layout: Layout, copy: Path, *, careful: bool) -> None:
+    """Write the data as UTF-8 with one kind of line ending, and if `careful`, a row to a line."""
     encoding = "utf_8_sig" if layout.encoding in ("ascii", "utf_8") else layout.encoding
     with (
         io.TextIOWrapper(open_bytes(file), encoding) as lines,
         copy.open("w", encoding="utf-8", newline="") as out,
     ):
         out.writelines("-\n" for _ in itertools.islice(lines, layout.first_row))
-        if layout.separator == " ":
-            rows = csv.reader(map(str.strip, lines), delimiter=" ", skipinitialspace=True)
-            csv.writer(out, delimiter="\t", lineterminator="\n").writerows(rows)
-        else:
-            shutil.copyfileobj(lines, out)
+        try:
+            if careful or layout.separator == " ":
+                separator = layout.separator.replace(" ", "\t")
+                csv.writer(out, delimiter=separator, lineterminator="\n").writerows(
+                    _rows(lines, layout)
+                )
+            else:
+                shutil.copyfileobj(lines, out)
+        except UnicodeError as error:
+            raise ValueError(
+                f"it starts as {layout.encoding} but is not so throughout ({error.args[-1]}): save it as UTF-8"
+            ) from None
+
+
+def _rows(lines: Iterable[str], layout: Layout) -> Iterator[list[str]]:
+    """The rows, checked one by one so that a fault can be given its line."""
+    lines = map(str.strip, lines) if layout.separator == " " else lines
+    reader = csv.reader(lines, delimiter=layout.separator, skipinitialspace=True, strict=True)
+    width, line = len(layout.names), layout.first_row + 1
+    try:
+        for row in reader:
+            if "".join(row[width:]).strip():
+                raise ValueError(
+                    f"line {line} has {len(row)} values for {width} columns: "
+                    "put quotes round any value that holds the separator"
+                )
+            yield [cell.replace("\n", " ") for cell in row[:width]]
+            line = layout.first_row + reader.line_num + 1
+    except csv.Error as error:
+        raise ValueError(f"line {line} has a stray quote ({error}): remove or double it") from None

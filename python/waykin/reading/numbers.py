@@ -16,13 +16,15 @@ _ANGLE = (
 )
 
 
-def tidy(text: str) -> str:
-    """SQL for `text` in lower case with single plain spaces, or null if it has no digit.
+def has_value(text: str) -> str:
+    """SQL for whether a cell has a digit, unlike "NA", "-", "#DIV/0!" and a repeated header."""
+    return rf"regexp_matches({text}, '^[^#]*\pN')"
 
-    Cells such as "NA", "-" and a repeated header all mean that there is no value.
-    """
+
+def tidy(text: str) -> str:
+    """SQL for `text` in lower case with single plain spaces, or null if it has no value."""
     spaced = rf"trim(regexp_replace(lower({text}), '[\s\x{{a0}}\x{{202f}}]+', ' ', 'g'))"
-    return rf"CASE WHEN regexp_matches({text}, '\d') THEN replace({spaced}, chr(8722), '-') END"
+    return rf"CASE WHEN {has_value(text)} THEN replace({spaced}, chr(8722), '-') END"
 
 
 def quick_numbers(text: str) -> list[str]:

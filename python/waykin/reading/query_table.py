@@ -1,14 +1,15 @@
 """A table whose rows come from a DuckDB query."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from waykin.reading.dates import parse_times, quick_times, with_date
-from waykin.reading.numbers import parse_numbers, quick_numbers
+from waykin.reading.dates import may_be_dates, parse_times, quick_times, with_date
+from waykin.reading.numbers import has_value, parse_numbers, quick_numbers
 from waykin.reading.sql import Database, identifier
 from waykin.reading.table import Labels, Options, Times, as_floats, as_labels, relabel
 
@@ -45,6 +46,7 @@ class QueryTable:
             name for name, key in columns if _INSTANT.fullmatch(self._source_types[key])
         ]
         self._types: Mapping[str, str] = {}
+        self._uses: Counter[str] = Counter()
 
     def load(self, *, labels: Sequence[str], numbers: Sequence[str], times: Sequence[str]) -> None:
         import duckdb
@@ -77,6 +79,10 @@ class QueryTable:
                     raise
                 quick[names[int(stopped[1])]].pop(0)
         self._types = self._describe("FROM loaded")
+        self._uses = Counter([*labels, *numbers, *times])
+
+    def close(self) -> None:
+        self._db.connection.close()
 
     def labels(self, name: str) -> Labels:
         column, kind = self._loaded(name)
@@ -84,35 +90,46 @@ class QueryTable:
             return as_labels(self._fetch(column))
         text = f"CAST({column} AS VARCHAR)"
         self._db.run(
-            "CREATE OR REPLACE TYPE label AS ENUM "
-            f"(SELECT DISTINCT {text} FROM loaded WHERE {column} IS NOT NULL)"
+            f"CREATE OR REPLACE TABLE labels AS SELECT DISTINCT {text} AS text FROM loaded"
         )
-        codes = self._fetch(f"coalesce(enum_code(CAST({text} AS label))::INTEGER, -1)")
-        every = "(SELECT unnest(enum_range(NULL::label)) AS value)"
-        if not self._typed_by_hand:
-            return relabel(Labels(codes, codes), self._db.arrays(f"FROM {every}")[0])
-        if rounded := self._db.row(f"FROM {every} WHERE regexp_full_match(value, '{_ROUNDED}')"):
+        rounded = self._typed_by_hand and self._db.row(
+            f"FROM labels WHERE regexp_full_match(text, '{_ROUNDED}')"
+        )
+        if rounded:
             raise ValueError(
                 f"the column {name!r} holds {rounded[0]!r}, a long number that a spreadsheet has "
                 "rounded, so that different ones may have merged: export it again as text"
             )
-        return relabel(Labels(codes, codes), self._db.arrays(f"SELECT trim(value) FROM {every}")[0])
+        rows, found = self._db.arrays(
+            f"SELECT l.row::UINTEGER, labels.rowid::INTEGER "
+            f"FROM ({_cells(column)}) AS l JOIN labels USING (text)"
+        )
+        codes = np.full(self._db.row("SELECT count(*) FROM loaded"), -1, np.int32)
+        codes[rows] = found
+        self._release(name)
+        (values,) = self._db.arrays(
+            f"SELECT {'trim(text)' if self._typed_by_hand else 'text'} FROM labels"
+        )
+        return relabel(codes, values)
 
     def numbers(self, name: str, *, degrees: bool) -> NDArray[np.float64]:
         column, kind = self._loaded(name)
         if _NUMERIC.fullmatch(kind) or kind.startswith("DECIMAL"):
-            return as_floats(self._fetch(column))
-        return parse_numbers(self._db, _cells(column), name, degrees=degrees)
+            numbers = as_floats(self._fetch(column))
+        else:
+            numbers = parse_numbers(self._db, _cells(column), name, degrees=degrees)
+        self._release(name)
+        return numbers
 
     def times(self, name: str, date: str | None, options: Options) -> Times:
         column, kind = self._loaded(name)
         if _INSTANT.fullmatch(kind):
             instants = np.ma.filled(self._fetch(column), np.datetime64("NaT", "us"))
-            return Times(instants, kind.endswith("ZONE"))
+            return Times(instants, "TZ" in kind or kind.endswith("ZONE"))
         if kind == "INTERVAL":
             return Times(as_floats(self._fetch(f"epoch({column})")))
-        if kind in ("DOUBLE", "FLOAT"):
-            return Times(as_floats(self._fetch(column)))
+        if _NUMERIC.fullmatch(kind) and not may_be_dates(numbers := self._fetch(column)):
+            return Times(as_floats(numbers) if np.ma.is_masked(numbers) else np.asarray(numbers))
         if date is not None:
             column = with_date(f"{column}::VARCHAR", f"{self._loaded(date)[0]}::VARCHAR")
         return parse_times(self._db, _cells(column), name, options)
@@ -142,6 +159,12 @@ class QueryTable:
     def _loaded(self, name: str) -> tuple[str, str]:
         return self._cell(name), self._types[self._keys[name]]
 
+    def _release(self, name: str) -> None:
+        """Drop a column after its last use, so that few are ever held twice."""
+        self._uses[name] -= 1
+        if not self._uses[name] and self._uses.total():
+            self._db.run(f"ALTER TABLE loaded DROP COLUMN {self._cell(name)}")
+
     def _fetch(self, expression: str) -> NDArray[Any]:
         return self._db.arrays(f"SELECT {expression} FROM loaded")[0]
 
@@ -153,7 +176,7 @@ def _or_stop(spellings: Sequence[str], cell: str, number: int) -> str:
     """SQL for the first spelling, which stops the query at a cell that has another."""
     if not spellings:
         return cell
-    stop = f"CASE WHEN regexp_matches({cell}, '[0-9]') THEN error('{_OTHER_SPELLING}{number}') END"
+    stop = f"CASE WHEN {has_value(cell)} THEN error('{_OTHER_SPELLING}{number}') END"
     return f"coalesce({spellings[0]}, {stop})"
 
 

@@ -76,6 +76,7 @@ def choose(table: Table, options: Options, shapes: Shapes | None) -> Roles:
     if options.id is None:
         found = _usual(names, "id", (*TRIP, "id", *MOVER))
         ids = (found,) if found else ()
+    person: str | None
     if options.person is None and (movers := [n for n in ids if _usual([n], "person", MOVER)]):
         # Naming the mover as the id settles a tie among movers too.
         person = _usual(names, "person", MOVER[:1]) or movers[0]

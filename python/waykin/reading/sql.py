@@ -30,7 +30,7 @@ class Database:
 
     def arrays(self, query: str) -> list[NDArray[Any]]:
         """The columns, masked where they are null."""
-        columns: dict[str, Any] = self.connection.execute(query).fetchnumpy()
+        columns: dict[str, Any] = self.connection.sql(query).fetchnumpy()
         return list(columns.values())
 
 
@@ -43,6 +43,8 @@ def database() -> Iterator[Database]:
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
         "temp_directory": "",
+        "allocator_bulk_deallocation_flush_threshold": "16MB",
+        "enable_external_file_cache": False,
     }
     with duckdb.connect(config=settings) as connection:
         connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")

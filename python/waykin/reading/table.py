@@ -60,6 +60,9 @@ class Table(Protocol):
     def load(self, *, labels: Sequence[str], numbers: Sequence[str], times: Sequence[str]) -> None:
         """Hear which columns will be asked for, so that a file is read only once."""
 
+    def close(self) -> None:
+        """Free whatever `load` holds, before sorting needs the room."""
+
     def labels(self, name: str) -> Labels: ...
 
     def numbers(self, name: str, *, degrees: bool) -> NDArray[np.float64]: ...
@@ -88,10 +91,10 @@ def as_labels(column: NDArray[Any]) -> Labels:
     return Labels(codes, values)
 
 
-def relabel(labels: Labels, values: NDArray[Any]) -> Labels:
-    """Replace the distinct values, merging those that become equal."""
+def relabel(codes: NDArray[np.int32], values: NDArray[Any]) -> Labels:
+    """Labels from indices into values, some of which may be equal or empty."""
     merged = as_labels(values)
-    return Labels(np.append(merged.codes, np.int32(-1))[labels.codes], merged.values)
+    return Labels(np.append(merged.codes, np.int32(-1))[codes], merged.values)
 
 
 def as_floats(column: NDArray[Any]) -> NDArray[np.float64]:

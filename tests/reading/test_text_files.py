@@ -1,0 +1,185 @@
+import bz2
+import gzip
+import lzma
+import re
+import subprocess
+import sys
+import zipfile
+
+import duckdb
+import numpy as np
+import pytest
+import waykin as wk
+
+CLEAN = """\
+trip_id,time,lon,lat,place
+007,2024-03-14 17:05:00,-8.618643,41.141412,São Bento
+1372636858620000589,2024-03-14 00:05:30,-8.62,41.15,€
+007,2024-03-02 12:06:00,-8.618499,41.141376,NA
+"""
+HEADER, _, BODY = CLEAN.partition("\n")
+NAMES = ["id", "time", "lon", "lat", "place"]
+
+
+def check_clean(trips):
+    assert trips.ids.tolist() == ["007", "1372636858620000589"]
+    assert trips[0].points.tolist() == [[-8.618499, 41.141376], [-8.618643, 41.141412]]
+    assert list(trips[0].places) + list(trips[1].places) == ["NA", "São Bento", "€"]
+    assert list(trips[0].times) == list(np.array(["2024-03-02T12:06", "2024-03-14T17:05"], "M8"))
+    assert not trips.dropped
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="trips.csv", **options):
+        file = tmp_path / name
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+        return wk.read(file, **options)
+
+    return read
+
+
+SAVED = {
+    "clean": CLEAN,
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "quoted decimal commas": re.sub(r"(-?\d+)\.(\d+)", r'"\1,\2"', CLEAN),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "spaces after commas": CLEAN.replace(",", ", "),
+    "aligned": re.sub(r"(2024[^,]*|São Bento)", r'"\1"', CLEAN).replace(",", "   "),
+    "title": f'Trips by lon and lat, "2024\nPlace,Porto,,,\n\n{CLEAN}',
+    "one title line": f"Trips\n{CLEAN}",
+    "separator line": f"sep=;\n{CLEAN.replace(',', ';')}",
+    "empty rows": "\n" + CLEAN.replace("\n", "\n\n,,,,\n  \n"),
+    "names": f" Trip ID ,TIME,Longitude (deg),Latitude [°N],Place\n{BODY}",
+    "comma in a name": "trip_id;time;lon (deg, E);lat;place\n" + BODY.replace(",", ";"),
+    "trailing separators": HEADER + "\n" + BODY.replace("\n", ",\n"),
+    "windows lines": CLEAN.replace("\n", "\r\n"),
+    "mixed lines": CLEAN.replace("\n", "\r\n", 2),
+    "break in quotes": HEADER + ",note\n" + BODY.replace("\n", ',"a\nb"\n'),
+    "true minus": CLEAN.replace(",-8", ",\N{MINUS SIGN}8"),
+    "hemispheres": re.sub(r"-(8\.\d+)", r"\1°W", CLEAN),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "windows-1252": CLEAN.encode("cp1252"),
+}
+
+
+@pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
+def test_a_file_reads_the_same_however_it_was_saved(read, content):
+    check_clean(read(content))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [BODY, CLEAN, f"Report 2024\n\n{BODY}", BODY.replace(",", ";").replace(".", ",")],
+    ids=["bare", "header", "title", "decimal commas"],
+)
+def test_columns_names_the_columns(read, content):
+    check_clean(read(content, columns=NAMES))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("ending", ["gz", "bz2", "xz", "GZ"])
+def test_compressed(read, ending, encoding):
+    compress = {"gz": gzip, "bz2": bz2, "xz": lzma}[ending.lower()].compress
+    check_clean(read(compress(CLEAN.encode(encoding)), f"trips.csv.{ending}"))
+
+
+def test_zstd_and_zip(tmp_path):
+    (tmp_path / "a.csv").write_text(CLEAN, encoding="utf-8")
+    table = duckdb.connect().read_csv(str(tmp_path / "a.csv"), all_varchar=True)
+    table.write_csv(str(tmp_path / "a.csv.zst"), compression="zstd")
+    check_clean(wk.read(tmp_path / "a.csv.zst"))
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("a.csv", CLEAN)
+        archive.writestr("README.txt", "notes")
+    check_clean(wk.read(tmp_path / "a.zip"))
+
+
+def test_names_are_never_taken_for_sql_or_patterns(read, tmp_path):
+    (tmp_path / "it's 1.csv").write_text("x,y\n9,9\n")
+    name = 'a""); DROP TABLE loaded; --'
+    trips = read(f'"{name}",x,y\nk,1,2\n', "it's [1].csv", id=name.replace('""', '"'))
+    assert (trips.ids.tolist(), trips[0].points.tolist()) == (["k"], [[1, 2]])
+
+
+def test_many_files_are_one_table(tmp_path):
+    (tmp_path / "2024").mkdir()
+    (tmp_path / "2024/a.csv").write_text("mmsi,time,lon,lat\n1,02/03/2024 10:00,1,2\n")
+    (tmp_path / "2024/b.csv").write_text("LAT;LON;Time;MMSI;sog\n4;3;14/03/2024 10:00;1;0\n")
+    (tmp_path / "2024/empty.csv").write_text("")
+    (tmp_path / "README.txt").write_text("notes")
+    for where in (tmp_path, tmp_path / "**/*.csv", sorted(tmp_path.rglob("*.csv"))):
+        (trip,) = wk.read(where)
+        assert trip.points.tolist() == [[1, 2], [3, 4]]
+        assert trip.times[0] == np.datetime64("2024-03-02T10:00")
+    (tmp_path / "2024/c.csv").write_text("time,lon,lat\n14/03/2024 10:00,1,2\n")
+    with pytest.raises(ValueError, match=r"c\.csv has no column 'mmsi'"):
+        wk.read(tmp_path)
+
+
+def test_files_without_ids_are_named_by_their_paths(tmp_path):
+    for user in ("000", "001"):
+        folder = tmp_path / user / "Trajectory"
+        folder.mkdir(parents=True)
+        (folder / "1.plt").write_text(
+            "-\r\n" * 6 + "39.9,116.3,0,150,39886.3,2009-03-14,07:05:00\r\n"
+        )
+        (folder.parent / "labels.txt").write_text("Start Time\tEnd Time\n")
+    trips = wk.read(tmp_path)
+    assert trips.ids.tolist() == ["000/Trajectory/1", "001/Trajectory/1"]
+    assert trips.persons.tolist() == ["000", "001"]
+    assert trips[1].points.tolist() == [[116.3, 39.9]]
+
+
+def test_a_late_change_of_spelling_is_not_rounded_or_lost(read):
+    rows = "".join(f"a,{k},{k},0\n" for k in range(30_000))
+    trip = read(f'id,time,x,y\n{rows}a,30000.5,1.5,"1,000.5"\n')[0]
+    assert (trip.points[-1].tolist(), trip.times[-1]) == ([1.5, 1000.5], 30000.5)
+    np.testing.assert_array_equal(trip.points[:-1, 0], np.arange(30_000))
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("", {}, "is empty"),
+        (HEADER, {}, "table is empty"),
+        (BODY, {}, "columns="),
+        (BODY, {"columns": NAMES[:4]}, "4 names but line 1 has 5"),
+        (CLEAN + "a,b,2024-03-14,1,2,c\n", {}, r"trips\.csv.*line 5 has 6 values"),
+        ("Title\n\n" + CLEAN + 'a,"b,1,2,c\n' + BODY, {}, r"trips\.csv.*line 7 has a stray quote"),
+        (CLEAN.replace("007", "1.37264E+18"), {}, "spreadsheet has rounded"),
+        (CLEAN.replace("-8.62,", "8.6.2,"), {}, r"'8\.6\.2' in row 2 of the column 'lon'"),
+        ("id,time,x,y\na,45365.29513889,1,2\n", {}, "day numbers"),
+        ("id,date,time,x,y\na,2024-03-14,73000,1,2\n", {}, "times of day"),
+        ("id,x,y,x\na,1,2,3\n", {}, "tie for the x"),
+        (b"\0\1\2" * 50, {}, "not text"),
+    ],
+)
+def test_bad_files_name_the_cause(read, content, options, message):
+    with pytest.raises(ValueError, match=message):
+        read(content, **options)
+
+
+def test_damaged_and_missing_files(read, tmp_path):
+    with pytest.raises(ValueError, match=r"cut\.csv\.gz"):
+        read(gzip.compress(CLEAN.encode())[:-20], "cut.csv.gz")
+    with pytest.raises(ValueError, match=r"bad\.parquet"):
+        read(CLEAN, "bad.parquet")
+    with pytest.raises(FileNotFoundError, match="matches no file"):
+        wk.read(tmp_path / "*.gpx")
+
+
+def test_reading_needs_no_data_frame_library(tmp_path):
+    (tmp_path / "a.csv").write_text("id,time,lon,lat\na,14/03/2024 10:00,1,2\n")
+    (tmp_path / "a.gpx").write_text('<gpx><rte><rtept lon="1" lat="2"/></rte></gpx>')
+    duckdb.connect().read_csv(str(tmp_path / "a.csv")).write_parquet(str(tmp_path / "a.parquet"))
+    script = """
+import sys
+sys.modules.update(pandas=None, pyarrow=None, polars=None, pytz=None)
+import waykin as wk
+print([wk.read(file)[0].points.tolist() for file in sys.argv[1:]])
+"""
+    command = [sys.executable, "-c", script, *tmp_path.iterdir()]
+    assert subprocess.check_output(command, text=True).strip() == str([[[1.0, 2.0]]] * 3)
