@@ -8,6 +8,7 @@ Prints a table per experiment and draws them all in one figure. Needs pandas and
 
 import argparse
 from dataclasses import dataclass
+from itertools import product
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -87,8 +88,10 @@ def chances(scene, name, cloak_radius, rng):
 
 def score_queries(scene, by_box, share):
     """Objects that still report are counted exactly, so only the others are scored."""
-    silent = scene.turn < share
-    for chance, inside in zip(by_box[:, silent], scene.inside[:, silent], strict=True):
+    # Every object takes its turn among them, so that a small share still gives many queries.
+    groups = [(scene.turn + shift) % 1 < share for shift in SHARES]
+    for silent, box in product(groups, range(len(scene.boxes))):
+        chance, inside = by_box[box, silent], scene.inside[box, silent]
         count, actual = fc.poisson_binomial(chance), int(inside.sum())
         likely = chance >= THRESHOLD
         likeliest = np.argsort(np.argsort(-chance)) < MAX_OBJECTS

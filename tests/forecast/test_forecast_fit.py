@@ -139,7 +139,7 @@ def test_refusals(trips):
         fc.fit(trips.retime("start"), now=10)
     with pytest.raises(ValueError, match="positions and times"):
         fc.fit(wk.Trajectories.from_arrays([np.zeros((2, 2))]), now=0)
-    with pytest.raises(ValueError, match="model must be one of"):
+    with pytest.raises(ValueError, match="model must be 'momentum' or"):
         fc.fit(trips, now=NOW, model="kalman")
     with pytest.raises(ValueError, match="cannot be scored"):
         fc.compare(trips, "linear", "1d")

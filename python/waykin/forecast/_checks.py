@@ -1,6 +1,6 @@
 """Turning users' arguments into checked arrays with the objects along the last axis."""
 
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -137,15 +137,6 @@ def share(value: object, name: str, *, closed: bool = False) -> float:
         bounds = "from 0 to 1" if closed else "above 0 and below 1"
         raise ValueError(f"{name} must be {bounds}, such as 0.9 for 90%, not {value}")
     return chance
-
-
-def whole(value: object, name: str, least: int = 0) -> int:
-    """An integer of at least `least`."""
-    if not isinstance(value, Integral) or isinstance(value, bool):
-        raise TypeError(f"{name} must be a whole number, not {value!r}")
-    if int(value) < least:
-        raise ValueError(f"{name} must be at least {least}, not {value}")
-    return int(value)
 
 
 def box(value: ArrayLike, axes: int, lonlat: bool) -> Box:

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from waykin._checks import as_count
 from waykin._extras import require
+from waykin._progress import Progress
 from waykin.collection.trajectories import Trajectories
 from waykin.durations import Duration, to_seconds
 from waykin.forecast import _checks, _ground
@@ -67,8 +69,6 @@ def compare(
     1   still     10.0       100.0
     """
     pandas = require("pandas", "pandas")
-    from tqdm.auto import tqdm
-
     tracks, recipes = Tracks(trips), _recipes(models)
     ahead = list(dict.fromkeys(_checks.durations(_listed(horizons), "horizons").tolist()))
     if not ahead:
@@ -76,20 +76,20 @@ def compare(
     rules = _Rules(
         _checks.share(level, "level"),
         _checks.share(threshold, "threshold", closed=True),
-        _checks.whole(max_objects, "max_objects"),
+        as_count(max_objects, "max_objects", least=0),
     )
     oldest, rng = to_seconds(max_age, "max_age"), np.random.default_rng(seed)
     given = None if boxes is None else np.atleast_2d(_checks.as_numbers(boxes, "boxes"))
     for box in () if given is None else given:
         _checks.box(box, 2, tracks.lonlat)
     if now is None:
-        nows = _default_times(tracks, max(ahead), _checks.whole(times, "times", least=1))
+        nows = _default_times(tracks, max(ahead), as_count(times, "times", least=1))
     else:
         nows = [tracks.seconds(time, tz) for time in _listed(now)]
 
     scores = {(label, horizon): _Scores() for label in recipes for horizon in ahead}
-    for time in tqdm(nows, desc="backtest", delay=1, disable=None, leave=False):
-        past = History(tracks, time)
+
+    def score_from(past: History) -> None:
         fitted = {
             label: fit_history(past, **{"level": level, **options, "max_age": oldest})
             for label, options in recipes.items()
@@ -100,6 +100,11 @@ def compare(
                 asked = list(_draw_boxes(fitted["still"][known], rng) if given is None else given)
                 for label, model in fitted.items():
                     scores[label, horizon].add(model[known], horizon, truth, asked, rules)
+
+    with Progress(len(nows), "times", None) as progress:
+        for done, time in enumerate(nows):
+            progress(done)
+            score_from(History(tracks, time))
     for horizon in ahead:
         if not scores["still", horizon].objects:
             raise ValueError(

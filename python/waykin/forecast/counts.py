@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from waykin import _core
+from waykin._checks import as_count
 from waykin.forecast import _checks
 from waykin.forecast._numerics import Floats, Mask
 
@@ -67,11 +68,11 @@ class Count:
 
     def error_of_mean(self, actual: int) -> float:
         """|actual - E count|: the paper's ErrMetric1."""
-        return abs(self.mean - _checks.whole(actual, "actual"))
+        return abs(self.mean - as_count(actual, "actual", least=0))
 
     def expected_error(self, actual: int) -> float:
         """E |actual - count|: the paper's ErrMetric2, summed from a count of 0."""
-        return float(np.abs(self._counts() - _checks.whole(actual, "actual")) @ self._window)
+        return float(np.abs(self._counts() - as_count(actual, "actual", least=0)) @ self._window)
 
     def _counts(self) -> Floats:
         return self._first + np.arange(len(self._window), dtype=np.float64)
@@ -120,7 +121,7 @@ def passes_filters(chances: Floats, threshold: float, max_objects: int | None) -
     """Which objects are at least as likely as `threshold` and among the `max_objects` likeliest."""
     kept = chances >= _checks.share(threshold, "threshold", closed=True)
     if max_objects is not None:
-        kept[np.argsort(-chances, kind="stable")[_checks.whole(max_objects, "max_objects") :]] = (
-            False
-        )
+        kept[
+            np.argsort(-chances, kind="stable")[as_count(max_objects, "max_objects", least=0) :]
+        ] = False
     return kept

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from waykin._checks import as_flag, one_of
 from waykin.collection.trajectories import Trajectories
 from waykin.durations import Duration, to_seconds
 from waykin.forecast import _checks
@@ -71,8 +72,8 @@ def fit_history(
     history: "Duration | None" = None,
 ) -> Model:
     """`fit`, for a collection already cut at `now`."""
-    if model not in MODELS:
-        raise ValueError(f"model must be one of {', '.join(map(repr, MODELS))}, not {model!r}")
+    one_of(model, "model", *MODELS)
+    calibrate = as_flag(calibrate, "calibrate")
     tracks, trips = past.tracks, past.tracks.trips
     oldest, level = to_seconds(max_age, "max_age"), _checks.share(level, "level")
     since = -np.inf if history is None else past.now - to_seconds(history, "history")

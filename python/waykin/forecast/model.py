@@ -9,6 +9,8 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from waykin._checks import as_flag
+from waykin._progress import Progress
 from waykin.durations import Duration
 from waykin.forecast import _checks, _discs, _ground
 from waykin.forecast._ground import Box
@@ -53,7 +55,7 @@ class Model(ABC):
         if ids is not None and ids.shape != (count,):
             raise ValueError(f"ids has shape {ids.shape} for {count} objects: give one each")
         self.ids = np.arange(count) if ids is None else ids
-        self.lonlat = bool(lonlat)
+        self.lonlat = as_flag(lonlat, "lonlat")
         columns["age"] = np.zeros(1)
         self._columns = {name: _checks.for_each(a, name, count) for name, a in columns.items()}
 
@@ -261,8 +263,10 @@ class Model(ABC):
     def _in_batches(self, answer: Callable[..., Floats], *columns: Floats) -> Floats:
         """``answer(model, *columns)``, asked of a few objects at a time."""
         answers = np.empty(len(self))
-        for rows in batches(len(self), _OBJECTS_AT_ONCE):
-            answers[rows] = answer(self._take(rows), *(column[..., rows] for column in columns))
+        with Progress(len(self), "objects", None) as progress:
+            for rows in batches(len(self), _OBJECTS_AT_ONCE):
+                progress(rows.start)
+                answers[rows] = answer(self._take(rows), *(column[..., rows] for column in columns))
         return answers
 
     def _elapsed(self, at: Durations, name: str) -> Floats:

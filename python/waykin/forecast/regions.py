@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from waykin._checks import as_count
 from waykin.forecast import _checks, _ground
 from waykin.forecast._numerics import Floats, Mask, norm, ratio
 
@@ -34,7 +35,7 @@ class Region:
 
         Longitudes run on past ±180 rather than jump, so that a ring can be drawn as it is.
         """
-        angle = np.linspace(0, 2 * np.pi, _checks.whole(points, "points", least=3))
+        angle = np.linspace(0, 2 * np.pi, as_count(points, "points", least=3))
         angle[-1] = 0
         offsets = self.semi_axes.T[:2, :, None] * np.stack([np.cos(angle), np.sin(angle)])[:, None]
         return np.moveaxis(_ground.moved(self.center.T[:2, :, None], offsets, self.lonlat), 0, -1)
