@@ -1,0 +1,41 @@
+//! The kernels of waykin: exact distances between trajectories, in bulk.
+//!
+//! Data flows one way. [`Curves`] hold the fixes, a [`Measure`](measures::Measure) lends each thread
+//! a kernel, and [`pairs`] or [`search`] decide which pairs it meets and what is kept.
+
+mod arrange;
+mod curves;
+pub mod measures;
+pub mod pairs;
+mod poisson_binomial;
+mod polyline;
+pub mod search;
+mod simd;
+mod space;
+mod sweep;
+mod threads;
+mod window;
+
+pub use curves::{Columns, Curve, Curves};
+pub use poisson_binomial::{Distribution, poisson_binomial};
+pub use simd::{Level, levels};
+pub use space::{Geometry, Table};
+pub use threads::{BRIEF, Run, Stop};
+pub use window::{TimeWindow, Window};
+
+/// Why a call gave no result.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The arguments break the rule given.
+    #[error("{0}")]
+    Invalid(&'static str),
+    /// A radius search found more pairs than this.
+    #[error("more than {0} pairs")]
+    TooManyPairs(usize),
+    /// The caller asked to stop.
+    #[error("stopped")]
+    Stopped,
+    /// The operating system refused a thread.
+    #[error("could not start threads: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+}

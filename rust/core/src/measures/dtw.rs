@@ -1,0 +1,63 @@
+//! Dynamic time warping: the least sum of distances over a monotone coupling of the fixes.
+
+use super::Measure;
+use super::coupling::{Coupling, coupled};
+use crate::Error;
+use crate::curves::{Columns, Curve};
+use crate::search::{Outline, Outlines, Region};
+use crate::simd::Real;
+use crate::space::{Geometry, Space};
+use crate::sweep::{Grid, Neighbours, Recurrence, State, Swept, Track};
+use crate::window::{Gate, TimeWindow, Window};
+
+/// Dynamic time warping, in the unit of the positions.
+pub fn dtw(geometry: Geometry, window: Option<Window>) -> Result<Box<dyn Measure>, Error> {
+    coupled!(geometry, window, coupling => Swept::boxed(Dtw(coupling)))
+}
+
+struct Dtw<G, const WINDOWED: bool>(Coupling<G, WINDOWED>);
+
+impl<G: Space, const WINDOWED: bool> Recurrence for Dtw<G, WINDOWED> {
+    const CHANNELS: usize = Coupling::<G, WINDOWED>::CHANNELS;
+    const GATE: Option<Gate> = Coupling::<G, WINDOWED>::GATE;
+
+    fn lay_out(&self, curve: Curve, track: &mut Track) {
+        self.0.lay_out(curve, track);
+    }
+
+    #[inline(always)]
+    fn cell<V: Real>(&self, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {
+        let (before, distance) = self.0.enter(a, b, from, self.0.space.distance(a, b));
+        [before + distance; 2]
+    }
+}
+
+impl<G: Space, const WINDOWED: bool> Grid for Dtw<G, WINDOWED> {
+    fn columns(&self) -> Columns {
+        self.0.columns()
+    }
+
+    fn time_window(&self) -> Option<TimeWindow> {
+        self.0.time_window()
+    }
+}
+
+impl<G: Space, const WINDOWED: bool> Outlines for Dtw<G, WINDOWED> {
+    fn outline(&self, curve: Curve) -> Outline {
+        Outline::of(curve).with_ends(curve).with_box(curve).with_centroid(curve)
+    }
+
+    /// Every fix is coupled with some point of the other curve's box. Distance to a box is convex,
+    /// so the sum over the fixes is at least their number times the distance from their centroid.
+    fn lower_bound(&self, query: &Outline, region: &Region) -> f64 {
+        let (starts, ends) = region.end_gaps(query);
+        let ends =
+            if query.len() > 1.0 || region.shortest() > 1.0 { starts + ends } else { starts };
+        let (from_query, to_query) = region.centroid_gaps(query);
+        let sums = (query.len() * from_query).greater(region.shortest() * to_query);
+        region.rounded_down(
+            query,
+            ends.greater(sums).greater(region.time_gap(query, self.time_window())),
+        )
+    }
+}

@@ -1,0 +1,57 @@
+//! Edit distance on real sequences (Chen, Özsu and Oria, 2005): the number of insertions,
+//! deletions and substitutions, where fixes within a tolerance are equal.
+
+use super::tolerance::Tolerance;
+use super::{Detail, Measure};
+use crate::Error;
+use crate::curves::{Columns, Curve};
+use crate::search::{Outline, Outlines, Region};
+use crate::simd::Real;
+use crate::space::{Geometry, Space, in_space};
+use crate::sweep::{Grid, Neighbours, Recurrence, State, Step, Swept, Track};
+
+/// EDR, a count of edits.
+pub fn edr(geometry: Geometry, tolerance: f64) -> Result<Box<dyn Measure>, Error> {
+    in_space!(geometry, space => Swept::boxed(Edr(Tolerance::new(space, tolerance))))
+}
+
+struct Edr<G>(Tolerance<G>);
+
+impl<G: Space> Recurrence for Edr<G> {
+    const CHANNELS: usize = G::DIMS;
+
+    fn lay_out(&self, curve: Curve, track: &mut Track) {
+        Tolerance::<G>::lay_out(curve, track);
+    }
+
+    #[inline(always)]
+    fn cell<V: Real>(&self, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {
+        let one = a[0].splat(1.0);
+        let aligned = from.diagonal[0] - one.or_zero(self.0.matches(a, b));
+        [aligned.lesser(from.above[0]).lesser(from.left[0]) + one; 2]
+    }
+}
+
+impl<G: Space> Grid for Edr<G> {
+    fn columns(&self) -> Columns {
+        Columns::points::<G>()
+    }
+
+    fn explain(&self, path: &[Step], _: &Track, _: &Track) -> Detail {
+        Detail::Fixes(Step::aligned(path))
+    }
+}
+
+impl<G: Space> Outlines for Edr<G> {
+    fn outline(&self, curve: Curve) -> Outline {
+        Outline::of(curve).with_box(curve)
+    }
+
+    fn lower_bound(&self, query: &Outline, region: &Region) -> f64 {
+        if self.0.separates(query, region) {
+            query.len().greater(region.shortest())
+        } else {
+            region.length_gap(query)
+        }
+    }
+}

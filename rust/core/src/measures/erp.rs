@@ -1,0 +1,70 @@
+//! Edit distance with real penalty (Chen and Ng, 2004): aligning two fixes costs their distance,
+//! and skipping one costs its distance from a reference point.
+
+use super::{Detail, Measure};
+use crate::Error;
+use crate::curves::{Columns, Curve};
+use crate::search::{Outline, Outlines, Region};
+use crate::simd::Real;
+use crate::space::{Geometry, Space, in_space};
+use crate::sweep::{Grid, Neighbours, Recurrence, State, Step, Swept, Track};
+
+/// ERP, in the unit of the positions. `reference` is given as the positions are.
+pub fn erp(geometry: Geometry, reference: &[f64]) -> Result<Box<dyn Measure>, Error> {
+    let reference =
+        geometry.locate(reference).ok_or(Error::Invalid("the reference must be one position"))?;
+    in_space!(geometry, space => Swept::boxed(Erp { space, reference }))
+}
+
+struct Erp<G> {
+    space: G,
+    reference: [f64; 3],
+}
+
+impl<G: Space> Recurrence for Erp<G> {
+    /// The point, then the cost of skipping it.
+    const CHANNELS: usize = G::DIMS + 1;
+
+    /// The reference comes first, to give the grid its border.
+    fn lay_out(&self, curve: Curve, track: &mut Track) {
+        for point in
+            [&self.reference[..G::DIMS]].into_iter().chain(curve.points.chunks_exact(G::DIMS))
+        {
+            track.push(point);
+            track.push(&[self.space.distance(point, &self.reference)]);
+        }
+    }
+
+    #[inline(always)]
+    fn cell<V: Real>(&self, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {
+        let aligned = from.diagonal[0] + self.space.distance(a, b);
+        [aligned.lesser(from.above[0] + a[G::DIMS]).lesser(from.left[0] + b[G::DIMS]); 2]
+    }
+}
+
+impl<G: Space> Grid for Erp<G> {
+    fn columns(&self) -> Columns {
+        Columns::points::<G>()
+    }
+
+    fn explain(&self, path: &[Step], _: &Track, _: &Track) -> Detail {
+        Detail::Fixes(Step::aligned(path))
+    }
+}
+
+impl<G: Space> Outlines for Erp<G> {
+    fn outline(&self, curve: Curve) -> Outline {
+        let skipping_all = curve
+            .points
+            .chunks_exact(G::DIMS)
+            .map(|point| self.space.distance(point, &self.reference))
+            .sum();
+        Outline::of(curve).with_sum(curve, &self.reference).with_size(skipping_all)
+    }
+
+    /// By the triangle inequality, no step changes the sum of the offsets from the reference, or
+    /// the sum of their lengths, by more than it costs.
+    fn lower_bound(&self, query: &Outline, region: &Region) -> f64 {
+        region.rounded_down(query, region.size_gap(query).greater(region.sum_gap(query)))
+    }
+}

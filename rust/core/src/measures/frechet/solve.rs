@@ -1,0 +1,180 @@
+//! From lower bounds to the distance. All distances here are squared.
+
+use super::balls::Balls;
+use super::walk::{Verdict, Walker};
+use crate::curves::Curve;
+use crate::polyline::{Polylines, Vertices};
+use crate::simd::{Level, Real, vectorize};
+use crate::space::Space;
+use crate::sweep::{Sweeper, Task, Track};
+use crate::threads::Stop;
+
+/// A bracket this narrow, relative to its ends, ends a search.
+pub(super) const PRECISION: f64 = 1e-10;
+/// A walk that goes well takes one step per segment. A quick one may take this many.
+const QUICK_STEPS: usize = 2;
+/// A search is tried before the sweep, but for at most one step per this many cells.
+const CELLS_PER_STEP: usize = 8;
+/// Such a search seldom ends in fewer steps per segment than this.
+const SEARCH_STEPS: usize = 16;
+
+/// What is known of a pair's distance.
+pub(super) enum Progress {
+    /// The distance, or infinity if it is above the ceiling.
+    Done(f64),
+    AtLeast(f64),
+}
+
+pub(super) struct Solver<'a, G, const TIMED: bool> {
+    pub level: Level,
+    pub stop: &'a Stop,
+    walker: Walker<G, TIMED>,
+    balls: Balls,
+}
+
+impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
+    pub fn new(level: Level, stop: &'a Stop) -> Self {
+        Self { level, stop, walker: Walker::default(), balls: Balls::default() }
+    }
+
+    /// All that is worth trying before the sweep.
+    pub fn attempt(&mut self, a: &Track, b: &Track, ceiling: f64) -> Progress {
+        let (a, b) = in_canonical_order(a, b);
+        let between = |i: usize, j: usize| {
+            Polylines::<G, TIMED>::squared_at(
+                a.fix::<Polylines<G, TIMED>>(i),
+                b.fix::<Polylines<G, TIMED>>(j),
+                0.0,
+            )
+        };
+        let (starts, ends) = (between(0, 0), between(a.len() - 1, b.len() - 1));
+        let from_a = self.farthest(a, b, starts.greater(ends), ceiling);
+        let floor = self.farthest(b, a, from_a, ceiling);
+        // The far vertex leaves one narrow gate. Hurrying along its curve does not overshoot it.
+        let (leader, follower) = if floor > from_a { (b, a) } else { (a, b) };
+        let progress = self.walk_quickly(leader, follower, floor, ceiling);
+
+        let steps = if TIMED { 0 } else { a.len() * b.len() / CELLS_PER_STEP };
+        match progress {
+            Progress::AtLeast(floor) if steps > SEARCH_STEPS * (a.len() + b.len()) => {
+                self.search(a, b, floor, ceiling, steps)
+            }
+            _ => progress,
+        }
+    }
+
+    /// The distance, which is at least `floor`, or infinity if it is above `ceiling`.
+    pub fn settle(&mut self, a: &Track, b: &Track, floor: f64, ceiling: f64) -> f64 {
+        let (a, b) = in_canonical_order(a, b);
+        let mut progress = self.walk_quickly(a, b, floor, ceiling);
+        if let Progress::AtLeast(floor) = progress {
+            progress = self.search(a, b, floor, ceiling, usize::MAX);
+        }
+        let (Progress::Done(squared) | Progress::AtLeast(squared)) = progress;
+        squared
+    }
+
+    /// The distance on `lines` or, if those are too coarse, on the finer ones that are returned.
+    pub fn solve_finely(
+        &mut self,
+        mut lines: Polylines<G, TIMED>,
+        a: Curve,
+        b: Curve,
+    ) -> (f64, Polylines<G, TIMED>) {
+        loop {
+            let [a, b] = [a, b].map(|curve| Track::of(&lines, curve));
+            let squared = match self.attempt(&a, &b, f64::INFINITY) {
+                Progress::Done(squared) => squared,
+                Progress::AtLeast(floor) => {
+                    let mut tasks = [Task { column: 0, ceiling: f64::INFINITY, result: 0.0 }];
+                    Sweeper::default().run(
+                        &lines,
+                        self.level,
+                        &a,
+                        std::slice::from_ref(&b),
+                        &mut tasks,
+                        self.stop,
+                    );
+                    self.settle(&a, &b, floor.greater(tasks[0].result), f64::INFINITY)
+                }
+            };
+            if self.stop.raised() {
+                return (0.0, lines);
+            }
+            match lines.finer_for_chord(squared, a.summary.greater(b.summary)) {
+                Some(finer) => lines = finer,
+                None => return (squared, lines),
+            }
+        }
+    }
+
+    fn farthest(&self, from: &Track, to: &Track, floor: f64, ceiling: f64) -> f64 {
+        if floor > ceiling {
+            return floor;
+        }
+        vectorize!(self.level, zero => {
+            let vertices = Vertices::of_track::<Polylines<G, TIMED>>(from);
+            Polylines::<G, TIMED>::farthest(zero, vertices, to, floor, ceiling, self.stop)
+        })
+    }
+
+    /// Tries to walk at `floor` in linear time, with each curve in the lead.
+    fn walk_quickly(&mut self, a: &Track, b: &Track, floor: f64, ceiling: f64) -> Progress {
+        if floor > ceiling || self.stop.raised() {
+            return Progress::Done(f64::INFINITY);
+        }
+        for (leader, follower) in [(a, b), (b, a)] {
+            let mut steps = QUICK_STEPS * (a.len() + b.len());
+            match self.walker.walk(
+                leader,
+                follower,
+                &Balls::default(),
+                floor,
+                &mut steps,
+                self.stop,
+            ) {
+                Verdict::Open => return Progress::Done(floor),
+                Verdict::Blocked { until } => return Progress::AtLeast(until),
+                Verdict::Undecided => {}
+            }
+        }
+        Progress::AtLeast(floor)
+    }
+
+    /// Brackets the distance and bisects. `low` is always a critical value, and before long the
+    /// only one in the bracket, so it is tried itself whenever the bisection keeps falling.
+    fn search(
+        &mut self,
+        a: &Track,
+        b: &Track,
+        mut low: f64,
+        ceiling: f64,
+        mut steps: usize,
+    ) -> Progress {
+        if !TIMED {
+            self.balls.cover::<G>(Vertices::of_track::<Polylines<G, TIMED>>(b));
+        }
+        let (mut high, mut growth, mut falls) = (f64::INFINITY, 1.01_f64, 0);
+        while low * (1.0 + PRECISION) < high && low <= ceiling {
+            let leash = if falls == 2 || low == 0.0 {
+                low
+            } else if high == f64::INFINITY {
+                growth *= growth;
+                (low * growth).lesser(1e300)
+            } else {
+                low.sqrt() * high.sqrt()
+            };
+            match self.walker.walk(a, b, &self.balls, leash, &mut steps, self.stop) {
+                Verdict::Open => (high, falls) = (leash, falls + 1),
+                Verdict::Blocked { until } => (low, falls) = (until, 0),
+                Verdict::Undecided => return Progress::AtLeast(low),
+            }
+        }
+        Progress::Done(if low <= ceiling { low } else { f64::INFINITY })
+    }
+}
+
+/// Rounding may depend on which curve leads, so the order of the arguments must not decide that.
+fn in_canonical_order<'t>(a: &'t Track, b: &'t Track) -> (&'t Track, &'t Track) {
+    if (a.len(), a.values()) <= (b.len(), b.values()) { (a, b) } else { (b, a) }
+}

@@ -1,0 +1,62 @@
+//! The longest common subsequence (Vlachos, Kollios and Gunopulos, 2002), where fixes within a
+//! tolerance are equal, as the share of the shorter curve that it leaves out.
+
+use super::tolerance::Tolerance;
+use super::{Detail, Measure};
+use crate::Error;
+use crate::curves::{Columns, Curve};
+use crate::search::{Outline, Outlines, Region};
+use crate::simd::Real;
+use crate::space::{Geometry, Space, in_space};
+use crate::sweep::{Grid, Neighbours, Recurrence, State, Step, Swept, Track};
+
+/// The LCSS distance, from 0 to 1.
+pub fn lcss(geometry: Geometry, tolerance: f64) -> Result<Box<dyn Measure>, Error> {
+    in_space!(geometry, space => Swept::boxed(Lcss(Tolerance::new(space, tolerance))))
+}
+
+/// Counts the fixes of both curves that the subsequence leaves out.
+pub(super) struct Lcss<G>(pub Tolerance<G>);
+
+impl<G: Space> Recurrence for Lcss<G> {
+    const CHANNELS: usize = G::DIMS;
+
+    fn lay_out(&self, curve: Curve, track: &mut Track) {
+        Tolerance::<G>::lay_out(curve, track);
+        track.summary = curve.len as f64;
+    }
+
+    #[inline(always)]
+    fn cell<V: Real>(&self, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {
+        let skipped = from.above[0].lesser(from.left[0]) + a[0].splat(1.0);
+        [from.diagonal[0].only_if(self.0.matches(a, b)).lesser(skipped); 2]
+    }
+}
+
+impl<G: Space> Grid for Lcss<G> {
+    fn columns(&self) -> Columns {
+        Columns::points::<G>()
+    }
+
+    fn distance(&self, left_out: f64, a: &Track, b: &Track) -> f64 {
+        1.0 - (a.summary + b.summary - left_out) / (2.0 * a.summary.lesser(b.summary))
+    }
+
+    fn ceiling(&self, cutoff: f64, a: &Track, b: &Track) -> f64 {
+        (a.summary - b.summary).abs() + 2.0 * cutoff * a.summary.lesser(b.summary) + 1.0
+    }
+
+    fn explain(&self, path: &[Step], _: &Track, _: &Track) -> Detail {
+        Detail::Fixes(Step::aligned(path))
+    }
+}
+
+impl<G: Space> Outlines for Lcss<G> {
+    fn outline(&self, curve: Curve) -> Outline {
+        Outline::of(curve).with_box(curve)
+    }
+
+    fn lower_bound(&self, query: &Outline, region: &Region) -> f64 {
+        f64::from(self.0.separates(query, region))
+    }
+}

@@ -1,0 +1,81 @@
+//! All insertions first. The string grows into a merge of both and then shrinks, so the distance
+//! is twice the length of the shortest merge, less the lengths of the two strings.
+
+use crate::curves::{Columns, Curve};
+use crate::measures::Detail;
+use crate::measures::script::{Place, replay};
+use crate::search::{Outline, Outlines, Region};
+use crate::simd::Real;
+use crate::space::{MARGIN, Space};
+use crate::sweep::{Grid, Neighbours, Recurrence, State, Step, Track};
+
+pub(super) struct InsertFirst<G>(pub G);
+
+impl<G: Space> InsertFirst<G> {
+    /// The edits that touch the places in `order`, when all stand as in `merged`.
+    pub fn edits(&self, merged: &[Place], order: &[Place], tracks: [&Track; 2]) -> Detail {
+        let point = |place: Place| tracks[place.side].fix::<Self>(place.index + 1);
+        Detail::Edits(replay(merged, order, |from, to| self.0.distance(point(from), point(to))))
+    }
+}
+
+/// Cell (i, j) holds the shortest merge of i places of one string and j of the other: first of
+/// those that end in the one, then of those that end in the other.
+impl<G: Space> Recurrence for InsertFirst<G> {
+    /// The point, then the step to it.
+    const CHANNELS: usize = G::DIMS + 1;
+    const STATES: usize = 2;
+
+    /// A copy of the first place gives the grid its border. The summary is the path's length.
+    fn lay_out(&self, curve: Curve, track: &mut Track) {
+        track.push(&curve.points[..G::DIMS]);
+        track.push(&[0.0]);
+        for (point, step) in curve.points.chunks_exact(G::DIMS).zip(super::steps(&self.0, curve)) {
+            track.push(point);
+            track.push(&[step]);
+            track.summary += step;
+        }
+    }
+
+    #[inline(always)]
+    fn cell<V: Real>(&self, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {
+        let across = self.0.distance(a, b);
+        [
+            (from.above[0] + a[G::DIMS]).lesser(from.above[1] + across),
+            (from.left[1] + b[G::DIMS]).lesser(from.left[0] + across),
+        ]
+    }
+}
+
+impl<G: Space> Grid for InsertFirst<G> {
+    fn columns(&self) -> Columns {
+        Columns::points::<G>()
+    }
+
+    fn distance(&self, merge: f64, a: &Track, b: &Track) -> f64 {
+        (2.0 * merge - (a.summary + b.summary)).greater(0.0)
+    }
+
+    fn ceiling(&self, cutoff: f64, a: &Track, b: &Track) -> f64 {
+        cutoff.midpoint(a.summary + b.summary) * (1.0 + MARGIN)
+    }
+
+    fn explain(&self, path: &[Step], a: &Track, b: &Track) -> Detail {
+        let place =
+            |step: &Step| Place { side: step.state, index: [step.i, step.j][step.state] - 1 };
+        let merged: Vec<Place> = path.iter().skip(1).map(place).collect();
+        let mut order = merged.clone();
+        order.sort_by_key(|place| 1 - place.side);
+        self.edits(&merged, &order, [a, b])
+    }
+}
+
+impl<G: Space> Outlines for InsertFirst<G> {
+    fn outline(&self, curve: Curve) -> Outline {
+        super::outline(&self.0, curve)
+    }
+
+    fn lower_bound(&self, query: &Outline, region: &Region) -> f64 {
+        super::lower_bound(query, region)
+    }
+}

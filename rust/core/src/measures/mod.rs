@@ -1,0 +1,98 @@
+//! The measures, and what the verbs ask of each.
+//!
+//! Every measure is symmetric to the last bit, and gives the same bits whatever the instruction
+//! set, the other pairs in its vectors, or the cutoff.
+
+mod coupling;
+mod discrete_frechet;
+mod dtw;
+mod edit;
+mod edr;
+mod erp;
+mod frechet;
+mod hausdorff;
+mod jaccard;
+mod lcss;
+mod metric_edit;
+mod proximity;
+mod script;
+mod sspd;
+mod tolerance;
+
+use crate::curves::{Columns, Curve};
+use crate::search::Bounds;
+use crate::simd::Level;
+use crate::threads::Stop;
+pub use discrete_frechet::discrete_frechet;
+pub use dtw::dtw;
+pub use edit::edit;
+pub use edr::edr;
+pub use erp::erp;
+pub use frechet::{Speed, frechet};
+pub use hausdorff::hausdorff;
+pub use jaccard::jaccard;
+pub use lcss::lcss;
+pub use metric_edit::{LONGEST_IN_ANY_ORDER, Order, metric_edit, metric_edit_on_table};
+pub use script::Edit;
+pub use sspd::sspd;
+
+/// A distance between curves.
+pub trait Measure: Send + Sync {
+    /// The columns that curves must have, and no others.
+    fn columns(&self) -> Columns;
+
+    /// A kernel for one thread.
+    fn kernel<'a>(&'a self, level: Level, stop: &'a Stop) -> Box<dyn Kernel<'a> + 'a>;
+
+    /// The distance, with what attains it.
+    fn align(&self, a: Curve, b: Curve, level: Level, stop: &Stop) -> Alignment;
+
+    /// What a search may use to pass over curves.
+    fn bounds(&self) -> Bounds<'_>;
+
+    /// A size, at least the curve's length, whose product for two curves is about the cells that
+    /// comparing them takes at worst.
+    fn effort(&self, curve: Curve) -> f64 {
+        curve.len as f64
+    }
+
+    /// The most fixes that a curve may have.
+    fn longest(&self) -> usize {
+        usize::MAX
+    }
+}
+
+/// Compares one curve with many, and keeps its memory from one call to the next.
+pub trait Kernel<'a> {
+    /// Sets the one curve.
+    fn set_row(&mut self, row: Curve<'a>);
+
+    /// Sets the many. It is quickest if neighbours in the list are of like length and time span.
+    fn set_columns(&mut self, columns: &[Curve<'a>]);
+
+    /// Compares the row with the first `cells.len()` columns.
+    ///
+    /// Each cell comes in as that pair's cutoff and leaves as its distance. A distance above the
+    /// cutoff may be replaced by infinity.
+    fn compare(&mut self, cells: &mut [f64]);
+}
+
+/// A distance and what attains it.
+#[derive(Debug)]
+pub struct Alignment {
+    /// The same float that a [`Kernel`] gives.
+    pub distance: f64,
+    /// What attains it.
+    pub detail: Detail,
+}
+
+/// How two curves correspond.
+#[derive(Debug)]
+pub enum Detail {
+    /// Pairs of fixes.
+    Fixes(Vec<[usize; 2]>),
+    /// Pairs of points, each a fractional number of fixes along its curve.
+    Points(Vec<[f64; 2]>),
+    /// The edits that turn the first curve into the second, in order.
+    Edits(Vec<Edit>),
+}

@@ -1,0 +1,35 @@
+//! What EDR and LCSS share: two fixes match if they are at most a tolerance apart.
+
+use crate::curves::Curve;
+use crate::search::{Outline, Region};
+use crate::simd::Real;
+use crate::space::Space;
+use crate::sweep::Track;
+
+pub(super) struct Tolerance<G> {
+    space: G,
+    distance: f64,
+    proxy: f64,
+}
+
+impl<G: Space> Tolerance<G> {
+    pub fn new(space: G, distance: f64) -> Self {
+        Self { proxy: space.proxy_at_most(distance), space, distance }
+    }
+
+    /// A dummy fix comes first, to give the grid its border.
+    pub fn lay_out(curve: Curve, track: &mut Track) {
+        track.push(&[0.0; 3][..G::DIMS]);
+        track.push(curve.points);
+    }
+
+    #[inline(always)]
+    pub fn matches<V: Real>(&self, a: &[V], b: &[V]) -> V::Mask {
+        self.space.proxy(a, b).at_most(a[0].splat(self.proxy))
+    }
+
+    /// Whether no fix of the query matches any fix of the region.
+    pub fn separates(&self, query: &Outline, region: &Region) -> bool {
+        region.rounded_down(query, region.box_gap(query)) > self.distance
+    }
+}

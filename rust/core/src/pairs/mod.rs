@@ -1,0 +1,61 @@
+//! Running a measure on pairs of curves: one pair, or a whole matrix.
+
+mod matrix;
+mod tiles;
+
+use crate::Error;
+use crate::curves::{Curve, Curves};
+use crate::measures::{Alignment, Measure};
+use crate::threads::{BRIEF, Run};
+pub use matrix::{Cell, cdist, pdist};
+
+/// The distance between two curves.
+pub fn distance(measure: &dyn Measure, a: Curve, b: Curve, run: &mut Run) -> Result<f64, Error> {
+    let level = run.level;
+    run.single(pair_cells(measure, a, b)?, |stop| {
+        let (mut kernel, mut cell) = (measure.kernel(level, stop), [f64::INFINITY]);
+        kernel.set_row(a);
+        kernel.set_columns(&[b]);
+        kernel.compare(&mut cell);
+        cell[0]
+    })
+}
+
+/// The distance between two curves, with what attains it.
+pub fn align(measure: &dyn Measure, a: Curve, b: Curve, run: &mut Run) -> Result<Alignment, Error> {
+    let level = run.level;
+    run.single(pair_cells(measure, a, b)?, |stop| measure.align(a, b, level, stop))
+}
+
+/// About how many cells a pair takes, if the measure accepts it.
+pub fn pair_cells(measure: &dyn Measure, a: Curve, b: Curve) -> Result<f64, Error> {
+    for curve in [a, b] {
+        accept(measure, curve.columns(), curve.len)?;
+    }
+    Ok(measure.effort(a) * measure.effort(b))
+}
+
+/// About how many cells all pairs of two collections take, if the measure accepts them.
+/// Counts stop once it is clear that the work is not brief.
+pub(crate) fn matrix_cells(measure: &dyn Measure, a: &Curves, b: &Curves) -> Result<f64, Error> {
+    for curves in [a, b] {
+        accept(measure, curves.columns(), curves.longest())?;
+    }
+    let at_least = a.fixes() as f64 * b.fixes() as f64;
+    let effort = |curves: &Curves| curves.iter().map(|curve| measure.effort(curve)).sum::<f64>();
+    Ok(if at_least >= BRIEF || at_least == 0.0 { at_least } else { effort(a) * effort(b) })
+}
+
+pub(crate) fn accept(
+    measure: &dyn Measure,
+    columns: crate::Columns,
+    longest: usize,
+) -> Result<(), Error> {
+    if columns != measure.columns() {
+        Err(Error::Invalid("the curves' columns are not those that the measure reads"))
+    } else if longest > measure.longest() {
+        Err(Error::Invalid("a curve is too long for this measure"))
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,191 @@
+//! One arithmetic for a single number and for a vector of any width.
+//!
+//! Formulas are written once over [`Real`]. It offers only operations that IEEE 754 rounds in
+//! one way (no fused multiply-add), and no NaN reaches a minimum, so every instruction set gives
+//! the same bits.
+//!
+//! Everything between [`vectorize!`] and a [`Lanes`] operation must be `#[inline(always)]`.
+//! Code that is not inlined still gives right answers, but about twenty times more slowly.
+
+use std::ops::{Add, BitAnd, BitOr, Mul, Sub};
+
+pub use fearless_simd::Level;
+use fearless_simd::prelude::*;
+
+/// The most lanes that any instruction set has.
+pub(crate) const MAX_LANES: usize = 8;
+
+/// A number, or several that are treated alike.
+pub(crate) trait Real:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Mul<f64, Output = Self>
+{
+    /// The outcome of a comparison.
+    type Mask: Copy + BitAnd<Output = Self::Mask> + BitOr<Output = Self::Mask>;
+    /// How many numbers this is.
+    const LANES: usize;
+
+    /// `value` in every lane. `self` only proves that the CPU has the instructions.
+    fn splat(self, value: f64) -> Self;
+    /// Lane `k` set to `value(k)`.
+    fn gather(self, value: impl Fn(usize) -> f64) -> Self;
+    /// The first [`Self::LANES`] of `values`.
+    fn load(self, values: &[f64]) -> Self;
+    /// Overwrites the first [`Self::LANES`] of `values`.
+    fn store(self, values: &mut [f64]);
+    /// The number in one lane.
+    fn lane(self, lane: usize) -> f64;
+    /// The minimum, without the slow NaN rules of [`f64::min`].
+    fn lesser(self, other: Self) -> Self;
+    /// The maximum, without the slow NaN rules of [`f64::max`].
+    fn greater(self, other: Self) -> Self;
+    /// The square root.
+    fn root(self) -> Self;
+    /// Where `self <= other`.
+    fn at_most(self, other: Self) -> Self::Mask;
+    /// `yes` where `mask` holds and `no` elsewhere.
+    fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
+    /// Whether `mask` holds in every lane.
+    fn all(mask: Self::Mask) -> bool;
+    /// Whether `mask` holds in some lane.
+    fn any(mask: Self::Mask) -> bool;
+
+    /// `self` where `mask` holds and infinity elsewhere.
+    #[inline(always)]
+    fn only_if(self, mask: Self::Mask) -> Self {
+        Self::select(mask, self, self.splat(f64::INFINITY))
+    }
+
+    /// `self` where `mask` holds and 0 elsewhere.
+    #[inline(always)]
+    fn or_zero(self, mask: Self::Mask) -> Self {
+        Self::select(mask, self, self.splat(0.0))
+    }
+
+    /// The smallest lane.
+    #[inline(always)]
+    fn least(self) -> f64 {
+        (1..Self::LANES).fold(self.lane(0), |least, lane| least.lesser(self.lane(lane)))
+    }
+
+    /// The largest lane.
+    #[inline(always)]
+    fn greatest(self) -> f64 {
+        (1..Self::LANES).fold(self.lane(0), |most, lane| most.greater(self.lane(lane)))
+    }
+}
+
+#[rustfmt::skip]
+impl Real for f64 {
+    type Mask = bool;
+    const LANES: usize = 1;
+
+    #[inline(always)] fn splat(self, value: f64) -> Self { value }
+    #[inline(always)] fn gather(self, value: impl Fn(usize) -> f64) -> Self { value(0) }
+    #[inline(always)] fn load(self, values: &[f64]) -> Self { values[0] }
+    #[inline(always)] fn store(self, values: &mut [f64]) { values[0] = self }
+    #[inline(always)] fn lane(self, _: usize) -> f64 { self }
+    #[inline(always)] fn lesser(self, other: Self) -> Self { if self < other { self } else { other } }
+    #[inline(always)] fn greater(self, other: Self) -> Self { if self > other { self } else { other } }
+    #[inline(always)] fn root(self) -> Self { self.sqrt() }
+    #[inline(always)] fn at_most(self, other: Self) -> bool { self <= other }
+    #[inline(always)] fn select(mask: bool, yes: Self, no: Self) -> Self { if mask { yes } else { no } }
+    #[inline(always)] fn all(mask: bool) -> bool { mask }
+    #[inline(always)] fn any(mask: bool) -> bool { mask }
+}
+
+/// The widest vector of `f64` that instruction set `S` has.
+#[derive(Clone, Copy)]
+pub(crate) struct Lanes<S: Simd>(S::f64s);
+
+impl<S: Simd> Lanes<S> {
+    #[inline(always)]
+    pub fn zero(simd: S) -> Self {
+        Self(S::f64s::splat(simd, 0.0))
+    }
+}
+
+#[rustfmt::skip]
+impl<S: Simd> Real for Lanes<S> {
+    type Mask = S::mask64s;
+    const LANES: usize = S::f64s::LEN;
+
+    #[inline(always)] fn splat(self, value: f64) -> Self { Self(S::f64s::splat(self.0.token(), value)) }
+    #[inline(always)] fn gather(self, value: impl Fn(usize) -> f64) -> Self { Self(S::f64s::from_fn(self.0.token(), value)) }
+    #[inline(always)] fn load(self, values: &[f64]) -> Self { Self(S::f64s::from_slice(self.0.token(), &values[..Self::LANES])) }
+    #[inline(always)] fn store(self, values: &mut [f64]) { self.0.store_slice(&mut values[..Self::LANES]) }
+    #[inline(always)] fn lane(self, lane: usize) -> f64 { self.0[lane] }
+    #[inline(always)] fn lesser(self, other: Self) -> Self { Self(self.0.min(other.0)) }
+    #[inline(always)] fn greater(self, other: Self) -> Self { Self(self.0.max(other.0)) }
+    #[inline(always)] fn root(self) -> Self { Self(self.0.sqrt()) }
+    #[inline(always)] fn at_most(self, other: Self) -> Self::Mask { self.0.simd_le(other.0) }
+    #[inline(always)] fn select(mask: Self::Mask, yes: Self, no: Self) -> Self { Self(mask.select(yes.0, no.0)) }
+    #[inline(always)] fn all(mask: Self::Mask) -> bool { mask.all_true() }
+    #[inline(always)] fn any(mask: Self::Mask) -> bool { mask.any_true() }
+}
+
+macro_rules! forward_operator {
+    ($name:ident $method:ident) => {
+        impl<S: Simd> $name for Lanes<S> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(self.0.$method(other.0))
+            }
+        }
+    };
+}
+forward_operator!(Add add);
+forward_operator!(Sub sub);
+forward_operator!(Mul mul);
+
+impl<S: Simd> Mul<f64> for Lanes<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, factor: f64) -> Self {
+        Self(self.0 * factor)
+    }
+}
+
+/// Compiles `$body` for every instruction set, with `$zero` a zero of its widest vector, and runs
+/// the one that `$level` names.
+macro_rules! vectorize {
+    ($level:expr, $zero:ident => $body:expr) => {
+        fearless_simd::dispatch!($level, simd => {
+            let $zero = $crate::simd::Lanes::zero(simd);
+            $body
+        })
+    };
+}
+pub(crate) use vectorize;
+
+/// Reusable space that starts on a cache line, so that no vector straddles two.
+#[derive(Default)]
+pub(crate) struct Aligned(Vec<f64>);
+
+impl Aligned {
+    /// Room for `len` numbers. Asking again for the same length keeps their values.
+    #[inline(always)]
+    pub fn take(&mut self, len: usize) -> &mut [f64] {
+        if self.0.len() < len + MAX_LANES {
+            self.0 = vec![0.0; len + MAX_LANES];
+        }
+        let start = self.0.as_ptr().align_offset(64).min(MAX_LANES);
+        &mut self.0[start..start + len]
+    }
+}
+
+/// The instruction sets that this CPU has, by name, the widest first.
+pub fn levels() -> Vec<(&'static str, Level)> {
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    let optional = [
+        ("avx512", Level::new().as_avx512().map(Level::Avx512)),
+        ("avx2", Level::new().as_avx2().map(Level::Avx2)),
+    ];
+    #[cfg(target_arch = "aarch64")]
+    let optional = [("neon", Level::new().as_neon().map(Level::Neon))];
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
+    let optional: [(&str, Option<Level>); 0] = [];
+
+    let present = optional.into_iter().filter_map(|(name, level)| Some((name, level?)));
+    present.chain([("baseline", Level::baseline())]).collect()
+}

@@ -1,0 +1,147 @@
+//! The distance between two points: in the plane, in space, on the sphere or from a table.
+
+pub mod sphere;
+mod table;
+
+use crate::curves::{LARGEST_COORDINATE, all_within};
+use crate::simd::Real;
+pub(crate) use sphere::Sphere;
+pub use table::Table;
+
+/// What a collection's positions are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Geometry {
+    /// x and y.
+    Plane,
+    /// x, y and height.
+    Solid,
+    /// Longitude and latitude.
+    Sphere,
+    /// The row of a [`Table`].
+    Table,
+}
+
+impl Geometry {
+    /// Coordinates per fix, as users give them.
+    pub fn given_dims(self) -> usize {
+        if self == Self::Sphere { 2 } else { self.dims() }
+    }
+
+    /// Coordinates per fix, as stored.
+    pub fn dims(self) -> usize {
+        match self {
+            Self::Table => 1,
+            Self::Plane => 2,
+            Self::Solid | Self::Sphere => 3,
+        }
+    }
+
+    /// One position as it is stored, padded to three coordinates, if it is usable.
+    pub(crate) fn locate(self, given: &[f64]) -> Option<[f64; 3]> {
+        (given.len() == self.given_dims() && all_within(given, LARGEST_COORDINATE)).then(|| {
+            match self {
+                Self::Sphere => sphere::locate(given[0], given[1]),
+                _ => [0, 1, 2].map(|axis| *given.get(axis).unwrap_or(&0.0)),
+            }
+        })
+    }
+}
+
+/// Evaluates `$body`, a measure, with `$space` the [`Space`] of a geometry that has coordinates.
+macro_rules! in_space {
+    ($geometry:expr, $space:ident => $body:expr) => {{
+        use $crate::space::{Flat, Geometry, Sphere};
+        match $geometry {
+            Geometry::Plane => $crate::space::in_space!(@ Flat::<2>, $space => $body),
+            Geometry::Solid => $crate::space::in_space!(@ Flat::<3>, $space => $body),
+            Geometry::Sphere => $crate::space::in_space!(@ Sphere, $space => $body),
+            Geometry::Table => Err($crate::Error::Invalid("this measure needs coordinates")),
+        }
+    }};
+    (@ $value:expr, $space:ident => $body:expr) => {{
+        let $space = $value;
+        Ok($body)
+    }};
+}
+pub(crate) use in_space;
+
+/// A metric. Points are the first [`Self::DIMS`] numbers of a slice.
+///
+/// Comparisons use a *proxy* that grows with the distance and needs no square root.
+pub(crate) trait Space: Clone + Send + Sync + 'static {
+    const DIMS: usize;
+    /// Whether straight lines between points leave the space.
+    const CURVED: bool = false;
+
+    /// The proxy of the distance between two points. By default, the squared straight line.
+    #[inline(always)]
+    fn proxy<V: Real>(&self, a: &[V], b: &[V]) -> V {
+        let offset = difference::<Self, V>(a, b);
+        dot::<Self, V>(&offset, &offset)
+    }
+
+    /// The distance that a finite proxy stands for.
+    fn distance_of<V: Real>(&self, proxy: V) -> V;
+
+    /// A proxy at least as large as that of any distance up to `distance`.
+    fn proxy_above(&self, distance: f64) -> f64;
+
+    #[inline(always)]
+    fn distance<V: Real>(&self, a: &[V], b: &[V]) -> V {
+        self.distance_of(self.proxy(a, b))
+    }
+
+    /// The largest proxy whose distance is at most `distance`.
+    fn proxy_at_most(&self, distance: f64) -> f64 {
+        // Non-negative floats are ordered as their bits are.
+        let (mut within, mut beyond) = (0, f64::INFINITY.to_bits());
+        while beyond - within > 1 {
+            let middle = within.midpoint(beyond);
+            if self.distance_of(f64::from_bits(middle)) <= distance {
+                within = middle;
+            } else {
+                beyond = middle;
+            }
+        }
+        f64::from_bits(within)
+    }
+}
+
+/// The relative margin that covers rounding when a bound is compared with a distance.
+pub(crate) const MARGIN: f64 = 1e-9;
+
+/// `a - b`, padded to three coordinates.
+#[inline(always)]
+pub(crate) fn difference<G: Space, V: Real>(a: &[V], b: &[V]) -> [V; 3] {
+    let mut offset = [a[0].splat(0.0); 3];
+    for axis in 0..G::DIMS {
+        offset[axis] = a[axis] - b[axis];
+    }
+    offset
+}
+
+#[inline(always)]
+pub(crate) fn dot<G: Space, V: Real>(a: &[V], b: &[V]) -> V {
+    let mut sum = a[0] * b[0];
+    for axis in 1..G::DIMS {
+        sum = sum + a[axis] * b[axis];
+    }
+    sum
+}
+
+/// Euclidean space.
+#[derive(Clone, Copy)]
+pub(crate) struct Flat<const DIMS: usize>;
+
+impl<const DIMS: usize> Space for Flat<DIMS> {
+    const DIMS: usize = DIMS;
+
+    #[inline(always)]
+    fn distance_of<V: Real>(&self, proxy: V) -> V {
+        proxy.root()
+    }
+
+    fn proxy_above(&self, distance: f64) -> f64 {
+        distance * distance * (1.0 + MARGIN) + f64::MIN_POSITIVE
+    }
+}

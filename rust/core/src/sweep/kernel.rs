@@ -1,0 +1,111 @@
+//! Turns a recurrence whose result is the distance into a [`Measure`].
+
+use super::{Recurrence, Step, Sweeper, Task, Track, Tracks, trace};
+use crate::curves::{Columns, Curve};
+use crate::measures::{Alignment, Detail, Kernel, Measure};
+use crate::search::{Bounds, Outlines};
+use crate::simd::Level;
+use crate::threads::Stop;
+use crate::window::TimeWindow;
+
+/// A measure that one sweep of the grid computes.
+pub(crate) trait Grid: Recurrence + Outlines {
+    fn columns(&self) -> Columns;
+
+    fn time_window(&self) -> Option<TimeWindow> {
+        None
+    }
+
+    /// The distance, from the finite result of the recurrence.
+    fn distance(&self, result: f64, _a: &Track, _b: &Track) -> f64 {
+        result
+    }
+
+    /// A result that no pair within `cutoff` exceeds.
+    fn ceiling(&self, cutoff: f64, _a: &Track, _b: &Track) -> f64 {
+        cutoff
+    }
+
+    /// What a path through the grid means.
+    fn explain(&self, path: &[Step], _a: &Track, _b: &Track) -> Detail {
+        Detail::Fixes(path.iter().map(|step| [step.i, step.j]).collect())
+    }
+
+    fn joins(&self, a: &Track, b: &Track) -> bool {
+        self.time_window().is_none_or(|window| window.joins(a.span, b.span))
+    }
+}
+
+/// The [`Measure`] of a [`Grid`].
+pub(crate) struct Swept<G>(pub G);
+
+impl<G: Grid> Swept<G> {
+    pub fn boxed(grid: G) -> Box<dyn Measure> {
+        Box::new(Self(grid))
+    }
+}
+
+impl<G: Grid> Measure for Swept<G> {
+    fn columns(&self) -> Columns {
+        self.0.columns()
+    }
+
+    fn kernel<'a>(&'a self, level: Level, stop: &'a Stop) -> Box<dyn Kernel<'a> + 'a> {
+        let (row, columns, tasks, sweeper) = Default::default();
+        Box::new(GridKernel { grid: &self.0, level, stop, row, columns, tasks, sweeper })
+    }
+
+    fn align(&self, a: Curve, b: Curve, level: Level, stop: &Stop) -> Alignment {
+        let [a, b] = [a, b].map(|curve| Track::of(&self.0, curve));
+        if !self.0.joins(&a, &b) {
+            return Alignment { distance: f64::INFINITY, detail: Detail::Fixes(Vec::new()) };
+        }
+        let (result, path) = trace(&self.0, level, &a, &b, stop);
+        Alignment {
+            distance: self.0.distance(result, &a, &b),
+            detail: self.0.explain(&path, &a, &b),
+        }
+    }
+
+    fn bounds(&self) -> Bounds<'_> {
+        Bounds::Outlines(&self.0)
+    }
+}
+
+struct GridKernel<'a, G> {
+    grid: &'a G,
+    level: Level,
+    stop: &'a Stop,
+    row: Track,
+    columns: Tracks,
+    tasks: Vec<Task>,
+    sweeper: Sweeper,
+}
+
+impl<'a, G: Grid> Kernel<'a> for GridKernel<'a, G> {
+    fn set_row(&mut self, row: Curve<'a>) {
+        self.row.load(self.grid, row);
+    }
+
+    fn set_columns(&mut self, columns: &[Curve<'a>]) {
+        self.columns.load(self.grid, columns);
+        self.sweeper.forget_columns();
+    }
+
+    fn compare(&mut self, cells: &mut [f64]) {
+        let Self { grid, row: a, columns, tasks, .. } = self;
+        tasks.clear();
+        for (column, (cell, b)) in cells.iter_mut().zip(columns.iter()).enumerate() {
+            let cutoff = std::mem::replace(cell, f64::INFINITY);
+            if grid.joins(a, b) {
+                let ceiling =
+                    if cutoff < f64::INFINITY { grid.ceiling(cutoff, a, b) } else { cutoff };
+                tasks.push(Task { column, ceiling, result: 0.0 });
+            }
+        }
+        self.sweeper.run(*grid, self.level, a, columns, tasks, self.stop);
+        for task in tasks.iter().filter(|task| task.result < f64::INFINITY) {
+            cells[task.column] = grid.distance(task.result, a, &columns[task.column]);
+        }
+    }
+}

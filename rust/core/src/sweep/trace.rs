@@ -1,0 +1,106 @@
+//! The path that attains a recurrence's result, without storing the grid.
+//!
+//! A first sweep leaves a checkpoint every k antidiagonals. Going backwards, each stretch is
+//! swept again, keeping only the k rows that the path can reach. With k the cube root of the
+//! grid's size, memory is O((nm)^(2/3)) at twice the time of the distance.
+
+use super::within::{Diagonal, Wavefront};
+use super::{Neighbours, Recurrence, State, Track};
+use crate::simd::Level;
+use crate::threads::Stop;
+
+/// A cell on the path, and which of its states the path is in.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Step {
+    pub i: usize,
+    pub j: usize,
+    pub state: usize,
+}
+
+impl Step {
+    /// The pairs of fixes that a path aligns, on a grid whose first row and column are a border.
+    pub fn aligned(path: &[Self]) -> Vec<[usize; 2]> {
+        let diagonals =
+            path.windows(2).filter(|steps| steps[0].i < steps[1].i && steps[0].j < steps[1].j);
+        diagonals.map(|steps| [steps[0].i, steps[0].j]).collect()
+    }
+}
+
+/// The result of the recurrence, and its path from cell (0, 0) to the last.
+pub(crate) fn trace<R: Recurrence>(
+    recurrence: &R,
+    level: Level,
+    a: &Track,
+    b: &Track,
+    stop: &Stop,
+) -> (f64, Vec<Step>) {
+    let last = a.len() + b.len() - 2;
+    let stretch = ((a.len() as f64 * b.len() as f64).cbrt() as usize).max(8);
+    let mut front = Wavefront::default();
+    front.start(recurrence, a, b);
+    let mut checkpoints = vec![front.checkpoint::<R>()];
+    for diagonal in 1..=last {
+        if stop.raised() {
+            return (f64::INFINITY, Vec::new());
+        }
+        front.advance_to(recurrence, level, a, b, diagonal);
+        if diagonal % stretch == 0 {
+            checkpoints.push(front.checkpoint::<R>());
+        }
+    }
+
+    let end = front.copy::<R>(0, 0..a.len()).state(a.len() - 1);
+    let mut step = Step { i: a.len() - 1, j: b.len() - 1, state: usize::from(end[1] < end[0]) };
+    let result = end[step.state];
+    let mut path = vec![step];
+    for checkpoint in checkpoints.iter().rev() {
+        let rows = step.i.saturating_sub(stretch + 2)..step.i + 1;
+        front.resume::<R>(checkpoint);
+        // Antidiagonal d is at index d + 1 - checkpoint.latest.
+        let mut kept = vec![front.copy::<R>(1, rows.clone()), front.copy::<R>(0, rows.clone())];
+        for diagonal in (checkpoint.latest + 1..step.i + step.j).take_while(|_| !stop.raised()) {
+            front.advance_to(recurrence, level, a, b, diagonal);
+            kept.push(front.copy::<R>(0, rows.clone()));
+        }
+        while step.i + step.j > checkpoint.latest && !stop.raised() {
+            let previous = step.i + step.j - checkpoint.latest;
+            step = step_back(recurrence, a, b, step, &kept[previous], &kept[previous - 1]);
+            path.push(step);
+        }
+    }
+    path.reverse();
+    (result, path)
+}
+
+/// Tries each neighbour alone in the recurrence, and takes the one that gives the least value.
+/// Among equals it takes the one that is itself least, which keeps a bottleneck path tight away
+/// from its bottleneck, and then the diagonal.
+fn step_back<R: Recurrence>(
+    recurrence: &R,
+    a: &Track,
+    b: &Track,
+    to: Step,
+    previous: &Diagonal,
+    earlier: &Diagonal,
+) -> Step {
+    const OUTSIDE: State<f64> = [f64::INFINITY; 2];
+    let mut best = ((f64::INFINITY, f64::INFINITY), Step { i: 0, j: 0, state: 0 });
+    for (neighbour, (up, back)) in [(1, 1), (1, 0), (0, 1)].into_iter().enumerate() {
+        let (Some(i), Some(j)) = (to.i.checked_sub(up), to.j.checked_sub(back)) else { continue };
+        let values = if neighbour == 0 { earlier.state(i) } else { previous.state(i) };
+        for state in 0..R::STATES {
+            let mut alone = [OUTSIDE; 3];
+            alone[neighbour][state] = values[state];
+            let [diagonal, above, left] = alone;
+            let cell = recurrence.cell(
+                a.fix::<R>(to.i),
+                b.fix::<R>(to.j),
+                Neighbours { diagonal, above, left },
+            );
+            if (cell[to.state], values[state]) < best.0 {
+                best = ((cell[to.state], values[state]), Step { i, j, state });
+            }
+        }
+    }
+    best.1
+}

@@ -1,0 +1,128 @@
+//! A curve laid out for one recurrence.
+
+use super::Recurrence;
+use crate::curves::Curve;
+use crate::simd::Real;
+use crate::window::Span;
+
+const MAX_CHANNELS: usize = 12;
+
+/// One fix in vector registers. Channels past [`Recurrence::CHANNELS`] compile away.
+pub(crate) type Fix<V> = [V; MAX_CHANNELS];
+
+/// For each fix, all that a cell needs to know of it: its *channels*.
+#[derive(Default)]
+pub(crate) struct Track {
+    values: Vec<f64>,
+    channels: usize,
+    len: usize,
+    pub span: Span,
+    /// A summary of the whole curve, if the measure needs one.
+    pub summary: f64,
+}
+
+impl Track {
+    pub fn of<R: Recurrence>(recurrence: &R, curve: Curve) -> Self {
+        let mut track = Self::default();
+        track.load(recurrence, curve);
+        track
+    }
+
+    pub fn load<R: Recurrence>(&mut self, recurrence: &R, curve: Curve) {
+        self.values.clear();
+        self.values.reserve((curve.len + 1) * R::CHANNELS);
+        (self.channels, self.span, self.summary) = (R::CHANNELS, Span::of(curve), 0.0);
+        recurrence.lay_out(curve, self);
+        self.len = self.values.len() / R::CHANNELS;
+    }
+
+    /// Appends channels, fix after fix.
+    #[inline(always)]
+    pub fn push(&mut self, channels: &[f64]) {
+        self.values.extend_from_slice(channels);
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub fn channels(&self) -> usize {
+        self.channels
+    }
+
+    #[inline(always)]
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    #[inline(always)]
+    pub fn fix<R: Recurrence>(&self, index: usize) -> &[f64] {
+        &self.values[index * R::CHANNELS..(index + 1) * R::CHANNELS]
+    }
+
+    #[inline(always)]
+    pub fn fixes(&self) -> std::slice::ChunksExact<'_, f64> {
+        self.values.chunks_exact(self.channels)
+    }
+
+    /// How many fixes pass a test that holds for a prefix of them.
+    #[inline(always)]
+    pub fn partition_point<R: Recurrence>(&self, test: impl Fn(&[f64]) -> bool) -> usize {
+        let (mut passed, mut unknown) = (0, self.len);
+        while unknown > 1 {
+            let half = unknown / 2;
+            passed += half * usize::from(test(self.fix::<R>(passed + half)));
+            unknown -= half;
+        }
+        passed + usize::from(test(self.fix::<R>(passed)))
+    }
+
+    /// Fix number `index` in every lane.
+    #[inline(always)]
+    pub fn broadcast<R: Recurrence, V: Real>(&self, zero: V, index: usize) -> Fix<V> {
+        let mut fix = [zero; MAX_CHANNELS];
+        for (lanes, &value) in fix.iter_mut().zip(self.fix::<R>(index)) {
+            *lanes = zero.splat(value);
+        }
+        fix
+    }
+}
+
+/// The fix whose channel `c` starts at `values[c * stride]`.
+#[inline(always)]
+pub(crate) fn load_fix<R: Recurrence, V: Real>(zero: V, values: &[f64], stride: usize) -> Fix<V> {
+    let mut fix = [zero; MAX_CHANNELS];
+    for (channel, lanes) in fix[..R::CHANNELS].iter_mut().enumerate() {
+        *lanes = zero.load(&values[channel * stride..]);
+    }
+    fix
+}
+
+/// A list of tracks that keeps their memory when it is refilled.
+#[derive(Default)]
+pub(crate) struct Tracks(Vec<Track>);
+
+impl Tracks {
+    pub fn load<R: Recurrence>(&mut self, recurrence: &R, curves: &[Curve]) {
+        if self.0.len() < curves.len() {
+            self.0.resize_with(curves.len(), Track::default);
+        }
+        for (track, &curve) in self.0.iter_mut().zip(curves) {
+            // Otherwise every slot would grow to the longest curve that it ever held.
+            if track.values.capacity() > (4 * curve.len + 512) * R::CHANNELS {
+                *track = Track::default();
+            }
+            track.load(recurrence, curve);
+        }
+    }
+}
+
+impl std::ops::Deref for Tracks {
+    type Target = [Track];
+
+    fn deref(&self) -> &[Track] {
+        &self.0
+    }
+}

@@ -1,0 +1,126 @@
+//! Sharing numbered jobs among threads, while the caller watches for a reason to stop.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use crate::Error;
+use crate::simd::Level;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+/// Work of fewer cells than this takes no longer than starting threads, and cannot keep the
+/// caller waiting.
+pub const BRIEF: f64 = 4e5;
+
+/// Tells kernels to give up. They then return anything at all, and [`Run::share`] discards it.
+#[derive(Default)]
+pub struct Stop(AtomicBool);
+
+impl Stop {
+    /// Whether to give up.
+    #[inline(always)]
+    pub fn raised(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+
+    pub(crate) fn raise(&self) {
+        self.0.store(true, Relaxed);
+    }
+}
+
+/// How one call is to be run.
+pub struct Run<'a> {
+    /// The instruction set.
+    pub level: Level,
+    /// The most threads to use.
+    pub threads: usize,
+    /// Called now and then on the calling thread with the work done. Returns whether to go on.
+    pub poll: &'a mut dyn FnMut(u64) -> bool,
+}
+
+/// The jobs of one call, which its threads take in order.
+#[derive(Default)]
+pub(crate) struct Queue {
+    jobs: usize,
+    taken: AtomicUsize,
+    done: AtomicU64,
+    pub stop: Stop,
+}
+
+impl Queue {
+    pub fn next(&self) -> Option<usize> {
+        let job = self.taken.fetch_add(1, Relaxed);
+        (job < self.jobs && !self.stop.raised()).then_some(job)
+    }
+
+    /// Adds to the work done, in the unit that the progress bar counts.
+    pub fn advance(&self, work: usize) {
+        self.done.fetch_add(work as u64, Relaxed);
+    }
+}
+
+impl Run<'_> {
+    /// Runs `worker` on each thread until `jobs` jobs, of about `cells` cells in all, are done.
+    ///
+    /// The pool lives for this call alone. That costs tens of microseconds, and leaves nothing
+    /// for a forked child to inherit or for another caller to wait behind.
+    pub(crate) fn share(
+        &mut self,
+        jobs: usize,
+        cells: f64,
+        worker: impl Fn(&Queue) + Sync,
+    ) -> Result<(), Error> {
+        let queue = Queue { jobs, ..Queue::default() };
+        if cells < BRIEF {
+            worker(&queue);
+        } else {
+            let threads = self.threads.min(jobs).max(1);
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+            pool.in_place_scope(|scope| {
+                let (alive, watcher) = channel::<()>();
+                for alive in vec![alive; threads] {
+                    scope.spawn(|_| {
+                        worker(&queue);
+                        drop(alive);
+                    });
+                }
+                while watcher.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                    if !queue.stop.raised() && !(self.poll)(queue.done.load(Relaxed)) {
+                        queue.stop.raise();
+                    }
+                }
+            });
+        }
+        if queue.stop.raised() { Err(Error::Stopped) } else { Ok(()) }
+    }
+
+    /// Runs one job of about `cells` cells.
+    pub fn single<T: Send + Sync>(
+        &mut self,
+        cells: f64,
+        job: impl Fn(&Stop) -> T + Sync,
+    ) -> Result<T, Error> {
+        let result = std::sync::OnceLock::new();
+        self.share(1, cells, |queue| {
+            result.get_or_init(|| job(&queue.stop));
+        })?;
+        result.into_inner().ok_or(Error::Stopped)
+    }
+
+    /// Calls `fill(start, chunk)` on consecutive chunks of `values`, each `chunk_len` long.
+    pub(crate) fn fill<T: Send>(
+        &mut self,
+        values: &mut [T],
+        chunk_len: usize,
+        cells: f64,
+        fill: impl Fn(usize, &mut [T]) + Sync,
+    ) -> Result<(), Error> {
+        let jobs = values.len().div_ceil(chunk_len);
+        let chunks = std::sync::Mutex::new(values.chunks_mut(chunk_len).enumerate());
+        self.share(jobs, cells, |queue| {
+            while let Some((job, chunk)) = queue.next().and_then(|_| chunks.lock().ok()?.next()) {
+                fill(job * chunk_len, chunk);
+            }
+        })
+    }
+}
