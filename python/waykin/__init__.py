@@ -1,5 +1,75 @@
-"""Fast, exact distances between time-stamped trajectories."""
+"""Compare, group and forecast time-stamped trajectories.
 
-from waykin.collection.trajectories import Trajectories as Trajectories
-from waykin.collection.trajectories import Trajectory as Trajectory
-from waykin.reading.files import read as read
+A collection of `Trajectories` and a `Measure` go into a verb, such as `pdist` or `knn`.
+"""
+
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from waykin._core import VERSION as __version__
+from waykin._core import simd_level
+from waykin._memory import TooLargeError
+from waykin.collection.trajectories import Trajectories, Trajectory
+from waykin.measures import (
+    DTW,
+    EDR,
+    ERP,
+    LCSS,
+    SSPD,
+    DiscreteFrechet,
+    Edit,
+    Frechet,
+    Hausdorff,
+    Jaccard,
+    Measure,
+    MetricEdit,
+)
+from waykin.reading.files import read
+from waykin.verbs.matrix import cdist, pdist
+from waykin.verbs.pair import EditStep, Match, distance, match
+from waykin.verbs.results import Neighbors, Pairs
+from waykin.verbs.search import Index, knn, within
+
+__all__ = [
+    "DTW",
+    "EDR",
+    "ERP",
+    "LCSS",
+    "SSPD",
+    "DiscreteFrechet",
+    "Edit",
+    "EditStep",
+    "Frechet",
+    "Hausdorff",
+    "Index",
+    "Jaccard",
+    "Match",
+    "Measure",
+    "MetricEdit",
+    "Neighbors",
+    "Pairs",
+    "TooLargeError",
+    "Trajectories",
+    "Trajectory",
+    "__version__",
+    "cdist",
+    "distance",
+    "knn",
+    "match",
+    "pdist",
+    "read",
+    "simd_level",
+    "within",
+]
+
+if TYPE_CHECKING:
+    from waykin import datasets as datasets
+    from waykin import forecast as forecast
+else:
+
+    def __getattr__(name: str) -> ModuleType:
+        """Import on first use the modules that need more than NumPy."""
+        if name in ("datasets", "estimators", "forecast", "plot"):
+            return importlib.import_module(f"waykin.{name}")
+        raise AttributeError(f"module 'waykin' has no attribute {name!r}")

@@ -1,6 +1,6 @@
 """The columnar storage behind one trajectory or a million."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import pairwise
@@ -122,6 +122,16 @@ class Fixes:
             if isinstance(value, np.ndarray)
         }
         return replace(self, **columns)
+
+    def recode_places(self, code_of: Callable[[Any], int]) -> NDArray[np.uint32]:
+        """``code_of(label)`` for each fix, asked once for each label that is visited."""
+        assert self.places is not None
+        assert self.place_labels is not None
+        visited = np.zeros(len(self.place_labels), bool)
+        visited[self.places] = True
+        codes = np.zeros(len(visited), np.uint32)
+        codes[visited] = [code_of(label) for label in self.place_labels[visited].tolist()]
+        return codes[self.places]
 
     def without_unused_labels(self) -> "Fixes":
         """The same fixes, naming only the places that they visit."""

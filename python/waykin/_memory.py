@@ -1,0 +1,53 @@
+"""Refusing results that memory cannot hold, before the work starts."""
+
+import math
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+SURELY_FITS = 64 << 20
+"""Bytes for which it is not worth asking the operating system."""
+
+_CONTAINER = Path("/sys/fs/cgroup")
+
+
+class TooLargeError(MemoryError, ValueError):
+    """The result would not fit in memory. The message gives its size and another way."""
+
+
+def available() -> int:
+    """The bytes that this process can still use, within its container and its own limit."""
+    import psutil
+
+    room = [psutil.virtual_memory().available]
+    with suppress(OSError, ValueError, KeyError):
+        usage = dict(map(str.split, (_CONTAINER / "memory.stat").read_text().splitlines()))
+        room.append(int((_CONTAINER / "memory.max").read_text()) - int(usage["anon"]))
+    if psutil.LINUX:
+        process = psutil.Process()
+        if (limit := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
+            room.append(limit - process.memory_info().vms)
+    return max(0, min(room))
+
+
+def check_room(size: float, what: str, remedy: str) -> None:
+    """Refuse `what` if `size` bytes are not free."""
+    if size > SURELY_FITS and size > (room := available()):
+        raise TooLargeError(
+            f"{what} would take {in_words(size)}, and {in_words(room)} of memory is free: {remedy}"
+        )
+
+
+def allocate(shape: tuple[int, ...], dtype: DTypeLike, what: str, remedy: str) -> NDArray[Any]:
+    """An empty array. NumPy alone would grant far more than can be filled."""
+    check_room(math.prod(shape) * np.dtype(dtype).itemsize, what, remedy)
+    return np.empty(shape, dtype)
+
+
+def in_words(size: float) -> str:
+    """Bytes as MB, GB or TB."""
+    power = 4 if size >= 1e12 else 3 if size >= 1e9 else 2
+    return f"{size / 1000**power:,.1f} {'MGT'[power - 2]}B"

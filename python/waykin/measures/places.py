@@ -1,0 +1,64 @@
+"""The measures that ask only whether two places are the same."""
+
+from dataclasses import dataclass
+
+from waykin import _core
+from waykin._checks import as_count, as_flag
+from waykin.collection.fixes import Fixes
+from waykin.measures.base import Measure, Need
+
+
+@dataclass(frozen=True, repr=False)
+class Edit(Measure):
+    """The number of insertions and deletions that turn one string of places into the other.
+
+    ``n + m - 2 * (longest common subsequence)``, divided by ``n + m`` with `normalize`.
+
+    >>> import waykin as wk
+    >>> wk.distance(["home", "gym", "work"], ["home", "work", "bar"], wk.Edit())
+    2.0
+    """
+
+    normalize: bool = False
+
+    def __post_init__(self) -> None:
+        self._set(normalize=as_flag(self.normalize, "normalize"))
+
+    @property
+    def needs(self) -> frozenset[Need]:
+        return frozenset(["places"])
+
+    @property
+    def is_metric(self) -> bool:
+        return not self.normalize
+
+    def _kernel(self, geometry: _core.Geometry, fixes: Fixes) -> _core.Measure:
+        return _core.Measure.edit(self.normalize)
+
+
+@dataclass(frozen=True, repr=False)
+class Jaccard(Measure):
+    """``1 - |A & B| / |A | B|``, for the sets of runs of `shingle` consecutive places.
+
+    A string shorter than `shingle` is its own one run.
+
+    >>> import waykin as wk
+    >>> wk.distance("abcd", "abce", wk.Jaccard(2))
+    0.5
+    """
+
+    shingle: int = 2
+
+    def __post_init__(self) -> None:
+        self._set(shingle=as_count(self.shingle, "shingle", 1))
+
+    @property
+    def needs(self) -> frozenset[Need]:
+        return frozenset(["places"])
+
+    @property
+    def is_metric(self) -> bool:
+        return True
+
+    def _kernel(self, geometry: _core.Geometry, fixes: Fixes) -> _core.Measure:
+        return _core.Measure.jaccard(self.shingle)

@@ -1,0 +1,143 @@
+"""The measures that couple two trajectories in order, and take a time window."""
+
+from dataclasses import dataclass, field
+from typing import Literal, Self
+
+from waykin import _core
+from waykin._checks import as_count, one_of
+from waykin.collection.arguments import duration_ticks
+from waykin.collection.fixes import Fixes
+from waykin.durations import Duration, is_plain_number, to_seconds
+from waykin.measures.base import Measure, Need
+
+
+class _Seconds(float):
+    """Seconds that were given with a unit, and so are no fraction of a trip."""
+
+    written: Duration
+
+    @classmethod
+    def of(cls, written: Duration) -> Self:
+        seconds = cls(to_seconds(written, "window"))
+        seconds.written = written
+        return seconds
+
+    def __repr__(self) -> str:
+        return repr(self.written)
+
+
+@dataclass(frozen=True, repr=False)
+class _Windowed(Measure):
+    window: Duration | None = None
+    ends: Literal["wait", "strict"] = field(default="wait", kw_only=True)
+
+    def __post_init__(self) -> None:
+        one_of(self.ends, "ends", "wait", "strict")
+        if self.window is not None and not isinstance(self.window, _Seconds):
+            plain = is_plain_number(self.window)
+            self._set(
+                window=to_seconds(self.window, "window") if plain else _Seconds.of(self.window)
+            )
+
+    @property
+    def needs(self) -> frozenset[Need]:
+        return super().needs if self.window is None else frozenset(["positions", "times"])
+
+    def _window(self, fixes: Fixes) -> tuple[float, bool] | None:
+        if self.window is None:
+            return None
+        written = getattr(self.window, "written", self.window)
+        return duration_ticks(written, "window", fixes), self.ends == "strict"
+
+
+@dataclass(frozen=True, repr=False)
+class Frechet(_Windowed):
+    """The shortest leash on which two objects can both travel their routes, never going back.
+
+    ``min over walks of max over the walk of d(A(s), B(t))``, where both move along the straight
+    lines (on the sphere, the great circles) between their fixes.
+
+    Args:
+        window: Only points at most this far apart in time may be coupled.
+        speed: With ``"constant"`` each point of a segment has one time. With ``"varying"`` it
+            may have any time between those of the segment's ends.
+        ends: With ``"wait"`` an object waits at its first fix beforehand and at its last
+            afterwards. With ``"strict"`` the distance is infinite if the starts, or the ends,
+            are more than the window apart.
+
+    >>> import waykin as wk
+    >>> road = [(0, 0), (100, 0)]
+    >>> early, late = wk.Trajectories.from_arrays([road, road], [[0, 100], [30, 130]])
+    >>> wk.distance(early, late, wk.Frechet())
+    0.0
+    >>> round(wk.distance(early, late, wk.Frechet(window="10s")), 9)
+    20.0
+    """
+
+    speed: Literal["constant", "varying"] = field(default="constant", kw_only=True)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        one_of(self.speed, "speed", "constant", "varying")
+
+    @property
+    def is_metric(self) -> bool:
+        return self.window is None
+
+    def _kernel(self, geometry: _core.Geometry, fixes: Fixes) -> _core.Measure:
+        return _core.Measure.frechet(geometry, self._window(fixes), self.speed == "varying")
+
+
+@dataclass(frozen=True, repr=False)
+class _OnFixes(_Windowed):
+    band: int | None = field(default=None, kw_only=True)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.band is not None:
+            self._set(band=as_count(self.band, "band", 0))
+            if self.window is not None:
+                raise ValueError("give window= (in time) or band= (in fixes), not both")
+
+
+@dataclass(frozen=True, repr=False)
+class DiscreteFrechet(_OnFixes):
+    """The Fréchet distance between the fixes alone.
+
+    ``min over couplings of max over coupled (i, j) of d(a[i], b[j])``
+
+    Args:
+        window: A fix may be coupled with those of the other trajectory that are within this time
+            of it, and with the nearest one on either side of that span.
+        band: Instead of a window, the most by which coupled fixes' numbers may differ, beyond the
+            difference in length.
+        ends: As for `Frechet`.
+
+    >>> import waykin as wk
+    >>> wk.distance([(0, 0), (8, 0)], [(0, 3), (4, 3), (8, 3)], wk.DiscreteFrechet())
+    5.0
+    """
+
+    @property
+    def is_metric(self) -> bool:
+        return self.window is None and self.band is None
+
+    def _kernel(self, geometry: _core.Geometry, fixes: Fixes) -> _core.Measure:
+        return _core.Measure.discrete_frechet(geometry, self._window(fixes), self.band)
+
+
+@dataclass(frozen=True, repr=False)
+class DTW(_OnFixes):
+    """Dynamic time warping: the least sum of distances, not of their squares.
+
+    ``min over couplings of sum over coupled (i, j) of d(a[i], b[j])``
+
+    The options are those of `DiscreteFrechet`.
+
+    >>> import waykin as wk
+    >>> wk.distance([(0, 0), (8, 0)], [(0, 3), (4, 3), (8, 3)], wk.DTW())
+    11.0
+    """
+
+    def _kernel(self, geometry: _core.Geometry, fixes: Fixes) -> _core.Measure:
+        return _core.Measure.dtw(geometry, self._window(fixes), self.band)

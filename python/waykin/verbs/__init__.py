@@ -1,0 +1,1 @@
+"""The verbs: each takes trajectories and a measure."""

@@ -1,0 +1,95 @@
+"""The verbs on one pair."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from numpy.typing import NDArray
+
+from waykin import _core
+from waykin.collection.fixes import Fixes
+from waykin.measures import Measure
+from waykin.verbs.inputs import One, as_one
+from waykin.verbs.prepared import Prepared
+
+
+def distance(a: One, b: One, measure: Measure, *, lonlat: bool = False) -> float:
+    """The distance between two trajectories: metres for longitude and latitude.
+
+    Each is a `Trajectory`, an array of points or, for a measure on places, a list of labels.
+    Arrays are planar unless `lonlat`. The result is the very float that every other verb gives.
+
+    >>> import waykin as wk
+    >>> wk.distance([(0, 0), (8, 0)], [(0, 3), (4, 3), (8, 3)], wk.Frechet())
+    3.0
+    """
+    kernel = getattr(measure, "_plain_kernel", None)
+    if type(kernel) is _core.Measure and not lonlat:
+        plain = _core.distance_if_plain(kernel, a, b)
+        if plain is not None:
+            return plain
+    first = Prepared(as_one(a, "a", measure, lonlat), measure)
+    return _core.distance(first.kernel, first.curves, first.other(as_one(b, "b", measure, lonlat)))
+
+
+class EditStep(NamedTuple):
+    """One edit. To replay it, use ``string.insert(position, b[source])`` or ``del string[position]``."""
+
+    op: Literal["insert", "delete"]
+    position: int
+    """Where in the string, as it stands just then."""
+    source: int
+    """Which fix of `b` is inserted, or of `a` deleted."""
+    place: Any
+    """That fix's label, if it has one."""
+    cost: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Match:
+    """A distance, and how the two trajectories correspond when it is attained.
+
+    Attributes:
+        distance: The float that `distance` gives.
+        path: Rows ``(i, j)`` that couple fix i of `a` with fix j of `b`. For the measures on
+            segments they are floats: 2.5 is half-way from fix 2 to fix 3. It is empty if the
+            distance is infinite, and None for the measures that have `edits`.
+        edits: For `Edit` and `MetricEdit`, the steps that turn `a` into `b`, in order.
+    """
+
+    distance: float
+    path: NDArray[Any] | None = None
+    edits: tuple[EditStep, ...] | None = None
+
+    def __repr__(self) -> str:
+        steps, name = (self.edits or (), "edits") if self.path is None else (self.path, "pairs")
+        return f"<Match: distance {self.distance:.6g}, {len(steps):,} {name}>"
+
+
+def match(a: One, b: One, measure: Measure, *, lonlat: bool = False) -> Match:
+    """The distance, with the coupling or the edits that attain it.
+
+    The arguments are those of `distance`.
+
+    >>> import waykin as wk
+    >>> wk.match([(0, 0), (8, 0)], [(0, 3), (4, 3), (8, 3)], wk.Frechet()).path.tolist()
+    [[0.0, 0.0], [0.5, 1.0], [1.0, 2.0]]
+    >>> [(edit.op, edit.place) for edit in wk.match("abc", "acd", wk.Edit()).edits]
+    [('delete', 'b'), ('insert', 'd')]
+    """
+    first, second = as_one(a, "a", measure, lonlat), as_one(b, "b", measure, lonlat)
+    prepared = Prepared(first, measure)
+    value, detail = _core.align(prepared.kernel, prepared.curves, prepared.other(second))
+    if not isinstance(detail, list):
+        return Match(value, path=detail.reshape(-1, 2))
+    labels = _labels(first.fixes), _labels(second.fixes)
+    edits = (
+        EditStep("insert" if inserts else "delete", position, source, labels[inserts][source], cost)
+        for inserts, position, source, cost in detail
+    )
+    return Match(value, edits=tuple(edits))
+
+
+def _labels(fixes: Fixes) -> list[Any]:
+    if fixes.places is None or fixes.place_labels is None:
+        return [None] * int(fixes.offsets[-1])
+    return list(fixes.place_labels[fixes.places].tolist())

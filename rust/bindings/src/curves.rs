@@ -1,0 +1,66 @@
+//! Collections, copied out of NumPy arrays.
+
+use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use crate::running::Control;
+
+#[pyclass(frozen, eq, hash, from_py_object, rename_all = "UPPERCASE", module = "waykin._core")]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Geometry {
+    Plane,
+    Solid,
+    Sphere,
+    Table,
+}
+
+impl From<Geometry> for waykin_core::Geometry {
+    fn from(geometry: Geometry) -> Self {
+        match geometry {
+            Geometry::Plane => Self::Plane,
+            Geometry::Solid => Self::Solid,
+            Geometry::Sphere => Self::Sphere,
+            Geometry::Table => Self::Table,
+        }
+    }
+}
+
+/// The rows of a matrix, end to end. `as_slice` alone would also accept Fortran order.
+pub fn rows<'a>(matrix: &'a PyReadonlyArray2<f64>) -> PyResult<&'a [f64]> {
+    if !matrix.is_c_contiguous() {
+        return Err(PyValueError::new_err("the array must be in C order"));
+    }
+    Ok(matrix.as_slice()?)
+}
+
+#[pyclass(frozen, module = "waykin._core")]
+pub struct Curves(pub waykin_core::Curves);
+
+#[pymethods]
+impl Curves {
+    #[new]
+    fn new(
+        py: Python,
+        offsets: PyReadonlyArray1<i64>,
+        points: Option<(Geometry, PyReadonlyArray2<f64>)>,
+        times: Option<PyReadonlyArray1<f64>>,
+        places: Option<PyReadonlyArray1<u32>>,
+        control: Control,
+    ) -> PyResult<Self> {
+        let offsets = offsets.as_slice()?.iter().map(|&offset| offset as usize).collect();
+        let points = points
+            .as_ref()
+            .map(|(geometry, points)| rows(points).map(|rows| ((*geometry).into(), rows)))
+            .transpose()?;
+        let times = times.as_ref().map(|times| times.as_slice()).transpose()?;
+        let places = places.as_ref().map(|places| places.as_slice()).transpose()?;
+        control
+            .run(py, |run| waykin_core::Curves::new(offsets, points, times, places, run))
+            .map(Self)
+    }
+
+    fn __len__(&self) -> usize {
+        self.0.len()
+    }
+}
