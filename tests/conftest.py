@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from waykin import _core
 
 
 @pytest.fixture(scope="session")
@@ -10,3 +11,12 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the real data sets in ../shared, which are not part of the project")
     return folder
+
+
+@pytest.fixture(params=_core.simd_levels())
+def level(request):
+    """Runs the test on each instruction set that this CPU has."""
+    before = _core.simd_level()
+    _core.use_simd(request.param)
+    yield request.param
+    _core.use_simd(before)

@@ -1,0 +1,72 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+import reference
+import waykin as wk
+from samples import expected, tolerance
+
+DEGREE = reference.EARTH_RADIUS * np.pi / 180
+ON_SEGMENTS = [wk.Frechet(), wk.Hausdorff(), wk.SSPD()]
+ON_FIXES = [wk.DTW(), wk.DiscreteFrechet(), wk.MetricEdit(), wk.ERP((180, 0)), wk.EDR(9e5)]
+
+
+def on_sphere(points, times=None):
+    return wk.Trajectories.from_arrays(points, times, lonlat=True)
+
+
+def test_point_distances_at_every_range(level):
+    rng = np.random.default_rng(0)
+    starts = rng.uniform([-180, -80], [180, 80], (400, 2))
+    ends = starts + rng.normal(size=(400, 2)) * 10 ** rng.uniform(-8, 2.3, (400, 1))
+    ends = np.c_[ends[:, 0] % 360, ends[:, 1].clip(-90, 90)]
+    found = wk.cdist(on_sphere(starts[:, None]), on_sphere(ends[:, None]), wk.DTW()).diagonal()
+    plain = [reference.haversine(*pair) for pair in zip(starts, ends, strict=True)]
+    assert found == pytest.approx(plain, rel=1e-9, abs=1e-6)
+
+
+def test_two_spellings_of_a_place_are_0_apart():
+    a, b = on_sphere([[(180, 10), (270, 20), (5, 90)], [(-180, 10), (-90, 20), (100, 90)]])
+    assert [wk.distance(a, b, measure) for measure in ON_SEGMENTS + ON_FIXES] == [0] * 8
+
+
+@pytest.mark.parametrize("offset", [0, 1e-4, 1e-2, 5])
+def test_a_segment_that_spans_an_ocean(offset):
+    crossing, dense = on_sphere([[(120, 0), (250, 0)], [(120, 0), (171.3, offset), (250, 0)]])
+    expected_metres = pytest.approx(offset * DEGREE, rel=1e-4, abs=1)
+    assert wk.distance(crossing, dense, wk.Hausdorff()) == expected_metres
+    assert 6 * wk.distance(crossing, dense, wk.SSPD()) == pytest.approx(
+        offset * DEGREE, rel=1e-4, abs=6
+    )
+    if offset < 1:
+        assert wk.distance(crossing, dense, wk.Frechet()) == expected_metres
+
+
+def test_constant_speed_is_along_the_great_circle():
+    points, times = [[(0, 0), (160, 0)], [(0, 0), (20, 0), (160, 0)]], [[0, 160], [0, 25, 160]]
+    a, b = on_sphere(points, times)
+    assert wk.distance(a, b, wk.Frechet(0)) == pytest.approx(5 * DEGREE, rel=1e-4)
+    assert wk.distance(a, b, wk.Frechet(2)) == pytest.approx(3 * DEGREE, rel=1e-4)
+    assert wk.distance(a, b, wk.Frechet(0, speed="varying")) < 1
+
+
+def test_passing_over_the_antipode():
+    home, passer, opposite = on_sphere([[(0, 0)], [(179.3, 0), (180.4, 0)], [(0, 0), (180, 0)]])
+    assert wk.distance(home, passer, wk.Frechet()) == pytest.approx(180 * DEGREE, rel=1e-4)
+    assert wk.distance(home, opposite, wk.Frechet()) == pytest.approx(180 * DEGREE, rel=1e-4)
+    assert wk.distance(opposite, opposite, wk.Frechet()) == 0
+
+
+def test_storms_across_the_antimeridian(shared):
+    storms = wk.read(shared / "data" / "ibtracs_storms.parquet").retime("start")
+    storms = storms[storms.lengths <= 16]
+    crosses = [
+        (s.points[:, 0] % 360 < 180).any() and (s.points[:, 0] % 360 > 180).any() for s in storms
+    ]
+    storms = storms[[*np.flatnonzero(crosses)[:3], 0]]
+    assert len(storms) == 4
+    for measure in [*ON_SEGMENTS, *ON_FIXES, wk.Frechet(43_200), wk.DTW(43_200)]:
+        plain = [expected(a, b, measure) for a, b in combinations(storms, 2)]
+        assert wk.pdist(storms, measure) == pytest.approx(plain, **tolerance(storms, measure)), (
+            measure
+        )

@@ -1,0 +1,81 @@
+"""Every measure equals its plain reference, and is one float through every verb and level."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+import waykin as wk
+from samples import KINDS, collection, expected, measures, tolerance
+from scipy.spatial.distance import squareform
+from waykin import _core
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("kind", KINDS)
+def test_equals_the_reference(kind, seed):
+    trips = collection(kind, seed)
+    for measure in measures(trips):
+        plain = [expected(a, b, measure) for a, b in combinations(trips, 2)]
+        assert wk.pdist(trips, measure) == pytest.approx(plain, **tolerance(trips, measure)), (
+            measure
+        )
+
+
+@pytest.mark.parametrize("kind", ["walks", "copies"])
+def test_longer_curves_equal_the_reference(kind):
+    trips = collection(kind, 7, count=4, longest=70)[1:]
+    for measure in measures(trips):
+        plain = [expected(a, b, measure) for a, b in combinations(trips, 2)]
+        assert wk.pdist(trips, measure) == pytest.approx(plain, **tolerance(trips, measure)), (
+            measure
+        )
+
+
+@pytest.mark.parametrize(("count", "longest"), [(21, 12), (11, 100), (4, 700)])
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_verb_and_level_gives_the_same_float(kind, count, longest, level):
+    trips = collection(kind, 11, count, longest)
+    for measure in measures(trips):
+        if longest > 100 and measure == wk.MetricEdit():
+            continue
+        _core.use_simd("baseline")
+        matrix = squareform(wk.pdist(trips, measure, threads=1))
+        _core.use_simd(level)
+        assert not np.isnan(matrix).any()
+        assert np.array_equal(squareform(wk.pdist(trips, measure, threads=3)), matrix), measure
+        assert np.array_equal(wk.cdist(trips, trips, measure), matrix), measure
+        assert np.array_equal(wk.cdist(trips, trips[1:3], measure), matrix[:, 1:3]), measure
+        for i, j in [(0, 1), (2, 1), (1, 2), (3, 2), (2, 2)]:
+            assert wk.distance(trips[i], trips[j], measure) == matrix[i, j], measure
+            assert wk.match(trips[i], trips[j], measure).distance == matrix[i, j], measure
+
+
+def test_blocks_of_a_large_matrix_land_in_their_cells():
+    trips = collection("walks", 5, count=700, longest=6)
+    for measure in (wk.DTW(), wk.DTW(2), wk.Jaccard(1)):
+        rows = np.vstack([wk.cdist(trip, trips, measure) for trip in trips])
+        assert np.array_equal(squareform(wk.pdist(trips, measure)), rows)
+        assert np.array_equal(wk.cdist(trips[:300], trips, measure), rows[:300])
+
+
+@pytest.mark.parametrize("symbols", [2, 40, 5000])
+def test_edit_across_words_and_strips(symbols):
+    rng = np.random.default_rng(symbols)
+    lengths = 1, 63, 64, 65, 128, 129, 200, 256, 257, 600
+    trips = wk.Trajectories.from_places([rng.integers(0, symbols, n) for n in lengths])
+    plain = [expected(a, b, wk.Edit()) for a, b in combinations(trips, 2)]
+    assert np.array_equal(wk.cdist(trips, trips, wk.Edit()), squareform(plain))
+
+
+@pytest.mark.parametrize(
+    ("scale", "shift"), [(2.0**-30, 0), (2.0**40, 0), (2.0**300, 0), (1, 1e12)]
+)
+def test_scale_and_position_change_nothing(scale, shift):
+    trips = collection("grid", 3)
+    moved = wk.Trajectories.from_arrays(
+        [t.points * scale + shift for t in trips], [t.times for t in trips]
+    )
+    for measure in measures(trips):
+        if isinstance(measure, wk.Frechet | wk.DiscreteFrechet | wk.DTW | wk.MetricEdit | wk.SSPD):
+            back = wk.pdist(moved, measure) / scale
+            assert back == pytest.approx(wk.pdist(trips, measure), rel=1e-9, abs=1e-12), measure

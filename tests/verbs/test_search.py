@@ -1,0 +1,111 @@
+"""Searches equal the full matrix exactly."""
+
+import pickle
+
+import numpy as np
+import pytest
+import waykin as wk
+from samples import KINDS, collection, measures, nearest_by_matrix
+from waykin import _memory
+
+
+def assert_equals_the_matrix(trips, queries, measure):
+    index = wk.Index(trips, measure)
+    for asked in (None, queries):
+        matrix = wk.cdist(trips if asked is None else asked, trips, measure)
+        others = matrix + np.diag(np.full(len(trips), np.inf)) if asked is None else matrix
+        for k in (1, 4, len(trips) + 2):
+            indices, distances = index.knn(asked, k)
+            plain_indices, plain_distances = nearest_by_matrix(others, k)
+            assert np.array_equal(distances, plain_distances), measure
+            assert np.array_equal(indices, plain_indices), measure
+        values = np.sort(matrix, axis=None)
+        for radius in (0, *values[[len(values) // 50, len(values) // 5]], np.inf):
+            pairs, near = index.within(asked, radius), matrix <= radius
+            i, j = np.nonzero(np.triu(near, 1) if asked is None else near)
+            assert np.array_equal(np.c_[pairs.i, pairs.j], np.c_[i, j]), measure
+            assert np.array_equal(pairs.distance, matrix[i, j]), measure
+
+
+@pytest.mark.parametrize(("count", "longest"), [(90, 8), (40, 50)])
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_measure(kind, count, longest, level):
+    trips, queries = collection(kind, 1, count, longest), collection(kind, 2, 7, longest)
+    for measure in measures(trips):
+        assert_equals_the_matrix(trips, queries, measure)
+
+
+@pytest.mark.parametrize("name", ["porto_trips", "ibtracs_storms", "marc_gowalla"])
+def test_real_trajectories(shared, name):
+    trips = wk.read(shared / "data" / f"{name}.parquet").retime("start")
+    trips = trips[trips.lengths <= 40][:150]
+    trips = trips if name == "marc_gowalla" else trips.to_cells(50)
+    for measure in [
+        *(kind(w) for kind in (wk.Frechet, wk.DiscreteFrechet, wk.DTW) for w in (None, 300)),
+        *(wk.Hausdorff(), wk.SSPD(), wk.MetricEdit("insert_first"), wk.ERP((0, 0))),
+        *(wk.LCSS(200), wk.EDR(200), wk.Edit(), wk.Edit(True), wk.Jaccard(1)),
+    ]:
+        assert_equals_the_matrix(trips[10:], trips[:12], measure)
+
+
+def test_a_table_of_distances():
+    rng = np.random.default_rng(0)
+    table = abs(np.subtract.outer(*[rng.permutation(9)] * 2))
+    strings = wk.Trajectories.from_places(
+        [rng.integers(0, 9, rng.integers(1, 7)) for _ in range(60)]
+    )
+    for order in ("any", "insert_first"):
+        assert_equals_the_matrix(
+            strings, strings[:5], wk.MetricEdit(order, ground=(range(9), table))
+        )
+
+
+def test_many_identical_trips_go_to_the_lowest_indices():
+    trips = wk.Trajectories.from_arrays(np.tile([(0.0, 0), (1, 1)], (70_000, 1, 1)))
+    indices, distances = wk.knn(trips, wk.Frechet(), 2)
+    assert indices[:3].tolist() == [[1, 2], [0, 2], [0, 1]]
+    assert (indices[3:] == [0, 1]).all()
+    assert not distances.any()
+
+
+def test_empty_sides():
+    trips = collection("walks", 0)
+    assert wk.knn(trips[:0], wk.DTW(), 2).indices.shape == (0, 2)
+    assert wk.knn(trips[:0], wk.DTW(), 1, queries=trips[:2]).indices.tolist() == [[-1], [-1]]
+    assert wk.knn(trips, wk.DTW(), 2, queries=trips[:0]).distances.shape == (0, 2)
+    assert wk.knn(trips[:1], wk.DTW(), 1).distances.tolist() == [[np.inf]]
+    assert wk.within(trips[:0], wk.DTW(), 1).i.size == 0
+
+
+def test_an_index_pickles():
+    trips = collection("grid", 0, 40)
+    for measure in (wk.Frechet(2), wk.Jaccard()):
+        index = wk.Index(trips, measure)
+        loaded = pickle.loads(pickle.dumps(index))
+        assert repr(loaded) == f"<Index of 40 trajectories by {measure!r}>"
+        assert np.array_equal(loaded.knn(trips[:9], 3), index.knn(trips[:9], 3))
+
+
+def test_more_pairs_than_memory_holds(monkeypatch):
+    monkeypatch.setattr(_memory, "available", lambda: 10**6)
+    trips = wk.Trajectories.from_arrays(np.zeros((50_000, 1, 2)))
+    with pytest.raises(wk.TooLargeError, match=r"radius=1 matches more than 20,833 pairs.*knn"):
+        wk.within(trips, wk.DTW(), 1)
+    with pytest.raises(wk.TooLargeError, match="lower k"):
+        wk.knn(trips, wk.DTW(), 10**6)
+
+
+@pytest.mark.parametrize(
+    ("verb", "value", "error"),
+    [
+        (wk.knn, 0, ValueError),
+        (wk.knn, 1.5, TypeError),
+        (wk.knn, True, TypeError),
+        (wk.within, -1, ValueError),
+        (wk.within, np.nan, ValueError),
+        (wk.within, "5km", TypeError),
+    ],
+)
+def test_bad_k_or_radius(verb, value, error):
+    with pytest.raises(error, match=r"^(k|radius) must"):
+        verb(collection("walks", 0), wk.DTW(), value)
