@@ -24,6 +24,7 @@ FIXES_PER_TRIP = 50
 def write_shuffled(file: Path, rows: int) -> None:
     import duckdb
 
+    duckdb.execute("SET enable_progress_bar = false")
     duckdb.execute(
         f"""COPY (
             SELECT 'trip' || i // {FIXES_PER_TRIP} AS id,

@@ -1,4 +1,5 @@
 from datetime import date, time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -6,6 +7,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import waykin as wk
+from waykin.reading import roles
 from waykin.reading.sorting import sort_order
 
 from_frame = wk.Trajectories.from_frame
@@ -179,3 +181,9 @@ def test_only_frames_are_accepted():
         from_frame("trips.csv")
     with pytest.raises(TypeError, match="from_frame"):
         wk.read(pd.DataFrame())
+
+
+def test_the_manual_lists_every_usual_name():
+    manual = (Path(__file__).parents[2] / "docs/reading.md").read_text(encoding="utf-8")
+    for rank in (*roles.TRIP, *roles.MOVER, *roles.TIME, *roles.LON, *roles.LAT, *roles.PLACE):
+        assert "| " + ", ".join(f"`{name}`" for name in rank.split()) + " |" in manual

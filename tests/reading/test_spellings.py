@@ -44,11 +44,12 @@ def test_dates_as_whole_numbers():
     assert times([int(f"{instant:%Y%m%d%H%M%S}") for instant in INSTANTS]) == INSTANTS
 
 
-def test_random_instants_in_random_zones():
+@pytest.mark.parametrize("form", ["%d/%m/%Y %I:%M:%S,%f %p ", "%Y-%m-%dT%H:%M:%S.%f"])
+def test_random_instants_in_random_zones(form):
     rng = np.random.default_rng(0)
     instants = rng.integers(0, 2 * 10**15, 500).astype("M8[us]").tolist()
     texts = [
-        f"{instant + timedelta(minutes=shift):%d/%m/%Y %I:%M:%S,%f %p} "
+        f"{instant + timedelta(minutes=shift):{form}}"
         f"{'-' if shift < 0 else '+'}{abs(shift) // 60:02}:{abs(shift) % 60:02}"
         for instant, shift in zip(instants, (rng.integers(-48, 56, 500) * 15).tolist(), strict=True)
     ]

@@ -183,3 +183,27 @@ print([wk.read(file)[0].points.tolist() for file in sys.argv[1:]])
 """
     command = [sys.executable, "-c", script, *tmp_path.iterdir()]
     assert subprocess.check_output(command, text=True).strip() == str([[[1.0, 2.0]]] * 3)
+
+
+def test_a_long_zstd_file_that_was_cut_short_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("waykin.reading.layout.HEAD_BYTES", 1000)
+    file = tmp_path / "cut.csv.zst"
+    duckdb.connect().sql("SELECT i AS x, hash(i) AS y FROM range(50000) t(i)").write_csv(str(file))
+    assert wk.read(file).lengths.tolist() == [50_000]
+    file.write_bytes(file.read_bytes()[:-5000])
+    with pytest.raises(ValueError, match="ended before"):
+        wk.read(file)
+
+
+def test_the_file_can_be_part_of_the_id(tmp_path):
+    for day in ("mon", "tue"):
+        (tmp_path / f"{day}.csv").write_text("trip,x,y\n1,0,0\n")
+    assert wk.read(tmp_path).ids.tolist() == ["1"]
+    assert wk.read(tmp_path, id=["<file>", "trip"]).ids.tolist() == ["mon/1", "tue/1"]
+
+
+def test_parquet_folders_give_their_partition_column(tmp_path):
+    rows = duckdb.connect().sql("SELECT '00' || i % 2 AS trip, i AS x, 0 AS y FROM range(4) t(i)")
+    rows.write_parquet(str(tmp_path / "set"), partition_by=["trip"])
+    trips = wk.read(tmp_path / "set")
+    assert {trip.id: trip.points[:, 0].tolist() for trip in trips} == {"000": [0, 2], "001": [1, 3]}

@@ -43,6 +43,8 @@ def quick_times(text: str) -> list[str]:
         f"THEN {instant} END",
         rf"CASE WHEN regexp_full_match({text}, '{_ISO}(Z|\+00(:?00)?)') "
         f"THEN make_timestamptz(epoch_us({instant})) END",
+        rf"CASE WHEN regexp_full_match({text}, '{_ISO}(Z|[+-][01]\d(:?[0-5]\d)?)') "
+        f"THEN TRY_CAST({text} AS TIMESTAMPTZ) END",
         *quick_numbers(text),
     ]
 
@@ -51,7 +53,7 @@ def with_date(time: str, date: str) -> str:
     """SQL for `time`, with `date` put before it where it is only a time of day."""
     day = f"regexp_replace(trim({date}), '[ T]00:00:00[.0]*$', '')"
     return (
-        f"CASE WHEN regexp_full_match({tidy(time)}, {literal(_CLOCK)}) "
+        f"CASE WHEN {time} LIKE '__:__:__' OR regexp_full_match({tidy(time)}, {literal(_CLOCK)}) "
         f"THEN {day} || ' ' || trim({time}) ELSE {time} END"
     )
 

@@ -60,8 +60,7 @@ class QueryTable:
                     quick[name] = quick_numbers(cells[name])
                 elif list(times) == [name]:
                     quick[name] = quick_times(cells[name])
-        filled = " OR ".join(f"trim({cell}) != ''" for cell in cells.values())
-        where = f"WHERE CASE WHEN {self._obvious(cells)} THEN true ELSE {filled} END"
+        where = f"WHERE {_any_filled(list(cells.values()))}" if self._typed_by_hand else ""
         while True:
             selected = ", ".join(
                 f"{_or_stop(quick[name], cells[name], k)} AS {identifier(self._keys[name])}"
@@ -69,8 +68,8 @@ class QueryTable:
             )
             try:
                 self._db.run(
-                    f"CREATE OR REPLACE TABLE loaded AS SELECT {selected or 'NULL'} "
-                    f"FROM ({self._query}) {where if self._typed_by_hand else ''}"
+                    f"CREATE OR REPLACE TABLE loaded AS SELECT {selected} "
+                    f"FROM ({self._query}) {where}"
                 )
                 break
             except duckdb.InvalidInputException as error:
@@ -152,10 +151,6 @@ class QueryTable:
     def _cell(self, name: str) -> str:
         return identifier(self._keys[name])
 
-    def _obvious(self, cells: Mapping[str, str]) -> str:
-        """SQL for a cheap sign that a row is not empty."""
-        return f"{next(iter(cells.values()), 'NULL')} > '!'"
-
     def _loaded(self, name: str) -> tuple[str, str]:
         return self._cell(name), self._types[self._keys[name]]
 
@@ -180,5 +175,12 @@ def _or_stop(spellings: Sequence[str], cell: str, number: int) -> str:
     return f"coalesce({spellings[0]}, {stop})"
 
 
+def _any_filled(cells: Sequence[str]) -> str:
+    """SQL for whether a row has anything in it, which its first cell nearly always settles."""
+    filled = " OR ".join(f"trim({cell}) != ''" for cell in cells)
+    return f"CASE WHEN {cells[0]} > '!' THEN true ELSE {filled} END"
+
+
 def _cells(expression: str) -> str:
+    """A query for the text of each row, as `parse_numbers` and `parse_times` take it."""
     return f"SELECT rowid AS row, CAST({expression} AS VARCHAR) AS text FROM loaded"

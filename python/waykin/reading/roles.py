@@ -72,7 +72,7 @@ def choose(table: Table, options: Options, shapes: Shapes | None) -> Roles:
             f"time={options.time!r} has one time for a whole line: leave it out, or pass a table "
             "with a row for each fix"
         )
-    ids = _several(names, "id", options.id)
+    ids = _several(table.names, "id", options.id)
     if options.id is None:
         found = _usual(names, "id", (*TRIP, "id", *MOVER))
         ids = (found,) if found else ()

@@ -43,13 +43,16 @@ def database() -> Iterator[Database]:
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
         "temp_directory": "",
-        "allocator_bulk_deallocation_flush_threshold": "16MB",
         "enable_external_file_cache": False,
     }
     with duckdb.connect(config=settings) as connection:
         connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
         try:
             yield Database(connection)
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":  # DuckDB's way of passing on Ctrl-C.
+                raise KeyboardInterrupt from None
+            raise
         except duckdb.OutOfMemoryException as error:
             raise MemoryError("the rows do not fit in memory: read fewer at a time") from error
         except (

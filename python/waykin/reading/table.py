@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-FILE = "file name"
+FILE = "<file>"
 """The column in which a table of files says where each row came from."""
 
 Columns = str | Sequence[str] | Literal[False] | None
