@@ -28,7 +28,7 @@ from waykin.measures import (
 from waykin.reading.files import read
 from waykin.verbs.matrix import cdist, pdist
 from waykin.verbs.pair import EditStep, Match, distance, match
-from waykin.verbs.results import Neighbors, Pairs
+from waykin.verbs.results import Neighbors, Pairs, matrix_frame
 from waykin.verbs.search import Index, knn, within
 
 __all__ = [
@@ -57,6 +57,7 @@ __all__ = [
     "distance",
     "knn",
     "match",
+    "matrix_frame",
     "pdist",
     "read",
     "simd_level",
