@@ -15,7 +15,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-
 import waykin as wk
 
 FIXES_PER_TRIP = 50

@@ -88,7 +88,7 @@ def test_compressed(read, ending, encoding):
 
 def test_zstd_and_zip(tmp_path):
     (tmp_path / "a.csv").write_text(CLEAN, encoding="utf-8")
-    table = duckdb.connect().read_csv(str(tmp_path / "a.csv"), all_varchar=True)
+    table = duckdb.read_csv(str(tmp_path / "a.csv"), all_varchar=True)
     table.write_csv(str(tmp_path / "a.csv.zst"), compression="zstd")
     check_clean(wk.read(tmp_path / "a.csv.zst"))
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
@@ -153,6 +153,10 @@ def test_a_late_change_of_spelling_is_not_rounded_or_lost(read):
         (CLEAN.replace("-8.62,", "8.6.2,"), {}, r"'8\.6\.2' in row 2 of the column 'lon'"),
         ("id,time,x,y\na,45365.29513889,1,2\n", {}, "day numbers"),
         ("id,date,time,x,y\na,2024-03-14,73000,1,2\n", {}, "times of day"),
+        ("id,time (ms),x,y\na,1500,1,2\n", {}, 'time_unit="ms"'),
+        ("id,lon (°W),lat\na,74,40\n", {}, "west or south"),
+        ("id,year,month,day,x,y\na,2024,1,2,1,2\n", {}, "'year'.*time="),
+        (CLEAN.replace(":00,", ":00Z,").replace(":30,", ":30Z,"), {"tz": "Mars"}, "Mars"),
         ("id,x,y,x\na,1,2,3\n", {}, "tie for the x"),
         (b"\0\1\2" * 50, {}, "not text"),
     ],
@@ -174,7 +178,7 @@ def test_damaged_and_missing_files(read, tmp_path):
 def test_reading_needs_no_data_frame_library(tmp_path):
     (tmp_path / "a.csv").write_text("id,time,lon,lat\na,14/03/2024 10:00,1,2\n")
     (tmp_path / "a.gpx").write_text('<gpx><rte><rtept lon="1" lat="2"/></rte></gpx>')
-    duckdb.connect().read_csv(str(tmp_path / "a.csv")).write_parquet(str(tmp_path / "a.parquet"))
+    duckdb.read_csv(str(tmp_path / "a.csv")).write_parquet(str(tmp_path / "a.parquet"))
     script = """
 import sys
 sys.modules.update(pandas=None, pyarrow=None, polars=None, pytz=None)
@@ -188,7 +192,7 @@ print([wk.read(file)[0].points.tolist() for file in sys.argv[1:]])
 def test_a_long_zstd_file_that_was_cut_short_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr("waykin.reading.layout.HEAD_BYTES", 1000)
     file = tmp_path / "cut.csv.zst"
-    duckdb.connect().sql("SELECT i AS x, hash(i) AS y FROM range(50000) t(i)").write_csv(str(file))
+    duckdb.sql("SELECT i AS x, hash(i) AS y FROM range(50000) t(i)").write_csv(str(file))
     assert wk.read(file).lengths.tolist() == [50_000]
     file.write_bytes(file.read_bytes()[:-5000])
     with pytest.raises(ValueError, match="ended before"):
@@ -203,7 +207,19 @@ def test_the_file_can_be_part_of_the_id(tmp_path):
 
 
 def test_parquet_folders_give_their_partition_column(tmp_path):
-    rows = duckdb.connect().sql("SELECT '00' || i % 2 AS trip, i AS x, 0 AS y FROM range(4) t(i)")
+    rows = duckdb.sql("SELECT '00' || i % 2 AS trip, i AS x, 0 AS y FROM range(4) t(i)")
     rows.write_parquet(str(tmp_path / "set"), partition_by=["trip"])
     trips = wk.read(tmp_path / "set")
     assert {trip.id: trip.points[:, 0].tolist() for trip in trips} == {"000": [0, 2], "001": [1, 3]}
+
+
+def test_the_layout_of_a_gps_logger(read):
+    header = "INDEX,Date,Time (UTC),LATITUDE,N/S,LONGITUDE,E/W\n"
+    rows = "1,2024/03/14,10:00:00,33.9,S,18.4,E\n2,2024/03/14,11:00:00,1.5,N,-2.5,W\n"
+    (trip,) = read(header + rows, tz="Asia/Tokyo")
+    assert trip.points.tolist() == [[18.4, -33.9], [-2.5, 1.5]]
+    assert trip.times[0] == np.datetime64("2024-03-14T10:00")
+
+
+def test_a_single_column_of_places(read):
+    assert list(read("place\nNew York\nSan Jose\n")[0].places) == ["New York", "San Jose"]

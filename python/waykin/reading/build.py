@@ -4,28 +4,23 @@ import inspect
 import warnings
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from waykin.collection.clock import as_times
 from waykin.collection.trajectories import Trajectories
 from waykin.reading.assemble import Rows, assemble, describe
 from waykin.reading.roles import Roles, choose, plain
 from waykin.reading.shapes import Shapes, padded
-from waykin.reading.table import FILE, Labels, Options, Table, Times, as_labels, relabel
+from waykin.reading.table import Labels, Options, Table, Times, as_labels, relabel
+from waykin.reading.units import read_axes, read_times
 
 PORTO_STEP = 15
 """Seconds between the vertices of a line in the Porto taxi files."""
 
-_SERIAL_YEARS = (32_874, 51_136)  # A spreadsheet's numbers for the days of 1990 to 2039.
-
 
 def build(table: Table, options: Options, shapes: Shapes | None = None) -> Trajectories:
     """The trajectories in a table, whose positions are `shapes` or else among its columns."""
-    if options.day_first not in (None, True, False):
-        raise TypeError(f"day_first= is True, False or None, not {options.day_first!r}")
     rows, roles = _convert(table, choose(table, options, shapes), options, shapes)
     table.close()
     trips = assemble(rows, options, _chosen(roles, shapes))
@@ -42,12 +37,9 @@ def _convert(
     labelled = list(dict.fromkeys(n for n in (*roles.id, roles.person, roles.place) if n))
     times = [name for name in (roles.time, roles.date) if name]
     lines = [roles.polyline] if roles.polyline else []
-    table.load(labels=labelled + lines, numbers=roles.position, times=times)
+    table.load(labels=[*labelled, *lines, *roles.hemispheres], numbers=roles.position, times=times)
     labels = {name: _as_written(table.labels(name), name) for name in labelled}
-    axes = [table.numbers(name, degrees=roles.lonlat) for name in roles.position]
-    when = None if roles.time is None else table.times(roles.time, roles.date, options)
-    if when is not None and options.time_unit is None:
-        _check_seconds(when, roles, in_file=FILE in table.names)
+    axes, when = read_axes(table, roles), read_times(table, roles, options)
     if roles.polyline:
         shapes = _polylines(table, roles.polyline, when, options)
     if shapes is not None:
@@ -75,38 +67,6 @@ def _convert(
     lonlat = roles.lonlat if shapes is None else shapes.lonlat
     place, person = (labels[name] if name else None for name in (roles.place, roles.person))
     return Rows(ids, axes, lonlat, when, place, person), roles
-
-
-def _check_seconds(when: Times, roles: Roles, *, in_file: bool) -> None:
-    """Refuse numbers that look like something other than seconds."""
-    if when.values.dtype.kind == "m" and roles.date is not None:
-        raise ValueError(
-            f"the column {roles.time!r} may count within each day of {roles.date!r}: "
-            "add the two, or leave out the dates"
-        )
-    if when.values.dtype.kind in "mM" or not len(known := when.values[~np.isnan(when.values)]):
-        return
-    first, last = known.min(), known.max()
-    if roles.date is not None and last <= 240_000:
-        doubt = f"times of day for the dates in {roles.date!r}: write them like 07:30:00"
-    elif (
-        in_file
-        and _SERIAL_YEARS[0] <= first <= last <= _SERIAL_YEARS[1]
-        and _has_day_fractions(known)
-    ):
-        doubt = "a spreadsheet's day numbers: format them as dates and save again"
-    else:
-        return
-    raise ValueError(
-        f"numbers such as {known[0]} in the column {roles.time!r} may be {doubt}, "
-        'or pass time_unit="s" if they are seconds'
-    )
-
-
-def _has_day_fractions(numbers: NDArray[Any]) -> bool:
-    """Whether some are finer than a thousandth, which is rare in seconds and usual in days."""
-    thousandths = numbers * 1000
-    return not np.allclose(thousandths, np.rint(thousandths), rtol=0, atol=1e-4)
 
 
 def _polylines(table: Table, name: str, starts: Times | None, options: Options) -> Shapes:

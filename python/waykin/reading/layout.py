@@ -76,8 +76,10 @@ class Sniffer:
     def _separator(self, sample: list[str], width: int) -> str:
         """Ask DuckDB, once for all the files whose first lines are punctuated alike."""
         marks = "".join(_SEPARATOR.findall(sample[0]))
+        if not marks:
+            return " " if len(sample[0].split()) > 1 and width != 1 else ","
         if marks not in self._separators:
-            self._separators[marks] = marks[:1] or " "
+            self._separators[marks] = marks[0]
             if len(set(marks)) > 1:
                 file = self._scratch / "sample.csv"
                 file.write_text("\n".join(sample), encoding="utf-8")

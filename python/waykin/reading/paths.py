@@ -1,12 +1,9 @@
 """Finding the files that a path, a folder or a pattern means, and opening them."""
 
-import bz2
 import glob
-import gzip
-import lzma
+import importlib
 import os
 import sys
-import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,7 +19,8 @@ FORMATS = {
     ".gpx": "gpx",
     ".plt": "plt",
 }
-_PACKINGS = (".gz", ".zst", ".bz2", ".xz", ".zip")
+_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+_CODECS = {".gz": "gzip", ".zst": _ZSTD, ".bz2": "bz2", ".xz": "lzma"}
 _OFTEN_NOTES = (".txt", ".json")
 
 
@@ -65,31 +63,23 @@ def short_names(files: list[Path]) -> list[str]:
 
 def open_bytes(file: Path) -> IO[bytes]:
     """The file's content, decompressed as its name says."""
-    match file.suffix.lower():
-        case ".gz":
-            return cast("IO[bytes]", gzip.open(file))
-        case ".bz2":
-            return bz2.open(file)
-        case ".xz":
-            return lzma.open(file)
-        case ".zst":
-            if sys.version_info >= (3, 14):
-                from compression import zstd
-            else:
-                from backports import zstd
-            return cast("IO[bytes]", zstd.open(file))
-        case ".zip":
-            with zipfile.ZipFile(file) as archive:
-                members = _data_files([Path(name) for name in archive.namelist()])
-                if len(members) != 1:
-                    raise ValueError(f"it holds {len(members)} data files, not one: unzip it")
-                return archive.open(members[0].as_posix())
+    ending = file.suffix.lower()
+    if ending in _CODECS:  # Imported late, as some builds of Python lack some of them.
+        return cast("IO[bytes]", importlib.import_module(_CODECS[ending]).open(file))
+    if ending == ".zip":
+        import zipfile
+
+        with zipfile.ZipFile(file) as archive:
+            members = _data_files([Path(name) for name in archive.namelist()])
+            if len(members) != 1:
+                raise ValueError(f"it holds {len(members)} data files, not one: unzip it")
+            return archive.open(members[0].as_posix())
     return file.open("rb")
 
 
 def is_packed(file: Path) -> bool:
     """Whether the file's name says that it is compressed."""
-    return file.suffix.lower() in _PACKINGS
+    return file.suffix.lower() in (*_CODECS, ".zip")
 
 
 def _expand(entry: str) -> list[Path]:

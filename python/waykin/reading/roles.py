@@ -29,10 +29,10 @@ LAT = ("lat latitude location-lat",)
 PLACE = ("place place_id", "location_id venue_id poi_id cell_id tower_id checkpoint")
 
 _PORTO = {"tripid", "taxiid", "timestamp", "polyline"}
-_TIMELIKE = re.compile("time|date")
+_TIMELIKE = re.compile("time|date|^(year|hour)$")
 _MEASUREMENT = re.compile(
     "(x|y|z|ele|elevation|alt|altitude|height|depth|speed|velocity|sog|cog|course|heading|bearing"
-    "|accuracy|[hvp]dop|sat|satellites|distance|seq|index|unnamed0|date|time|geometry)?"
+    "|accuracy|[hvp]dop|sat|satellites|distance|seq|ew|ns|index|unnamed0|date|time|geometry)?"
 )
 _UNIT = re.compile(r"\s*[(\[].*[)\]]\s*$")
 
@@ -47,6 +47,7 @@ class Roles:
     date: str | None
     position: tuple[str, ...]
     lonlat: bool
+    hemispheres: tuple[str, ...]
     polyline: str | None
     place: str | None
 
@@ -55,6 +56,8 @@ def choose(table: Table, options: Options, shapes: Shapes | None) -> Roles:
     """Give each role the column that the caller named, or else the one with its usual name."""
     names = [name for name in table.names if name != FILE]
     position, lonlat = ((), False) if shapes else _position(names, options)
+    sides = [name for key in ("ew", "ns") for name in names if plain(name) == key]
+    hemispheres = tuple(sides) if lonlat and len(sides) == 2 else ()
     polyline = None if shapes or position else _usual(names, "position", ["polyline"])
     place = _one(names, "place", options.place, PLACE)
     if not (position or place or shapes or polyline):
@@ -89,7 +92,7 @@ def choose(table: Table, options: Options, shapes: Shapes | None) -> Roles:
         if options.id is None:
             _check_one_trajectory(names, {time, date, place, *position})
         ids = (FILE,) if FILE in table.names else ()
-    return Roles(ids, person, time, date, position, lonlat, polyline, place)
+    return Roles(ids, person, time, date, position, lonlat, hemispheres, polyline, place)
 
 
 def _check_one_trajectory(names: Sequence[str], used: set[str | None]) -> None:

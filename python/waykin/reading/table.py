@@ -8,6 +8,8 @@ from typing import Any, Literal, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from waykin.collection.clock import as_times
+
 FILE = "<file>"
 """The column in which a table of files says where each row came from."""
 
@@ -30,6 +32,12 @@ class Options:
     tz: str | tzinfo | None = None
     time_unit: str | None = None
     day_first: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.day_first not in (None, True, False):
+            raise TypeError(f"day_first= is True, False or None, not {self.day_first!r}")
+        # Let a wrong zone or unit fail now, and not after a long read.
+        as_times(np.empty(0), tz=self.tz, time_unit=self.time_unit)
 
 
 class Labels(NamedTuple):
