@@ -159,7 +159,7 @@ PANELS = [
     ("1. Model accuracy", "coverage", "share inside the 90% region"),
     ("2. Inactive objects", "error_1", "error of the mean count"),
     ("2. Inactive objects", "accuracy", "accuracy ratio"),
-    ("2. Inactive objects", "filter_1", "relevant objects kept by filter 1"),
+    ("2. Inactive objects", "both_filters", "relevant objects kept by both filters"),
     ("3a. Cloaks of 300 m", "accuracy", "accuracy ratio"),
     ("3b. A tenth cloaked", "accuracy", "accuracy ratio"),
     ("4. Temporal privacy", "mean", "mean hiding radius (m)"),

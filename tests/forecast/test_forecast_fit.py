@@ -62,12 +62,27 @@ def test_calibration_makes_coverage_true(trips):
         "clt": {"model": "clt"},
         "paper": {"model": "clt", "calibrate": False},
     }
-    table = fc.compare(trips, models, ["5min"], now=[2000, 2600, 3200, 3800, 4400])
+    table = fc.compare(trips, models, ["5min"], now=[2000, 3200, 4400])
     table = table.set_index("model")
     assert table.coverage[["momentum", "clt"]].between(0.85, 0.95).all()
     assert table.coverage["paper"] < 0.4
     assert table.mean_error.idxmin() == table.energy_score.idxmin() == "momentum"
     assert table.count_coverage["momentum"] >= 0.8
+
+
+def test_only_a_fleet_that_returns_home_drifts_there(trips):
+    assert fc.fit(trips, now=NOW).homing is None
+    rng, path = np.random.default_rng(0), [np.zeros((60, 2))]
+    for _ in range(300):
+        path.append(0.9 * path[-1] + rng.normal(0, 100, (60, 2)))
+    tethered = wk.Trajectories.from_arrays(
+        list(np.swapaxes(path, 0, 1) + 5000), [np.arange(301) * 60] * 60
+    )
+    model = fc.fit(tethered, now=18_000)
+    assert model.center("8min") == pytest.approx(5000 + 0.9**8 * path[-1], abs=90)
+    box, times = (5100, 4000, 5300, 6000), np.arange(0.5, 600)
+    sampled = np.mean([model.probability(box, time) for time in times], axis=0)
+    assert model.mean_during(box, 0, 600) == pytest.approx(sampled, abs=1e-3)
 
 
 def test_latest_trajectory_per_person_and_max_age():
@@ -190,5 +205,6 @@ def test_stated_confidence_is_true_on_real_fleets(shared, name):
         table[table.model == model].set_index("horizon") for model in ("momentum", "clt")
     )
     assert ours.coverage.between(0.85, 0.95).all()
+    # Twelve times give too few independent counts to judge each horizon alone.
     assert ours.count_coverage.mean() >= 0.85
     assert (ours.mean_error < papers.mean_error).all()

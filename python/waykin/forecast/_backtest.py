@@ -4,14 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from waykin.forecast import _ground
 from waykin.forecast._history import History, Motion
 from waykin.forecast._laws import Law
 from waykin.forecast._numerics import Floats, Rows, norm
-from waykin.forecast.calibration import SHAPE_LEVELS, Calibration, mixture_scales
+from waykin.forecast.calibration import SHAPE_LEVELS, Calibration, Homing, mixture_scales
 from waykin.forecast.gaussian import NormalModel, fading_travel
 
 _MOMENTS = 6000
 _LEAST_NOISE = 1e-9
+_WORTH_HOMING = 0.97  # Of the error without it. A smaller gain is as likely luck.
 _MOST_FORGETTING = 12.0
 _FORECASTS_REMEMBERED = 60
 _FEWEST_FORECASTS = 30
@@ -60,10 +62,10 @@ class Backtest:
         self.motion: Motion = history.motion(history.first[trip], fix)
         self._times = tracks.times[fix]
         self.outcomes: list[Outcomes] = []
-        origin, last = tracks.points[:, fix], history.last[trip]
+        self.origin, self.lonlat, last = tracks.points[:, fix], tracks.lonlat, history.last[trip]
         fewest = min(_FEWEST_TRAJECTORIES, len(np.unique(trip)) // 2)
         for horizon in self.step * _HORIZONS_IN_STEPS:
-            offsets, gap = tracks.offset_at(origin, fix, last, tracks.times[fix] + horizon)
+            offsets, gap = tracks.offset_at(self.origin, fix, last, tracks.times[fix] + horizon)
             rows = np.flatnonzero(np.isfinite(gap) & (gap <= longest_gap(max_age, self.step)))
             independent = len(np.unique(fix[rows]))
             is_thin = independent < _FEWEST_FORECASTS or len(np.unique(trip[rows])) < fewest
@@ -89,6 +91,24 @@ class Backtest:
 
         rough = min(self.step * 4.0 ** np.arange(-2, 11), key=error)
         return float(min(rough * 2.0 ** np.arange(-2, 2.1, 0.25), key=error))
+
+    def best_homing(self, model: NormalModel) -> Homing | None:
+        """The drift to the fleet's middle with the least mean error, for `model` of `motion`."""
+        if not self.outcomes:
+            return None
+        anchor = self.origin[:, :1]
+        middle = np.median(_ground.offset_to(anchor, self.origin, self.lonlat), axis=1)
+        home = _ground.moved(anchor, middle[:, None], self.lonlat)
+        homeward = _ground.offset_to(self.origin, home, self.lonlat)
+        tried = np.append(0, 2 ** np.arange(-7, 0.1, 0.25))
+        means = np.empty((len(self.outcomes), len(tried)))
+        for row, outcomes in zip(means, self.outcomes, strict=True):
+            errors, way = _errors(model, outcomes), homeward.take(outcomes.rows, axis=1)
+            row[:] = [norm(errors - share * way).mean() for share in tried]
+        if not (means.min(axis=1) < _WORTH_HOMING * means[:, 0]).any():
+            return None
+        shares = np.maximum.accumulate(tried[means.argmin(axis=1)])  # The way home is one way.
+        return Homing(home[:, 0], np.array([o.horizon for o in self.outcomes]), shares)
 
     def best_tempering(self, model: NormalModel, level: float, *, only_noise: bool) -> Tempering:
         """The one whose calibrated radii have the least quantile loss, for `model` of `motion`."""

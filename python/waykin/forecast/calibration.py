@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import brentq, least_squares
 
+from waykin.forecast import _ground
 from waykin.forecast._laws import NormalMixture
 from waykin.forecast._numerics import Floats, ratio
 
@@ -32,6 +33,22 @@ class Calibration:
         """The three factors at so many seconds since the report."""
         logs, known = np.log(np.maximum(elapsed, self.horizons[0])), np.log(self.horizons)
         return np.exp([np.interp(logs, known, row) for row in np.log(self.scales)])
+
+
+@dataclass(frozen=True, eq=False)
+class Homing:
+    """A fleet's drift back to its middle, without which a city's taxis would diffuse out of it."""
+
+    home: Floats
+    """In the data's own coordinates."""
+    horizons: Floats
+    shares: Floats
+    """The share of its way home by which an object's forecast is moved at each horizon."""
+
+    def shift(self, position: Floats, elapsed: Floats, lonlat: bool) -> Floats:
+        """That move, at so many seconds since the report."""
+        share: Floats = np.interp(elapsed, np.append(0, self.horizons), np.append(0, self.shares))
+        return share * _ground.offset_to(position, self.home[:, None], lonlat)
 
 
 def mixture_scales(shape: Floats, radius: float, level: float) -> Floats:

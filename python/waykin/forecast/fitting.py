@@ -131,9 +131,12 @@ def _learn(
             )
         return Momentum(position, motion.latest.T, motion.mean_square[:, None], tau=tau, **options)
 
-    rehearsal = build([0, 0], backtest.motion)
+    rehearsal = build(backtest.origin.T, backtest.motion, lonlat=backtest.lonlat)
+    fitted = build(position, motion, **options)
+    if calibrate and model == "momentum":
+        fitted.homing = rehearsal.homing = backtest.best_homing(rehearsal)
     tempering = backtest.best_tempering(rehearsal, level, only_noise=not calibrate)
-    fitted = tempering.apply(build(position, motion, **options))
+    fitted = tempering.apply(fitted)
     if calibrate:
         fitted.calibration = backtest.calibrate(tempering.apply(rehearsal), level)
     return fitted

@@ -11,14 +11,15 @@ from waykin.forecast import _checks, _discs, _paths, _walls
 from waykin.forecast._ground import Box
 from waykin.forecast._laws import Law, Normal, NormalMixture
 from waykin.forecast._numerics import Floats, batches, ratio
-from waykin.forecast.calibration import Calibration
+from waykin.forecast.calibration import Calibration, Homing
 from waykin.forecast.model import Durations, Model
 
 
 class NormalModel(Model):
-    """The mean is `velocity` times a `_travel` time, and each axis is independently normal."""
+    """The mean is `velocity` times a `_travel` time, plus any `homing`. The axes are normal."""
 
     calibration: Calibration | None = None
+    homing: Homing | None = None
     noise: float = 0.0
     """The standard deviation of a report itself."""
 
@@ -45,6 +46,8 @@ class NormalModel(Model):
 
     def _law(self, elapsed: Floats) -> Law:
         center = self._columns["velocity"] * self._travel(elapsed)
+        if self.homing:
+            center += self.homing.shift(self._columns["position"], elapsed, self.lonlat)
         sd, cloak = self._sd(elapsed), self._columns["cloak_radius"]
         return (
             NormalMixture(center, sd, cloak) if self.calibration else Normal(center, sd[0], cloak)
@@ -63,7 +66,17 @@ class NormalModel(Model):
         clear = end[None]
         for _ in range(4):
             clear = shifted(6, clear)
-        return np.stack([shifted(-6, crossing), crossing, clear])
+        kinks = self.calibration.horizons if self.calibration else np.empty(0)
+        return np.vstack(
+            [shifted(-6, crossing), crossing, clear, np.tile(kinks[:, None], len(self))]
+        )
+
+    def _detour(self, start: Floats, end: Floats) -> Floats:
+        if not self.homing:
+            return super()._detour(start, end)
+        position = self._columns["position"]
+        first, last = (self.homing.shift(position, when, self.lonlat) for when in (start, end))
+        return np.abs(last - first)
 
     def _stays_in(self, box: Box, start: Floats, end: Floats) -> Floats:
         inside, _ = self._sweep(box, start, end)

@@ -335,12 +335,16 @@ class Model(ABC):
     def _in_box_with_tails(self, box: Box, elapsed: Floats) -> Floats:
         return self._in_box(box, elapsed, tails=True)
 
+    def _detour(self, start: Floats, end: Floats) -> Floats:
+        """How far, on each axis, a centre may stray outside its places at the two times."""
+        return np.zeros(1)
+
     def _sweep(self, box: Box, start: Floats, end: Floats) -> tuple[Mask, Mask]:
         """Which objects are surely inside from `start` to `end`, and which surely outside."""
         (first, lower, upper), (last, later_lower, later_upper) = (
             self._facing(box, elapsed) for elapsed in (start, end)
         )
-        extent = np.maximum(first.extent(), last.extent())
+        extent = np.maximum(first.extent(), last.extent()) + self._detour(start, end)
         if self.lonlat:  # A great circle bows towards the pole.
             bow = norm(last.center - first.center) ** 2
             extent = extent + ratio(bow, _ground.distance_to_pole(self._place(first)), np.inf)
