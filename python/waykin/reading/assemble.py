@@ -1,6 +1,7 @@
 """From converted columns to a collection: dropping, grouping and sorting rows."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,12 +42,13 @@ def assemble(rows: Rows, options: Options, chosen: Mapping[str, str]) -> Traject
     if not isinstance(kept, slice):
         order = kept[order]
 
-    if times is not None:
-        times = times[order]
-    points = np.empty((len(order), len(rows.axes))) if rows.axes else None
-    while points is not None and rows.axes:
-        axis = rows.axes.pop()
-        points[:, len(rows.axes)] = axis[order]
+    with ThreadPoolExecutor() as pool:  # Gathering waits on memory, and releases the GIL.
+        columns = list(
+            pool.map(lambda c: c[order], rows.axes if times is None else [*rows.axes, times])
+        )
+    rows.axes.clear()
+    times = None if times is None else columns.pop()
+    points = np.column_stack(columns) if columns else None
     places = labels = None
     if rows.places is not None:
         places, codes = _by_first_row(rows.places.codes[order], len(rows.places.values))
