@@ -11,6 +11,8 @@ from waykin._core import VERSION as __version__
 from waykin._core import simd_level
 from waykin._memory import TooLargeError
 from waykin.collection.trajectories import Trajectories, Trajectory
+from waykin.gather.result import Gathering
+from waykin.gather.solve import k_gather
 from waykin.measures import (
     DTW,
     EDR,
@@ -26,6 +28,8 @@ from waykin.measures import (
     MetricEdit,
 )
 from waykin.reading.files import read
+from waykin.store.stored_matrix import StoredMatrix, open_matrix
+from waykin.store.writing import pdist_to_zarr
 from waykin.verbs.matrix import cdist, pdist
 from waykin.verbs.pair import EditStep, Match, distance, match
 from waykin.verbs.results import Neighbors, Pairs, matrix_frame
@@ -41,6 +45,7 @@ __all__ = [
     "Edit",
     "EditStep",
     "Frechet",
+    "Gathering",
     "Hausdorff",
     "Index",
     "Jaccard",
@@ -49,16 +54,20 @@ __all__ = [
     "MetricEdit",
     "Neighbors",
     "Pairs",
+    "StoredMatrix",
     "TooLargeError",
     "Trajectories",
     "Trajectory",
     "__version__",
     "cdist",
     "distance",
+    "k_gather",
     "knn",
     "match",
     "matrix_frame",
+    "open_matrix",
     "pdist",
+    "pdist_to_zarr",
     "read",
     "simd_level",
     "within",

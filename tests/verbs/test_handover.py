@@ -67,7 +67,11 @@ def test_hdbscan_matches_dense(seed, copies, radius):
     trips = routes(seed, copies)
     ours = hdbscan(wk.within(trips, MEASURE, radius).to_hdbscan(6), 6)
     full = hdbscan(dense(trips), 6)
-    assert adjusted_rand_score(ours.labels_, full.labels_) == 1
+    # HDBSCAN breaks ties by chance, and a trip can be as near to two clusters.
+    assert adjusted_rand_score(ours.labels_, full.labels_) > 0.95
+    for cut in np.linspace(0.1, 4, 12):
+        cuts = ours.dbscan_clustering(cut, 6), full.dbscan_clustering(cut, 6)
+        assert adjusted_rand_score(*cuts) == 1
     assert np.array_equal(ours.labels_ < 0, full.labels_ < 0)
 
 

@@ -1,0 +1,1 @@
+"""Matrices too large for memory, kept on disk as Zarr."""

@@ -1,0 +1,67 @@
+"""Filling a store on a Dask cluster. Import this only when a client is given."""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import distributed
+
+from waykin.store.blocks import Work
+from waykin.store.layout import Block, Store
+
+_LEAST_QUEUED = 1000
+"""Tasks that the scheduler knows of at once: enough to scale up by, and never all of them."""
+
+
+class Delivery(distributed.WorkerPlugin):
+    """Carries the collection to each worker once.
+
+    Scattered data would die with its workers. The scheduler keeps a plugin, and gives it to any
+    worker that joins or restarts.
+    """
+
+    def __init__(self, work: Work, header: dict[str, Any]) -> None:
+        self.work, self.header = work, header
+
+
+def fill(
+    client: Any, store: Store, work: Work, blocks: Iterable[Block], report: Callable[[int], None]
+) -> None:
+    """Have the workers compute and write `blocks`. No distance passes through this process."""
+    # A worker runs a task on each of its own threads.
+    work = work._replace(fixes=work.fixes.without_unused_labels(), threads=work.threads or 1)
+    # Named by the store, so that a resumed run clears away what a killed one left.
+    name = f"waykin {store.path}"
+    client.register_plugin(Delivery(work, store.header), name=name)
+    tasks = (client.submit(write_block, name, store.path, block, pure=False) for block in blocks)
+    queued: set[Any] = set()
+    try:
+        queued.update(islice(tasks, max(_LEAST_QUEUED, 4 * sum(client.nthreads().values()))))
+        finishing: Any = distributed.as_completed(queued, loop=client.loop)  # type: ignore[no-untyped-call]
+        done = 0
+        for task in finishing:
+            done += task.result()
+            report(done)
+            queued.remove(task)
+            if (following := next(tasks, None)) is not None:
+                queued.add(following)
+                finishing.add(following)
+    finally:
+        if client.status == "running":
+            client.cancel(list(queued))
+            client.unregister_worker_plugin(name)
+
+
+def write_block(name: str, path: Path, block: Block) -> int:
+    """On a worker, save one block and return its number of pairs."""
+    delivery = distributed.get_worker().plugins[name]
+    assert isinstance(delivery, Delivery)
+    store = Store(path, writable=True) if path.exists() else None
+    if store is None or (store.header, store.grid) != (delivery.header, delivery.work.grid):
+        raise ValueError(
+            f"a worker does not see this matrix at {path}: give a path on a disk that all the "
+            "workers and this process share"
+        )
+    store.write(block, delivery.work.compute(block))
+    return store.grid.pairs(block)

@@ -1,0 +1,144 @@
+"""The verb that writes a matrix to disk, or finishes one."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from waykin._checks import as_count, as_threads
+from waykin._extras import require
+from waykin._memory import TooLargeError, check_room, in_words
+from waykin._progress import Progress
+from waykin.measures import Measure
+from waykin.store import blocks, fingerprint, layout
+from waykin.store.layout import Grid, PathLike, Store
+from waykin.store.stored_matrix import StoredMatrix, describe
+from waykin.verbs.inputs import Many, as_many
+from waykin.verbs.matrix import as_float_type
+from waykin.verbs.prepared import Prepared
+
+_MOST_BLOCKS = 10**8
+_BLOCKS_IN_MEMORY = 5
+"""One being computed, one being written, and Zarr's copies of that."""
+
+
+def pdist_to_zarr(
+    trips: Many,
+    measure: Measure,
+    path: PathLike,
+    *,
+    client: Any = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+    dtype: DTypeLike = np.float64,
+    block_size: int = 1024,
+) -> StoredMatrix:
+    """Write the distances of `pdist` to the folder `path`, in blocks.
+
+    If the run is stopped or killed, the same call finishes it. A path that holds anything else,
+    even a matrix of other trips or by another measure, is refused and left as it is.
+
+    Args:
+        client: A ``dask.distributed.Client``, whose workers must see `path` too. By default the
+            work runs on this machine's threads.
+        threads: The most threads for each block: by default one per core, or one on a cluster.
+        block_size: The most trips along each side of a block. A resumed run keeps its first size.
+
+    The other options are those of `pdist`.
+
+    >>> import tempfile
+    >>> import waykin as wk
+    >>> trips = wk.Trajectories.from_arrays([[(0, y), (9, y)] for y in (0, 1, 5)])
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     matrix = wk.pdist_to_zarr(trips, wk.Frechet(), f"{folder}/frechet.zarr")
+    ...     matrix[2].tolist(), matrix.condensed().tolist()
+    ([5.0, 4.0, 0.0], [1.0, 5.0, 4.0])
+    """
+    batch, folder = as_many(trips, "trips", measure), layout.as_path(path)
+    count, threads = len(batch.ids), as_threads(threads)
+    grid = _even_grid(count, as_count(block_size, "block_size", 1), as_float_type(dtype))
+    bar = Progress(count * (count - 1) // 2, "pairs", progress)
+    _check_client(client)
+    if count:  # A measure that does not suit these times is refused before anything is written.
+        Prepared(batch._replace(fixes=batch.fixes.between(0, 1)), measure)
+    origin = {
+        "measure": fingerprint.of_measure(measure),
+        "trips": fingerprint.of_trips(batch, measure),
+    }
+
+    if layout.is_vacant(folder):
+        _check_size(folder, grid, grid.blocks)
+        layout.create(folder, grid, batch.ids, origin)
+    store = Store(folder, writable=True)
+    _check_origin(store, origin, grid)
+    if not len(missing := store.missing()):
+        return StoredMatrix(folder)
+    _check_size(folder, store.grid, len(missing))
+
+    work = blocks.Work(batch.fixes, measure, store.grid, threads)
+    earlier = count * (count - 1) // 2 - sum(map(store.grid.pairs, blocks.each_block(missing)))
+    with bar:
+
+        def report(pairs: int) -> None:
+            bar(earlier + pairs)
+
+        if client is None:
+            blocks.fill(store, work, blocks.each_block(missing), report)
+        else:
+            from waykin.store import cluster
+
+            cluster.fill(client, store, work, blocks.each_block(missing), report)
+    return StoredMatrix(folder)
+
+
+def _even_grid(count: int, most: int, dtype: np.dtype[Any]) -> Grid:
+    """Blocks as equal as can be, since a sliver at the edge takes the disk of a whole block."""
+    side = Grid(count, most, dtype).side
+    return Grid(count, -(-count // side) if count else 1, dtype)
+
+
+def _check_client(client: Any) -> None:
+    if client is None:
+        return
+    if not isinstance(client, require("distributed", "cluster").Client) or client.asynchronous:
+        raise TypeError(
+            f"client must be a synchronous dask.distributed.Client, not {client!r:.60}: "
+            "for a cluster, pass cluster.get_client()"
+        )
+    if client.status != "running":
+        raise ValueError(f"client is {client.status}: connect a new one")
+
+
+def _check_size(folder: Path, grid: Grid, wanted: int) -> None:
+    disk = next(parent for parent in (folder, *folder.parents) if parent.exists())
+    if (size := wanted * grid.block_bytes) > (free := shutil.disk_usage(disk).free):
+        raise TooLargeError(
+            f"the matrix of {grid.trajectories:,} trajectories needs {in_words(size)} more at "
+            f"{folder}, and {in_words(free)} of disk is free: make room, start one with "
+            'dtype="float32", or use knn or within for the near pairs'
+        )
+    if grid.blocks > _MOST_BLOCKS:
+        raise ValueError(
+            f"blocks of {grid.size:,} would make {grid.blocks:,} files, and the limit is "
+            f"{_MOST_BLOCKS:,}: raise block_size"
+        )
+    what = f"blocks of {grid.size:,} by {grid.size:,}"
+    check_room(_BLOCKS_IN_MEMORY * grid.block_bytes, what, "lower block_size")
+
+
+def _check_origin(store: Store, origin: dict[str, Any], grid: Grid) -> None:
+    if store.header["measure"] != origin["measure"]:
+        held = f"another measure, {describe(store.header['measure'])}"
+    elif store.grid.trajectories != grid.trajectories:
+        held = f"other trips, {store.grid.trajectories:,} of them and not {grid.trajectories:,}"
+    elif store.header["trips"] != origin["trips"]:
+        held = "other trips, which differ in ids, order, positions, times or places"
+    elif store.grid.dtype != grid.dtype:
+        held = f"another dtype, {store.grid.dtype}"
+    else:
+        return
+    raise ValueError(
+        f"{store.path} holds a matrix of {held}: give another path, or the same arguments as before"
+    )
