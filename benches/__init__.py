@@ -1,0 +1,1 @@
+"""Times waykin beside its peers: ``python -m benches --help``."""

@@ -1,0 +1,1 @@
+"""One module per topic. Every module here is found by itself, and lists its jobs in ``JOBS``."""

@@ -1,0 +1,48 @@
+"""One pair or one query at a time, from ten fixes to a million."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import waykin as wk
+from benches import data, ours, peers
+from benches.job import CLOSE, WITHIN_1_MM, Job, MemoryCap, Race, beats_peer, takes_at_most
+
+
+def against_traj_dist(name: str, measure: Any, metric: str) -> Iterator[Job]:
+    pair = ours.distance_of_arrays(measure), peers.traj_dist_pair(metric)
+    query = ours.query(measure), peers.traj_dist_query(metric)
+    yield Race(f"{name}, one tiny pair", data.TWO_TINY, *pair, takes_at_most(3), CLOSE)
+    yield Race(f"{name}, one long pair", data.TWO_ANIMALS, *pair, beats_peer(8), CLOSE)
+    yield Race(f"{name}, one query", data.MANY_TAXIS, *query, beats_peer(8), CLOSE)
+
+
+def on_huge_pairs(name: str, kind: Any) -> Iterator[Job]:
+    million = data.two_walks(1_000_000)
+    whole = ours.on_pair(wk.distance, kind("10s"))
+    tenth = ours.on_pair(wk.distance, kind("10s"), fixes=100_000, name="a tenth of the length")
+    yield Race(f"{name}, 10 s window", million, whole, tenth, takes_at_most(13))
+    # Linear memory: the pair itself takes 48 MB, and a float per valid cell would take 180 MB more.
+    yield MemoryCap(f"{name}, 10 s window, memory", million, whole, 3 * 48)
+    for label, measure in [(f"{name}, 1 min window", kind("1min")), (name, kind())]:
+        match, slow = ours.on_pair(wk.match, measure), label == name
+        yield MemoryCap(f"{label}, memory of match", data.two_walks(100_000), match, 1000, slow)
+
+
+JOBS = [
+    *against_traj_dist("DTW", wk.DTW(), "dtw"),
+    *against_traj_dist("Discrete Fréchet", wk.DiscreteFrechet(), "discret_frechet"),
+    *(
+        Race(
+            "Fréchet, one long pair",
+            tracks,
+            ours.distance_of_arrays(wk.Frechet()),
+            peers.CGAL_PAIR,
+            beats_peer(4),
+            WITHIN_1_MM,
+        )
+        for tracks in (data.TWO_ANIMALS, data.two_walks(10_000))
+    ),
+    *on_huge_pairs("DTW", wk.DTW),
+    *on_huge_pairs("Discrete Fréchet", wk.DiscreteFrechet),
+    *on_huge_pairs("Fréchet", wk.Frechet),
+]

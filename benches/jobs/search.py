@@ -1,0 +1,45 @@
+"""Searches that skip most of the matrix."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import waykin as wk
+from benches import data, ours, peers
+from benches.job import Call, Check, Contender, Race, beats_peer
+from benches.tracks import Tracks
+
+
+def within(radius: float) -> Contender:
+    """Every track as a query, so that each pair is found from both sides, as CGAL finds it."""
+
+    def prepare(tracks: Tracks) -> Call:
+        trips = tracks.collection()
+        search = partial(wk.within, queries=trips, **ours.QUIET_AND_SERIAL)
+        return partial(search, trips, wk.Frechet(), radius)
+
+    def sorted_rows(pairs: Any) -> NDArray[np.int64]:
+        return np.column_stack([pairs.i, pairs.j])[np.lexsort([pairs.j, pairs.i])]
+
+    return Contender("", prepare, sorted_rows)
+
+
+def nearly_the_same(found: NDArray[np.int64], by_cgal: NDArray[np.int64]) -> bool:
+    """CGAL 6.2.1 admits the odd pair beyond the radius: 1,500.34 m apart for 1,500 m."""
+    pairs, its_pairs = (set(map(tuple, rows.tolist())) for rows in (found, by_cgal))
+    return pairs <= its_pairs and len(its_pairs) < 1.01 * len(pairs)
+
+
+JOBS = [
+    Race(
+        f"Fréchet within {radius:,} m",
+        tracks,
+        within(radius),
+        peers.cgal_within(radius),
+        beats_peer(3),
+        Check("CGAL adds under 1%", nearly_the_same),
+    )
+    for tracks, radius in [(data.MANY_TAXIS, 500), (data.MANY_TAXIS, 1500), (data.SHIPS, 3000)]
+]

@@ -1,0 +1,108 @@
+"""Other libraries as contenders, each on one thread and given the input it takes fastest."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial.distance import squareform
+
+from benches import cgal
+from benches.job import Absent, Call, Contender
+from benches.tracks import Floats, Tracks
+from waykin.collection.fixes import EARTH_RADIUS
+
+TRAJ_DIST_EARTH_RADIUS = 6_378_137.0
+
+
+def _need(package: str) -> ModuleType:
+    try:
+        return import_module(package.replace("-", "_"))
+    except ModuleNotFoundError as error:
+        raise Absent(f"needs `pip install {package}`") from error
+
+
+def traj_dist_pdist(metric: str, *arguments: Any, lonlat: bool = False) -> Contender:
+    def prepare(tracks: Tracks) -> Call:
+        peer = _need("traj-dist-rs")
+        measure = getattr(peer.Metric, metric)(*arguments, "spherical" if lonlat else "euclidean")
+        return partial(peer.pdist, tracks.points(lonlat), measure, parallel=False)
+
+    scale = EARTH_RADIUS / TRAJ_DIST_EARTH_RADIUS if lonlat else 1.0
+    return Contender("traj-dist-rs", prepare, lambda distances: distances * scale)
+
+
+def traj_dist_query(metric: str) -> Contender:
+    """The first track against all of them."""
+
+    def prepare(tracks: Tracks) -> Call:
+        peer = _need("traj-dist-rs")
+        measure = getattr(peer.Metric, metric)()
+        return partial(peer.cdist, tracks.metres[:1], tracks.metres, measure, parallel=False)
+
+    return Contender("traj-dist-rs", prepare)
+
+
+def traj_dist_pair(metric: str) -> Contender:
+    def prepare(tracks: Tracks) -> Call:
+        return partial(getattr(_need("traj-dist-rs"), metric), *tracks.metres, "euclidean")
+
+    return Contender("traj-dist-rs", prepare, lambda result: result.distance)
+
+
+def _rapidfuzz(form: str, convert: Callable[[list[int]], Any]) -> Contender:
+    def prepare(tracks: Tracks) -> Call:
+        peer = _need("rapidfuzz")
+        strings = [convert(places) for places in tracks.places]
+        # Given the same list twice, it computes only one half of the matrix.
+        scorer = peer.distance.Indel.distance
+        return partial(peer.process.cdist, strings, strings, scorer=scorer, workers=1)
+
+    return Contender(f"rapidfuzz on {form}", prepare, squareform)
+
+
+RAPIDFUZZ_LISTS = _rapidfuzz("integer lists", list)
+RAPIDFUZZ_TEXT = _rapidfuzz("text", lambda places: "".join(map(chr, places)))
+
+
+def scipy_jaccard(shingle: int) -> Contender:
+    """A sparse product. Building its table of tracks by shingles is not timed."""
+
+    def prepare(tracks: Tracks) -> Call:
+        columns: dict[tuple[int, ...], int] = {}
+        cells = {
+            (row, columns.setdefault(tuple(places[at : at + shingle]), len(columns)))
+            for row, places in enumerate(tracks.places)
+            for at in range(max(1, len(places) - shingle + 1))
+        }
+        table = sparse.csr_array((np.ones(len(cells)), tuple(np.transpose(list(cells)))))
+        return partial(_jaccard_by_product, table)
+
+    return Contender("SciPy sparse product", prepare)
+
+
+def _jaccard_by_product(table: Any) -> Floats:
+    n, sizes = table.shape[0], np.diff(table.indptr)
+    common = sparse.triu(table @ table.T, k=1)
+    i, j = common.row, common.col
+    distances = np.ones(n * (n - 1) // 2)
+    distances[i * (2 * n - i - 3) // 2 + j - 1] -= common.data / (sizes[i] + sizes[j] - common.data)
+    return distances
+
+
+CGAL_PDIST = Contender(
+    "CGAL at 1 mm", lambda tracks: partial(cgal.Curves(tracks.metres).pdist, 1e-3)
+)
+CGAL_PAIR = Contender(CGAL_PDIST.name, CGAL_PDIST.prepare, np.squeeze)
+
+
+def cgal_within(radius: float) -> Contender:
+    """Builds the index and queries it with every track. The answer has rows of (query, track)."""
+    return Contender(
+        "CGAL Neighbor_search",
+        lambda tracks: partial(cgal.Curves(tracks.metres).within, radius),
+        np.argwhere,
+    )
