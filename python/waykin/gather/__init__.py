@@ -1,0 +1,1 @@
+"""k-gather: groups of at least k, as tight as can be found."""

@@ -1,0 +1,118 @@
+"""The three questions that gathering asks about distances, answered by a matrix or by searches."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from waykin.collection.trajectories import Trajectories
+from waykin.measures import Measure
+from waykin.verbs.matrix import pdist
+from waykin.verbs.search import knn, within
+
+Rows: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float64]
+Mask: TypeAlias = NDArray[np.bool_]
+
+FINITE = float(np.finfo(np.float64).max)
+"""The radius that admits every distance but infinity."""
+
+_CELLS_AT_ONCE = 1 << 21
+
+
+def slices(count: int, width: int) -> Iterator[slice]:
+    """Cut `count` rows of `width` cells into pieces that are quick and small."""
+    step = max(1, _CELLS_AT_ONCE // max(1, width))
+    return (slice(start, start + step) for start in range(0, count, step))
+
+
+class Distances(Protocol):
+    """Arguments are rows of the whole set, distinct and in rising order."""
+
+    def nearest(self, queries: Rows, targets: Rows, count: int) -> tuple[Rows, Floats]:
+        """The rows of the `count` nearest targets, nearest first. At infinity, a row is arbitrary."""
+
+    def near_pairs(self, queries: Rows, targets: Rows, radius: float) -> tuple[Rows, Rows]:
+        """The positions in `queries` (rising) and `targets` of all pairs at most `radius` apart."""
+
+    def among(self, rows: Rows) -> Floats:
+        """The square matrix of a few rows."""
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """Every distance is known."""
+
+    square: Floats
+
+    def nearest(self, queries: Rows, targets: Rows, count: int) -> tuple[Rows, Floats]:
+        shape = len(queries), min(count, len(targets))
+        rows, gaps = np.empty(shape, np.int64), np.empty(shape)
+        for piece in slices(len(queries), len(targets)):
+            block = self.square[np.ix_(queries[piece], targets)]
+            best = np.empty((len(block), shape[1]), np.int64)
+            # Partitioning alone breaks ties differently on different CPUs.
+            last = np.partition(block, shape[1] - 1, axis=1)[:, shape[1] - 1, None]
+            sure, tied = block < last, block == last
+            sure |= tied & (tied.cumsum(axis=1) <= shape[1] - sure.sum(axis=1, keepdims=True))
+            best.flat = np.nonzero(sure)[1]
+            order = np.take_along_axis(block, best, 1).argsort(axis=1, kind="stable")
+            best = np.take_along_axis(best, order, 1)
+            rows[piece], gaps[piece] = targets[best], np.take_along_axis(block, best, 1)
+        return rows, gaps
+
+    def near_pairs(self, queries: Rows, targets: Rows, radius: float) -> tuple[Rows, Rows]:
+        i, j = np.nonzero(self.square[np.ix_(queries, targets)] <= radius)
+        return i, j
+
+    def among(self, rows: Rows) -> Floats:
+        return self.square[np.ix_(rows, rows)]
+
+
+@dataclass(frozen=True)
+class Searches:
+    """Distances are computed when they are asked for."""
+
+    trips: Trajectories
+    measure: Measure
+    threads: int | None
+    progress: bool | None
+
+    def nearest(self, queries: Rows, targets: Rows, count: int) -> tuple[Rows, Floats]:
+        count, indexed = min(count, len(targets)), self._take(targets)
+        # A set searches itself faster, since it then takes the queries in the order of its tree.
+        itself = count > 1 and np.array_equal(queries, targets)
+        found, gaps = knn(
+            indexed,
+            self.measure,
+            count - itself,
+            queries=None if itself else self._take(queries),
+            threads=self.threads,
+            progress=self.progress and None,
+        )
+        if itself:
+            found = np.column_stack([np.arange(len(queries)), found])
+            gaps = np.column_stack([np.zeros(len(queries)), gaps])
+        return (found if indexed is self.trips else targets[found]), gaps
+
+    def near_pairs(self, queries: Rows, targets: Rows, radius: float) -> tuple[Rows, Rows]:
+        pairs = within(
+            self._take(targets),
+            self.measure,
+            radius,
+            queries=self._take(queries),
+            threads=self.threads,
+            progress=False,
+        )
+        return pairs.i, pairs.j
+
+    def among(self, rows: Rows, progress: bool | None = False) -> Floats:
+        from scipy.spatial.distance import squareform
+
+        condensed = pdist(self._take(rows), self.measure, threads=self.threads, progress=progress)
+        return np.asarray(squareform(condensed), np.float64)
+
+    def _take(self, rows: Rows) -> Trajectories:
+        return self.trips if len(rows) == len(self.trips) else self.trips[rows]

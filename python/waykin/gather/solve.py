@@ -1,0 +1,146 @@
+"""`k_gather`, and the order of its steps."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from waykin._checks import as_count, as_flag, as_threads
+from waykin.collection.trajectories import Trajectories
+from waykin.gather.carve import carve, subdivide
+from waykin.gather.cover import two_approximation
+from waykin.gather.distances import FINITE, Distances, Floats, Matrix, Searches
+from waykin.gather.exact import MOST_ROWS, least_radius
+from waykin.gather.inputs import as_outliers, as_people, as_square
+from waykin.gather.neighbors import Neighborhoods, lower_bound, neighborhoods
+from waykin.gather.polish import polish
+from waykin.gather.problem import Groups, Problem
+from waykin.gather.result import Gathering
+from waykin.gather.tighten import tighten
+from waykin.measures import Measure
+from waykin.verbs.inputs import Many, as_many
+
+MATRIX_UP_TO = 2000
+"""Trajectories. Larger sets are searched."""
+
+
+def k_gather(
+    trips_or_matrix: Many,
+    measure: Measure | None = None,
+    *,
+    k: int,
+    outliers: int | float = 0,
+    refine: bool = True,
+    exact: bool = False,
+    persons: Any = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> Gathering:
+    """Groups of at least `k`, each around one of its members, with a small largest distance.
+
+    The same input always gives the same groups. Large collections need no matrix.
+
+    Args:
+        trips_or_matrix: Trajectories or, with no `measure`, their condensed or square matrix.
+        outliers: The most rows to leave out, as a count or a fraction (rounded down). A row is
+            left out only if it is beyond the radius of every centre.
+        refine: Seek the least radius and then the least mean distance. False gives the algorithm
+            of Aggarwal et al., whose radius is never smaller. For a metric and no outliers, both
+            are within twice the optimum.
+        exact: Find the least radius by integer programming, for up to 200 rows.
+        persons: A label for each row, such as ``trips.persons``. Then `k` counts different labels.
+        threads: As for `pdist`.
+        progress: As for `pdist`.
+
+    >>> import waykin as wk
+    >>> trips = wk.Trajectories.from_arrays([[(0, y), (9, y)] for y in (0, 1, 2, 50, 52, 54)])
+    >>> groups = wk.k_gather(trips, wk.Frechet(), k=3)
+    >>> groups.labels.tolist(), groups.centers.tolist(), groups.radius, groups.lower_bound
+    ([0, 0, 0, 1, 1, 1], [1, 4], 2.0, 2.0)
+    """
+    k, threads = as_count(k, "k", 1), as_threads(threads)
+    refine, exact = as_flag(refine, "refine"), as_flag(exact, "exact")
+    progress = None if progress is None else as_flag(progress, "progress")
+    distances: Distances
+    ids: NDArray[Any]
+    if measure is None:
+        distances = Matrix(as_square(trips_or_matrix))
+        ids = np.arange(len(distances.square))
+    else:
+        trips = _as_collection(trips_or_matrix, measure)
+        distances, ids = Searches(trips, measure, threads, progress), trips.ids
+    people, outliers = as_people(persons, len(ids), k), as_outliers(outliers, len(ids), k)
+    if exact and len(ids) > MOST_ROWS:
+        raise ValueError(
+            f"exact=True takes at most {MOST_ROWS} trajectories, not {len(ids):,}: leave it out, "
+            "and compare the result's radius with its lower_bound"
+        )
+    rows = np.arange(len(ids))
+    if k == 1:
+        return Gathering(rows, rows.copy(), np.zeros(len(rows)), 0.0, 0.0, ids)
+    if isinstance(distances, Searches) and len(ids) <= MATRIX_UP_TO:
+        distances = Matrix(distances.among(rows, progress))
+    is_metric = isinstance(distances, Searches) and distances.measure.is_metric
+    problem = Problem(distances, people, k, outliers, is_metric)
+    groups, bound = _solve(problem, ids, refine, exact, progress)
+    centers = groups.centers()
+    labels = np.where(groups.owner < 0, -1, np.searchsorted(centers, groups.owner))
+    radius = groups.radius(outliers)
+    return Gathering(labels, centers, groups.gap, radius, min(bound, radius), ids)
+
+
+def _as_collection(trips: Many, measure: Measure) -> Trajectories:
+    if isinstance(trips, np.ndarray) and trips.dtype.kind == "f" and trips.ndim < 3:
+        raise TypeError("a matrix of distances needs no measure: k_gather(matrix, k=...)")
+    batch = as_many(trips, "trips", measure)
+    return trips if isinstance(trips, Trajectories) else Trajectories(batch.fixes, batch.ids)
+
+
+def _solve(
+    problem: Problem, ids: NDArray[Any], refine: bool, exact: bool, progress: bool | None
+) -> tuple[Groups, float]:
+    """The groups, and a lower bound on the radius."""
+    near = neighborhoods(problem, problem.rows)
+    bound, needs = lower_bound(problem, near)
+    if np.isinf(bound):
+        stranded = np.flatnonzero(np.isinf(needs))
+        raise ValueError(
+            f"{len(stranded):,} trajectories, first {ids[stranded[:1]].tolist()[0]!r}, are at an "
+            f"infinite distance from every possible group of k={problem.k:,}: leave them out "
+            "with outliers=, or lower k"
+        )
+    if refine or exact:
+        groups = _small_radius(problem, near, bound, needs)
+    else:
+        groups = two_approximation(problem, near, bound)
+    if exact:
+        groups = least_radius(problem, groups, bound)
+    if groups is None:
+        outcome, remedy = ("exists", "") if exact else ("was found", "try exact=True, ")
+        raise ValueError(
+            f"no gathering with k={problem.k:,} that avoids the infinite distances {outcome}: "
+            f"allow more outliers=, {remedy}or lower k"
+        )
+    if refine:
+        subdivide(problem, groups, groups.radius(problem.outliers))
+        polish(problem, groups, groups.radius(problem.outliers), progress)
+    radius = groups.radius(problem.outliers)
+    groups.join_nearest(problem, np.flatnonzero(groups.owner < 0), radius)
+    return groups, radius if exact else bound
+
+
+def _small_radius(
+    problem: Problem, near: Neighborhoods, bound: float, needs: Floats
+) -> Groups | None:
+    """The better of our own search and the paper's algorithm, which the bound may make needless."""
+    groups = carve(problem, near)
+    subdivide(problem, groups, FINITE)
+    tighten(problem, groups, near, bound, needs)
+    radius = groups.radius(problem.outliers)
+    if radius > bound:
+        rival = two_approximation(problem, near, bound)
+        if rival and (rival_radius := rival.radius(problem.outliers)) < radius:
+            subdivide(problem, rival, rival_radius)
+            tighten(problem, rival, near, bound, needs)
+            return rival
+    return groups if np.isfinite(radius) else None

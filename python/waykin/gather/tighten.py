@@ -1,0 +1,133 @@
+"""Lowering the radius, by rearranging the groups around the row that is worst off."""
+
+import numpy as np
+
+from waykin.gather.distances import FINITE, Floats, Mask, Rows
+from waykin.gather.neighbors import Neighborhoods
+from waykin.gather.problem import Groups, Problem, firsts
+from waykin.gather.region import LARGEST, Layout, Region
+
+_STEPS = 40
+"""Centres that one search may try."""
+
+_CLOSE_ENOUGH = 1.004
+"""Radii this near to one that failed are not tried."""
+
+
+def tighten(
+    problem: Problem, groups: Groups, near: Neighborhoods, bound: float, needs: Floats
+) -> None:
+    """Bring every row within a goal, which starts at `bound` and rises where a region cannot."""
+    goal, excused = bound, np.zeros(len(problem), bool)
+    hardest = np.argsort(-needs, kind="stable")[: problem.outliers]
+    excused[hardest[needs[hardest] > bound]] = True
+    if excused.any():
+        # One that its group needs has to stay until that group is rearranged.
+        excused &= ~groups.core(problem)
+        groups.owner[excused], groups.gap[excused] = -1, np.inf
+    for _ in range(300 + len(problem) // 500):
+        gaps = np.where(excused, 0, groups.gap)
+        worst = int(gaps.argmax())
+        if gaps[worst] <= goal:
+            return
+        rows = _surroundings(problem, groups, near, worst)
+        if not len(rows):
+            return
+        region = Region(problem, rows)
+        spare = problem.outliers - int(excused.sum() - excused[rows].sum())
+        layout = _least_radius(region, region.read(groups), goal, float(gaps[worst]), spare)
+        if layout is None:
+            return
+        region.write(layout, groups)
+        excused[rows] = layout.owner < 0
+        goal = float(layout.gap.max(initial=goal, where=layout.owner >= 0))
+
+
+def _surroundings(problem: Problem, groups: Groups, near: Neighborhoods, row: int) -> Rows:
+    """The rows of the groups near `row` or its neighbours. Empty if its own group is too large."""
+    wanted = min(max(240, 16 * problem.k), LARGEST)
+    if len(problem) <= wanted:
+        return problem.rows
+    found, gaps = problem.distances.nearest(np.array([row]), problem.rows, wanted)
+    closest = near.rows[row]
+    hosts = closest[np.maximum(near.gaps[row], near.reach[closest]).argsort(kind="stable")[:3]]
+    listed = np.r_[row, hosts, near.rows[hosts].T.ravel(), closest, found[np.isfinite(gaps)]]
+    listed = listed[listed >= 0]
+    # A row without a group counts as a group of its own.
+    owner = np.where(groups.owner < 0, problem.rows, groups.owner)
+    touched = owner[listed][firsts(owner[listed])]
+    sizes = np.bincount(owner)[touched]
+    if sizes[0] > LARGEST:
+        return np.empty(0, np.int64)
+    touched, sizes = touched[sizes <= LARGEST], sizes[sizes <= LARGEST]
+    total = sizes.cumsum()
+    enough = max(wanted, 3 * sizes[0])
+    chosen = np.zeros(len(problem), bool)
+    chosen[touched[(total - sizes < enough) & (total <= LARGEST)]] = True
+    return np.flatnonzero(chosen[owner])
+
+
+def _least_radius(
+    region: Region, start: Layout, goal: float, worst: float, spare: int
+) -> Layout | None:
+    """A layout within `goal`, or else as far below `worst` as bisection finds. None if not below."""
+    if found := _search(region, start, goal, spare):
+        return found
+    radii = np.unique(region.matrix[(region.matrix > goal) & (region.matrix < worst)])
+    while len(radii):
+        radius = min(float(radii[len(radii) // 2]), FINITE)
+        if layout := _search(region, found or start, radius, spare):
+            found = layout
+            radii = radii[radii < layout.gap[layout.owner >= 0].max()]
+        else:
+            radii = radii[radii > radius * _CLOSE_ENOUGH]
+    return found
+
+
+def _search(region: Region, start: Layout, radius: float, spare: int) -> Layout | None:
+    """Look for centres that leave at most `spare` rows beyond `radius`.
+
+    Each step opens a centre for a row that has none, and closes those that this leaves short. Rows
+    gain weight while they have no centre, which steers the search out of cycles.
+    """
+    near, able = region.matrix <= radius, region.could_be_centers(radius)
+    coverable = near[able].any(axis=0)
+    if (~coverable).sum() > spare or not able.any():
+        return None
+    weights, tries = np.ones(len(able)), np.zeros(len(able))
+    centers, newest = start.centers[able[start.centers]], -1
+    for _ in range(_STEPS + len(start.centers)):
+        layout = _close_short(region, centers, radius, start.owner, near, weights, newest)
+        centers, alone = layout.centers, layout.owner < 0
+        if alone.sum() <= spare and len(centers):
+            return layout
+        weights[alone] += 1
+        row = int((weights * (alone & coverable)).argmax())
+        options = np.flatnonzero(able & near[row])
+        gains = near[options] @ (weights * alone) / (1 + tries[options]) ** 2
+        newest = int(options[gains.argmax()])
+        tries[newest] += 1
+        centers = np.union1d(centers, [newest])
+    return None
+
+
+def _close_short(
+    region: Region,
+    centers: Rows,
+    radius: float,
+    before: Rows,
+    near: Mask,
+    weights: Floats,
+    newest: int,
+) -> Layout:
+    """Close the centres that would be missed least, until all that remain have their k."""
+    while len(centers):
+        covers = near[centers]
+        missed = covers @ (weights * (covers.sum(axis=0) == 1))
+        missed[centers == newest] = np.inf
+        ranks = missed.argsort(kind="stable").argsort()
+        layout, short = region.assign(centers, radius, before, ranks)
+        if not short.any():
+            return layout
+        centers = np.delete(centers, np.flatnonzero(short)[ranks[short].argmin()])
+    return Layout(centers, np.full(len(near), -1), np.full(len(near), np.inf))
