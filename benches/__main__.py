@@ -10,10 +10,11 @@ import sys
 from collections.abc import Iterator
 from importlib import import_module
 
+from waykin import _core
+
 from benches import jobs, report
 from benches.job import Job
 from benches.timing import cpu_name
-from waykin import _core
 
 
 def parse_arguments() -> argparse.Namespace:

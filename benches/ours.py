@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 import waykin as wk
+
 from benches.job import Call, Contender
 from benches.tracks import Tracks
 

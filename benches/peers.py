@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import squareform
+from waykin.collection.fixes import EARTH_RADIUS
 
 from benches import cgal
 from benches.job import Absent, Call, Contender
 from benches.tracks import Floats, Tracks
-from waykin.collection.fixes import EARTH_RADIUS
 
 TRAJ_DIST_EARTH_RADIUS = 6_378_137.0
 

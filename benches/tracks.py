@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
-
 import waykin as wk
+from numpy.typing import NDArray
 from waykin.collection.fixes import EARTH_RADIUS
 
 Floats = NDArray[np.float64]

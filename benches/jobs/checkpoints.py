@@ -1,6 +1,7 @@
 """Matrices of the measures on strings of places."""
 
 import waykin as wk
+
 from benches import data, ours, peers
 from benches.job import CLOSE, EQUAL, Race, beats_peer, takes_at_most
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 import numpy as np
-
 import waykin as wk
+
 from benches import data, ours, peers
 from benches.job import (
     CLOSE,

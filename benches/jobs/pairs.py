@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import waykin as wk
+
 from benches import data, ours, peers
 from benches.job import CLOSE, WITHIN_1_MM, Job, MemoryCap, Race, beats_peer, takes_at_most
 

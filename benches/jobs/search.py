@@ -4,9 +4,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import waykin as wk
 from numpy.typing import NDArray
 
-import waykin as wk
 from benches import data, ours, peers
 from benches.job import Call, Check, Contender, Race, beats_peer
 from benches.tracks import Tracks

@@ -1,6 +1,7 @@
 """Matrices of ERP, EDR, LCSS, Hausdorff and SSPD."""
 
 import waykin as wk
+
 from benches import data, ours, peers
 from benches.job import CLOSE, Race, beats_peer
 

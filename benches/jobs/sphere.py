@@ -1,8 +1,8 @@
 """What longitude and latitude cost over the plane, in a harbour and across oceans."""
 
 import numpy as np
-
 import waykin as wk
+
 from benches import data, ours
 from benches.job import Call, Contender, Race, takes_at_most
 from benches.tracks import Tracks
