@@ -27,6 +27,9 @@ from waykin.measures import (
     Measure,
     MetricEdit,
 )
+from waykin.privacy.anonymizing import anonymize
+from waykin.privacy.cloaking import cloak
+from waykin.privacy.release import Release
 from waykin.reading.files import read
 from waykin.store.stored_matrix import StoredMatrix, open_matrix
 from waykin.store.writing import pdist_to_zarr
@@ -54,12 +57,15 @@ __all__ = [
     "MetricEdit",
     "Neighbors",
     "Pairs",
+    "Release",
     "StoredMatrix",
     "TooLargeError",
     "Trajectories",
     "Trajectory",
     "__version__",
+    "anonymize",
     "cdist",
+    "cloak",
     "distance",
     "k_gather",
     "knn",

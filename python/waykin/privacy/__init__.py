@@ -1,0 +1,1 @@
+"""Publishing trips and positions without singling anyone out."""
