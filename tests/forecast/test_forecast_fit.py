@@ -2,6 +2,7 @@ import pickle
 from datetime import UTC, datetime
 
 import numpy as np
+import pandas as pd
 import pytest
 import waykin as wk
 from waykin import forecast as fc
@@ -100,6 +101,12 @@ def test_latest_trajectory_per_person_and_max_age():
     assert model.center(5).tolist() == [[250, 0], [750, 0]]
     assert "1 cloaked" in repr(model)
     assert fc.fit(trips, now=9999, model="linear").count(BOX, 0).objects == 0
+
+
+def test_trips_of_unknown_persons_are_not_one_person():
+    rows = {"id": [1, 2, 3, 4], "person": [None, None, "ann", "ann"], "time": [0, 1, 2, 3]}
+    trips = wk.Trajectories.from_frame(pd.DataFrame(rows).assign(x=0.0, y=0.0), person="person")
+    assert fc.fit(trips, now=5, model="still").ids.tolist() == [1, 2, 4]
 
 
 def test_the_papers_model_resamples_at_the_median_interval():

@@ -62,7 +62,9 @@ class Tracks:
         if labels.dtype.kind != "O":
             return np.unique(labels, return_inverse=True)[1]
         numbers: dict[Any, int] = {}  # Objects of several types cannot be sorted.
-        return np.array([numbers.setdefault(label, len(numbers)) for label in labels.tolist()])
+        pairs = zip(labels.tolist(), self.trips.sources.tolist(), strict=True)
+        keys = ((label, source if label is None else None) for label, source in pairs)
+        return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
 
     def seconds(self, now: Any, tz: str | tzinfo | None) -> float:
         """The user's `now` on this collection's clock."""
