@@ -1,5 +1,7 @@
 """What must hold between the measures, on curves too long for the references."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import waykin as wk
@@ -26,7 +28,7 @@ def test_zero_against_itself(trips):
 @pytest.mark.parametrize("kind", [wk.Frechet, wk.DiscreteFrechet, wk.DTW])
 def test_a_wider_window_never_lengthens(trips, kind):
     matrices = [wk.pdist(trips, kind(window)) for window in (0, 1, 2.5, 20, 1e5, np.inf, None)]
-    for narrow, wide in zip(matrices, matrices[1:], strict=False):
+    for narrow, wide in pairwise(matrices):
         assert_at_most(wide, narrow)
     assert_at_most(matrices[-3], matrices[-1])
 

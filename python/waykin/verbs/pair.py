@@ -32,7 +32,7 @@ def distance(a: One, b: One, measure: Measure, *, lonlat: bool = False) -> float
 
 
 class EditStep(NamedTuple):
-    """One edit. To replay it, use ``string.insert(position, b[source])`` or ``del string[position]``."""
+    """One edit: ``string.insert(position, b[source])``, or ``del string[position]``."""
 
     op: Literal["insert", "delete"]
     position: int

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use crate::Error;
@@ -22,10 +23,6 @@ impl Stop {
     pub fn raised(&self) -> bool {
         self.0.load(Relaxed)
     }
-
-    pub(crate) fn raise(&self) {
-        self.0.store(true, Relaxed);
-    }
 }
 
 /// How one call is to be run.
@@ -45,12 +42,19 @@ pub(crate) struct Queue {
     taken: AtomicUsize,
     done: AtomicU64,
     pub stop: Stop,
+    failure: OnceLock<Error>,
 }
 
 impl Queue {
     pub fn next(&self) -> Option<usize> {
         let job = self.taken.fetch_add(1, Relaxed);
         (job < self.jobs && !self.stop.raised()).then_some(job)
+    }
+
+    /// Stops all threads, and makes the call return `error`.
+    pub fn fail(&self, error: Error) {
+        self.failure.get_or_init(|| error);
+        self.stop.0.store(true, Relaxed);
     }
 
     /// Adds to the work done, in the unit that the progress bar counts.
@@ -86,12 +90,12 @@ impl Run<'_> {
                 }
                 while watcher.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
                     if !queue.stop.raised() && !(self.poll)(queue.done.load(Relaxed)) {
-                        queue.stop.raise();
+                        queue.fail(Error::Stopped);
                     }
                 }
             });
         }
-        if queue.stop.raised() { Err(Error::Stopped) } else { Ok(()) }
+        queue.failure.into_inner().map_or(Ok(()), Err)
     }
 
     /// Runs one job of about `cells` cells.
@@ -100,7 +104,7 @@ impl Run<'_> {
         cells: f64,
         job: impl Fn(&Stop) -> T + Sync,
     ) -> Result<T, Error> {
-        let result = std::sync::OnceLock::new();
+        let result = OnceLock::new();
         self.share(1, cells, |queue| {
             result.get_or_init(|| job(&queue.stop));
         })?;
@@ -116,7 +120,7 @@ impl Run<'_> {
         fill: impl Fn(usize, &mut [T]) + Sync,
     ) -> Result<(), Error> {
         let jobs = values.len().div_ceil(chunk_len);
-        let chunks = std::sync::Mutex::new(values.chunks_mut(chunk_len).enumerate());
+        let chunks = Mutex::new(values.chunks_mut(chunk_len).enumerate());
         self.share(jobs, cells, |queue| {
             while let Some((job, chunk)) = queue.next().and_then(|_| chunks.lock().ok()?.next()) {
                 fill(job * chunk_len, chunk);

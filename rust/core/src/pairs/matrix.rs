@@ -16,12 +16,15 @@ pub trait Cell: Sized {
     fn share(cells: &mut [Self]) -> &[Self::Shared];
     #[doc(hidden)]
     fn set(cell: &Self::Shared, distance: f64);
+    #[doc(hidden)]
+    const LARGEST: f64;
 }
 
 macro_rules! cell {
     ($float:ty, $atomic:ty) => {
         impl Cell for $float {
             type Shared = $atomic;
+            const LARGEST: f64 = <$float>::MAX as f64;
 
             fn share(cells: &mut [Self]) -> &[$atomic] {
                 const {
@@ -52,10 +55,12 @@ struct Matrix<'a, T: Cell, P> {
 }
 
 impl<T: Cell, P: Fn(usize, usize) -> usize + Sync> Reduction for Matrix<'_, T, P> {
-    fn take(&self, row: usize, columns: &[usize], distances: &[f64]) {
+    fn take(&self, row: usize, columns: &[usize], distances: &[f64]) -> bool {
         for (&column, &distance) in columns.iter().zip(distances) {
             T::set(&self.cells[(self.position)(row, column)], distance);
         }
+        let fits = |distance: f64| distance <= T::LARGEST || distance == f64::INFINITY;
+        T::LARGEST == f64::MAX || distances.iter().fold(true, |all, &distance| all & fits(distance))
     }
 }
 

@@ -22,8 +22,8 @@ const TILE_CELLS: f64 = 4e6;
 
 /// What becomes of the distances.
 pub(super) trait Reduction: Sync {
-    /// Takes the distances from one row to some columns.
-    fn take(&self, row: usize, columns: &[usize], distances: &[f64]);
+    /// Takes the distances from one row to some columns. Returns whether it can hold them.
+    fn take(&self, row: usize, columns: &[usize], distances: &[f64]) -> bool;
 }
 
 struct Block {
@@ -71,7 +71,9 @@ pub(super) fn for_all_pairs(
                 distances.resize(width, f64::INFINITY);
                 kernel.set_row(rows.get(row));
                 kernel.compare(&mut distances);
-                reduction.take(row, &order[..width], &distances);
+                if !reduction.take(row, &order[..width], &distances) {
+                    queue.fail(Error::Invalid("a distance is too large for float32: use float64"));
+                }
                 queue.advance(width);
             }
         }

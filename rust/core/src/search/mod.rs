@@ -16,7 +16,7 @@ use crate::curves::{Curve, Curves};
 use crate::measures::{Kernel, Measure};
 use crate::pairs::{accept, matrix_cells};
 use crate::simd::MAX_LANES;
-use crate::threads::{Run, Stop};
+use crate::threads::{Queue, Run};
 use frontier::{Candidate, Frontier, Rank, Wanted};
 pub(crate) use outline::{Outline, Region};
 use postings::{Postings, Tally};
@@ -107,16 +107,8 @@ impl<'a> Search<'a> {
         run.share(count.div_ceil(per_job), cells, |queue| {
             let (frontier, tally, batch, curves, cells) = Default::default();
             let kernel = self.measure.kernel(level, &queue.stop);
-            let mut searcher = Searcher {
-                search: self,
-                stop: &queue.stop,
-                kernel,
-                frontier,
-                tally,
-                batch,
-                curves,
-                cells,
-            };
+            let mut searcher =
+                Searcher { search: self, queue, kernel, frontier, tally, batch, curves, cells };
             while let Some(job) = queue.next() {
                 for turn in
                     (job * per_job..count).take(per_job).take_while(|_| !queue.stop.raised())
@@ -136,7 +128,7 @@ impl<'a> Search<'a> {
 /// One thread's means to answer queries.
 struct Searcher<'a> {
     search: Search<'a>,
-    stop: &'a Stop,
+    queue: &'a Queue,
     kernel: Box<dyn Kernel<'a> + 'a>,
     frontier: Frontier,
     tally: Tally,
@@ -173,7 +165,7 @@ impl Searcher<'_> {
             _ => {}
         }
 
-        while !self.stop.raised() {
+        while !self.queue.stop.raised() {
             self.batch.clear();
             while self.batch.len() < MAX_LANES {
                 let Some(Candidate { rank, group }) = self.frontier.next() else { break };

@@ -66,7 +66,7 @@ pub fn within(
         return Err(Error::Invalid("a search needs a radius of 0 or more"));
     }
     let rows = Mutex::new((vec![Vec::new(); queries], 0_usize));
-    let outcome = search.for_each_query(run, |query, searcher| {
+    search.for_each_query(run, |query, searcher| {
         let (limit, mut row) = (Rank::at_most(radius), Vec::new());
         let wanted =
             Wanted { first: if search.queries.is_none() { query + 1 } else { 0 }, except: None };
@@ -80,12 +80,8 @@ pub fn within(
         *total += row.len();
         rows[query] = row;
         if *total > most {
-            searcher.stop.raise();
+            searcher.queue.fail(Error::TooManyPairs(most));
         }
-    });
-    let (rows, total) = rows.into_inner().unwrap_or_else(PoisonError::into_inner);
-    if total > most {
-        return Err(Error::TooManyPairs(most));
-    }
-    outcome.map(|()| rows)
+    })?;
+    Ok(rows.into_inner().unwrap_or_else(PoisonError::into_inner).0)
 }

@@ -1,0 +1,47 @@
+# Everything is installed into .venv. `PYTHON` chooses the interpreter.
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+export VIRTUAL_ENV := $(CURDIR)/.venv
+export PYO3_PYTHON := $(BIN)/python
+
+.PHONY: build demo test bench wheel format
+
+.venv/ready:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet "pip>=25.1" maturin
+	touch $@
+
+.venv/group-%: pyproject.toml .venv/ready
+	$(BIN)/pip install --quiet --group $*
+	touch $@
+
+build: .venv/ready
+	$(BIN)/maturin develop --release --quiet $(EXTRAS)
+
+demo: build
+	$(BIN)/python examples/demo.py
+
+test: EXTRAS := --extras all
+test: .venv/group-dev build
+	cargo fmt --check
+	cargo clippy --workspace --all-targets -- --deny warnings
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+	cargo test --release --package waykin-core
+	$(BIN)/pytest --numprocesses 2
+
+bench: EXTRAS := --extras all
+bench: .venv/group-bench build
+	$(BIN)/python -m benches $(JOBS)
+
+# Builds the wheel from the sdist, and tries it in a clean environment outside the checkout.
+wheel: .venv/ready
+	rm -rf dist
+	$(BIN)/maturin build --release --sdist --out dist
+	$(BIN)/python .ci/try_install.py dist/*.whl
+
+format: .venv/group-dev
+	cargo fmt
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
