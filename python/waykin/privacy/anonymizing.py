@@ -1,6 +1,7 @@
 """Publishing groups of trips in place of the trips."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +12,11 @@ from waykin._progress import Progress
 from waykin.collection.arguments import need_points
 from waykin.collection.fixes import BATCH, Fixes, offsets_of, read_only
 from waykin.collection.trajectories import Trajectories
+from waykin.gather.inputs import as_people
 from waykin.gather.solve import k_gather
 from waykin.measures import Frechet, Measure
 from waykin.privacy.average import Runs, average
-from waykin.privacy.people import as_crowd, number_people, people_in_groups
+from waykin.privacy.people import as_crowd, people_in_groups
 from waykin.privacy.release import Release
 from waykin.verbs.inputs import check_measure
 from waykin.verbs.matrix import cdist
@@ -36,8 +38,8 @@ def anonymize(
 ) -> Release:
     """Group the trips so that each group has `k` different people, and average each group.
 
-    Each person counts once in an average, however many of its trips are theirs. Nobody's range,
-    duration or stops count for more than twice those of the group's median person.
+    Each person counts once in an average, however many of its trips are theirs. Nobody's distance,
+    bends, duration or stops count for more than twice those of the group's median person.
 
     Args:
         measure: Decides which trips are grouped; see `k_gather`, also for `outliers`.
@@ -60,8 +62,8 @@ def anonymize(
         )
     check_measure(measure)
     need_points(trips._fixes, "averaging trips")
-    people = _people_of(trips, as_flag(ids_are_persons, "ids_are_persons"))
-    k = as_crowd(k, people)
+    k = as_crowd(k)
+    people = as_people(_persons_of(trips, ids_are_persons), len(trips), k)
     count = _usual_length(trips) if fixes is None else as_count(fixes, "fixes", 2)
     _check_room(len(trips) // k, count)
 
@@ -85,14 +87,14 @@ def anonymize(
     )
 
 
-def _people_of(trips: Trajectories, ids_are_persons: bool) -> NDArray[np.int64]:
-    if trips.persons is None and not ids_are_persons:
+def _persons_of(trips: Trajectories, ids_are_persons: object) -> NDArray[Any]:
+    if not as_flag(ids_are_persons, "ids_are_persons") and trips.persons is None:
         raise ValueError(
             "these trips do not say who made them, so a group could be one person's: name the "
             "person= column, give persons=, or pass ids_are_persons=True if no two ids are the "
             "same person"
         )
-    return number_people(trips.sources if trips.persons is None else trips.persons, len(trips))
+    return trips.sources if trips.persons is None else trips.persons
 
 
 def _usual_length(trips: Trajectories) -> int:

@@ -3,7 +3,7 @@
 Trips are matched by the share of their route covered, not by the clock. By the clock, someone
 who travels while the others rest would be the only thing that moves, and the average would be
 their trip at a smaller scale. For the same reason, whatever one person has far more of than the
-others (distance, duration, a stop) is capped before it is averaged.
+others (distance, bends, duration, a stop) is capped before it is averaged.
 """
 
 from typing import NamedTuple
@@ -85,12 +85,29 @@ def _evenly_along(
 
 
 def _average_route(routes: Floats, groups: Runs) -> Floats:
-    """The mean of people's routes, each shrunk about its middle if it ranges too far."""
-    middles = routes.mean(axis=1, keepdims=True)
-    shapes = routes - middles
-    extents = np.sqrt(sphere.dot(shapes, shapes).mean(axis=1))
-    scales = share(groups.capped(extents), extents)
-    return groups.mean(middles + shapes * scales[:, None, None])
+    """The mean of people's routes, each taken as a straight line plus bends of every size.
+
+    The line and each octave of bends are capped apart. Otherwise, among trips that are straight
+    or have few fixes, every bend of the average would be a bend of the one detailed trip.
+    """
+    from scipy.fft import dst, idst
+
+    count = routes.shape[1]
+    starts, ends = routes[:, :1], routes[:, -1:]
+    middles, lines = (starts + ends) / 2, (ends - starts) * np.linspace(-0.5, 0.5, count)[:, None]
+    route = groups.mean(middles + _shrunk(lines, groups))
+    if count > 2:
+        waves = dst((routes - middles - lines)[:, 1:-1], type=1, axis=1)
+        octaves = np.split(waves, 2 ** np.arange(1, (count - 2).bit_length()) - 1, axis=1)
+        bends = np.hstack([groups.mean(_shrunk(octave, groups)) for octave in octaves])
+        route[:, 1:-1] += idst(bends, type=1, axis=1)
+    return route
+
+
+def _shrunk(parts: Floats, groups: Runs) -> Floats:
+    """Each person's part of a route, scaled down to the cap on its size."""
+    sizes = sphere.norm(parts.reshape(len(parts), -1))
+    return parts * share(groups.capped(sizes), sizes)[:, None, None]
 
 
 def _average_pace(elapsed: Floats, groups: Runs) -> Floats:

@@ -12,6 +12,7 @@ from waykin.collection.fixes import LARGEST_COORDINATE, Fixes
 from waykin.collection.spaces import space_of
 from waykin.collection.sphere import Floats
 from waykin.collection.trajectories import Trajectories
+from waykin.gather.inputs import as_people
 from waykin.gather.solve import k_gather
 from waykin.measures import DiscreteFrechet
 from waykin.privacy.discs import (
@@ -24,7 +25,7 @@ from waykin.privacy.discs import (
     noise_from,
 )
 from waykin.privacy.keeping import kept_discs
-from waykin.privacy.people import as_crowd, number_people, people_in_groups
+from waykin.privacy.people import as_crowd, people_in_groups
 
 
 def cloak(
@@ -57,12 +58,12 @@ def cloak(
     if (radius is None) == (k is None):
         raise ValueError("give either radius= (a disc's size) or k= (how many people share one)")
     fixes = _as_fixes(positions, as_flag(lonlat, "lonlat"))
-    people = None if persons is None else number_people(persons, len(fixes.offsets) - 1)
+    people = None if persons is None else as_people(persons, len(fixes.offsets) - 1, k=0)
     noise = noise_from(seed)
     if k is None:
         discs, chosen = _of_radius(fixes, radius, people, noise)
     else:
-        discs, chosen = _shared(fixes, k, people, noise)
+        discs, chosen = _shared(fixes, as_crowd(k), people, noise)
     return discs.centers[chosen], discs.radii[chosen]
 
 
@@ -108,7 +109,6 @@ def _shared(
     the nearest, until no disc is short.
     """
     spots = Trajectories(fixes, np.arange(len(fixes.offsets) - 1))
-    k = as_crowd(k, spots.ids if people is None else people)
     labels = k_gather(spots, DiscreteFrechet(), k=k, persons=people).labels
     draws = noise(3 * (int(labels.max()) + 1)).reshape(3, -1)
     while True:
