@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol, TypeAlias
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from waykin.collection.trajectories import Trajectories
 from waykin.measures import Measure
 from waykin.verbs.matrix import pdist
-from waykin.verbs.search import knn, within
+from waykin.verbs.search import Index
 
 Rows: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
@@ -81,31 +82,20 @@ class Searches:
     progress: bool | None
 
     def nearest(self, queries: Rows, targets: Rows, count: int) -> tuple[Rows, Floats]:
-        count, indexed = min(count, len(targets)), self._take(targets)
+        count = min(count, len(targets))
         # A set searches itself faster, since it then takes the queries in the order of its tree.
         itself = count > 1 and np.array_equal(queries, targets)
-        found, gaps = knn(
-            indexed,
-            self.measure,
-            count - itself,
-            queries=None if itself else self._take(queries),
-            threads=self.threads,
-            progress=self.progress and None,
-        )
+        # A search is one step of many, so its bar appears only if it is long.
+        progress = False if self.progress is False else None
+        asked = None if itself else self._take(queries)
+        found, gaps = self._index(targets).knn(asked, count - itself, progress=progress)
         if itself:
             found = np.column_stack([np.arange(len(queries)), found])
             gaps = np.column_stack([np.zeros(len(queries)), gaps])
-        return (found if indexed is self.trips else targets[found]), gaps
+        return (found if len(targets) == len(self.trips) else targets[found]), gaps
 
     def near_pairs(self, queries: Rows, targets: Rows, radius: float) -> tuple[Rows, Rows]:
-        pairs = within(
-            self._take(targets),
-            self.measure,
-            radius,
-            queries=self._take(queries),
-            threads=self.threads,
-            progress=False,
-        )
+        pairs = self._index(targets).within(self._take(queries), radius, progress=False)
         return pairs.i, pairs.j
 
     def among(self, rows: Rows, progress: bool | None = False) -> Floats:
@@ -113,6 +103,15 @@ class Searches:
 
         condensed = pdist(self._take(rows), self.measure, threads=self.threads, progress=progress)
         return np.asarray(squareform(condensed), np.float64)
+
+    def _index(self, rows: Rows) -> Index:
+        if len(rows) == len(self.trips):
+            return self._whole_index
+        return Index(self.trips[rows], self.measure, threads=self.threads)
+
+    @cached_property
+    def _whole_index(self) -> Index:
+        return Index(self.trips, self.measure, threads=self.threads)
 
     def _take(self, rows: Rows) -> Trajectories:
         return self.trips if len(rows) == len(self.trips) else self.trips[rows]

@@ -14,19 +14,18 @@ def fill(problem: Problem, centers: Rows, radius: float) -> Groups:
     """
     groups = Groups.empty(len(problem))
     groups.owner[centers], groups.gap[centers] = centers, 0
-    others = np.flatnonzero(groups.owner < 0)
     heads, tails, gaps = np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0)
     used, served = np.empty(0, bool), np.zeros(len(centers), bool)
     widths = np.full(len(centers), 2 * problem.k)
-    asking = np.full(len(centers), len(others) > 0)
+    asking = np.ones(len(centers), bool)
     has_more = asking.copy()
     while asking.any():
         for width in np.unique(widths[asking]).tolist():
             at = np.flatnonzero(asking & (widths == width))
-            found, far = problem.distances.nearest(centers[at], others, width)
-            has_more[at] = (far[:, -1] <= radius) & (width < len(others))
+            found, far = problem.distances.nearest(centers[at], problem.rows, width)
+            has_more[at] = (far[:, -1] <= radius) & (width < len(problem))
             stranger = problem.people[found] != problem.people[centers[at], None]
-            i, j = np.nonzero((far <= radius) & stranger)
+            i, j = np.nonzero((far <= radius) & stranger & (groups.owner[found] < 0))
             kept = ~np.isin(heads, at)
             heads, tails = np.r_[heads[kept], at[i]], np.r_[tails[kept], found[i, j]]
             gaps = np.r_[gaps[kept], far[i, j]]

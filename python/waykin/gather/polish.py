@@ -12,6 +12,9 @@ from waykin.gather.region import LARGEST, Layout, Region
 _ADJACENT = 8
 """How many of the nearest centres count as a group's neighbours."""
 
+_SHAKEN_ROWS = 20_000
+"""What random moves may cost a set that is one region: their number times its rows."""
+
 _THOROUGH_UP_TO = 10_000
 """Rows. Larger sets get one pass, over smaller regions."""
 
@@ -27,6 +30,8 @@ def polish(problem: Problem, groups: Groups, radius: float, progress: bool | Non
             for rows in _regions(problem, groups, size, turn):
                 region = Region(problem, rows)
                 layout = _improve(region, region.read(groups), radius, 4 if thorough else 0)
+                if len(problem) <= size:
+                    layout = _shake(region, layout, radius)
                 region.write(layout, groups)
                 report(done := done + len(rows))
 
@@ -58,15 +63,30 @@ def _improve(region: Region, layout: Layout, radius: float, patience: int) -> La
     layout = _settle(region, layout, radius)
     for _ in range(len(region.rows) // region.k):
         for centers in _other_centers(region, layout, radius, patience):
-            trial, short = region.assign(centers, radius, layout.owner)
-            if short.any() or (trial.owner < 0).any():
-                continue
-            if (trial := _recenter(region, trial, radius)).cost < layout.cost:
+            trial = _try(region, centers, layout, radius)
+            if trial and (trial := _recenter(region, trial, radius)).cost < layout.cost:
                 layout = _settle(region, trial, radius)
                 break
         else:
             break
     return layout
+
+
+def _shake(region: Region, layout: Layout, radius: float) -> Layout:
+    """Move one centre at random, many times, and keep what settles lower."""
+    rng, able = np.random.default_rng(0), np.flatnonzero(region.could_be_centers(radius))
+    for _ in range(min(2 * len(able), _SHAKEN_ROWS // len(region.rows))):
+        centers = layout.centers.copy()
+        centers[rng.integers(len(centers))] = rng.choice(able)
+        if trial := _try(region, np.unique(centers), layout, radius):
+            layout = min(layout, _settle(region, trial, radius), key=lambda each: each.cost)
+    return layout
+
+
+def _try(region: Region, centers: Rows, layout: Layout, radius: float) -> Layout | None:
+    """The groups about other centres, if they take in every row and all have their k."""
+    trial, short = region.assign(centers, radius, layout.owner)
+    return None if short.any() or (trial.owner < 0).any() else trial
 
 
 def _settle(region: Region, layout: Layout, radius: float) -> Layout:

@@ -41,7 +41,7 @@ class Region:
         groups.owner[self.rows] = np.where(layout.owner < 0, -1, self.rows[layout.owner])
         groups.gap[self.rows] = layout.gap
 
-    def could_be_centers(self, radius: float) -> Mask:
+    def could_be_centers(self, radius: float | Floats) -> Mask:
         """Whether each row has k people within `radius`."""
         met = np.zeros(self.matrix.shape, bool)
         i, j = np.nonzero(self.matrix <= radius)
@@ -49,13 +49,13 @@ class Region:
         return np.asarray(met.sum(axis=1) >= self.k)
 
     def assign(
-        self, centers: Rows, radius: float, before: Rows, ranks: Rows | None = None
+        self, centers: Rows, radius: float | Floats, before: Rows, ranks: Rows | None = None
     ) -> tuple[Layout, Mask]:
         """The cheapest groups about `centers` within `radius`, and which centres fall short of k.
 
         Each centre has k - 1 seats, and a row that gets none joins its nearest centre. So a seat
         costs what it adds to that distance. Low `ranks` are the first to fall short. `before` is
-        the owner that each row had.
+        the owner that each row had. Each row may have a `radius` of its own.
         """
         from scipy.optimize import linear_sum_assignment
 

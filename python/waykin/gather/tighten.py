@@ -10,6 +10,9 @@ from waykin.gather.region import LARGEST, Layout, Region
 _STEPS = 40
 """Centres that one search may try."""
 
+_REPAIRS = 500
+"""Regions to rearrange at most. Real sets need a few; evenly spread ones could take any number."""
+
 _CLOSE_ENOUGH = 1.004
 """Radii this near to one that failed are not tried."""
 
@@ -25,7 +28,7 @@ def tighten(
         # One that its group needs has to stay until that group is rearranged.
         excused &= ~groups.core(problem)
         groups.owner[excused], groups.gap[excused] = -1, np.inf
-    for _ in range(300 + len(problem) // 500):
+    for _ in range(_REPAIRS):
         gaps = np.where(excused, 0, groups.gap)
         worst = int(gaps.argmax())
         if gaps[worst] <= goal:
@@ -34,18 +37,26 @@ def tighten(
         if not len(rows):
             return
         region = Region(problem, rows)
-        spare = problem.outliers - int(excused.sum() - excused[rows].sum())
-        layout = _least_radius(region, region.read(groups), goal, float(gaps[worst]), spare)
+        # Other rows may lie at the region's edge, cut off from their best centres: it is enough
+        # that they get no worse.
+        is_part = len(rows) < len(problem)
+        tolerated = np.where(is_part & (rows != worst), np.minimum(gaps[rows], FINITE), 0)
+        start, spare = region.read(groups), int(excused[rows].sum())
+        unused = problem.outliers - int(excused.sum())
+        layout = _search(region, start, np.maximum(tolerated, goal), spare) if unused else None
+        layout = layout or _least_radius(
+            region, start, tolerated, goal, gaps[worst], spare + unused
+        )
         if layout is None:
             return
         region.write(layout, groups)
         excused[rows] = layout.owner < 0
-        goal = float(layout.gap.max(initial=goal, where=layout.owner >= 0))
+        goal = max(goal, _radius(layout, tolerated))
 
 
 def _surroundings(problem: Problem, groups: Groups, near: Neighborhoods, row: int) -> Rows:
     """The rows of the groups near `row` or its neighbours. Empty if its own group is too large."""
-    wanted = min(max(240, 16 * problem.k), LARGEST)
+    wanted = min(max(120, 12 * problem.k), LARGEST)
     if len(problem) <= wanted:
         return problem.rows
     found, gaps = problem.distances.nearest(np.array([row]), problem.rows, wanted)
@@ -67,43 +78,47 @@ def _surroundings(problem: Problem, groups: Groups, near: Neighborhoods, row: in
     return np.flatnonzero(chosen[owner])
 
 
+def _radius(layout: Layout, tolerated: Floats) -> float:
+    return float(layout.gap.max(initial=0, where=(layout.owner >= 0) & (layout.gap > tolerated)))
+
+
 def _least_radius(
-    region: Region, start: Layout, goal: float, worst: float, spare: int
+    region: Region, start: Layout, tolerated: Floats, goal: float, worst: float, spare: int
 ) -> Layout | None:
-    """A layout within `goal`, or else as far below `worst` as bisection finds. None if not below."""
-    if found := _search(region, start, goal, spare):
+    """A layout within `goal`, or else as far below `worst` as bisection finds, if at all."""
+    if found := _search(region, start, np.maximum(tolerated, goal), spare):
         return found
     radii = np.unique(region.matrix[(region.matrix > goal) & (region.matrix < worst)])
     while len(radii):
-        radius = min(float(radii[len(radii) // 2]), FINITE)
-        if layout := _search(region, found or start, radius, spare):
+        radius = radii[len(radii) // 2]
+        if layout := _search(region, found or start, np.maximum(tolerated, radius), spare):
             found = layout
-            radii = radii[radii < layout.gap[layout.owner >= 0].max()]
+            radii = radii[radii < _radius(layout, tolerated)]
         else:
-            radii = radii[radii > radius * _CLOSE_ENOUGH]
+            radii = radii[radii / _CLOSE_ENOUGH > radius]
     return found
 
 
-def _search(region: Region, start: Layout, radius: float, spare: int) -> Layout | None:
-    """Look for centres that leave at most `spare` rows beyond `radius`.
+def _search(region: Region, start: Layout, limits: Floats, spare: int) -> Layout | None:
+    """Look for centres that leave at most `spare` rows beyond their `limits`.
 
     Each step opens a centre for a row that has none, and closes those that this leaves short. Rows
     gain weight while they have no centre, which steers the search out of cycles.
     """
-    near, able = region.matrix <= radius, region.could_be_centers(radius)
+    near, able = region.matrix <= limits, region.could_be_centers(limits)
     coverable = near[able].any(axis=0)
     if (~coverable).sum() > spare or not able.any():
         return None
     weights, tries = np.ones(len(able)), np.zeros(len(able))
     centers, newest = start.centers[able[start.centers]], -1
     for _ in range(_STEPS + len(start.centers)):
-        layout = _close_short(region, centers, radius, start.owner, near, weights, newest)
+        layout = _close_short(region, centers, limits, start.owner, near, weights, newest)
         centers, alone = layout.centers, layout.owner < 0
         if alone.sum() <= spare and len(centers):
             return layout
         weights[alone] += 1
         row = int((weights * (alone & coverable)).argmax())
-        options = np.flatnonzero(able & near[row])
+        options = np.flatnonzero(able & near[:, row])
         gains = near[options] @ (weights * alone) / (1 + tries[options]) ** 2
         newest = int(options[gains.argmax()])
         tries[newest] += 1
@@ -114,7 +129,7 @@ def _search(region: Region, start: Layout, radius: float, spare: int) -> Layout 
 def _close_short(
     region: Region,
     centers: Rows,
-    radius: float,
+    limits: Floats,
     before: Rows,
     near: Mask,
     weights: Floats,
@@ -126,7 +141,7 @@ def _close_short(
         missed = covers @ (weights * (covers.sum(axis=0) == 1))
         missed[centers == newest] = np.inf
         ranks = missed.argsort(kind="stable").argsort()
-        layout, short = region.assign(centers, radius, before, ranks)
+        layout, short = region.assign(centers, limits, before, ranks)
         if not short.any():
             return layout
         centers = np.delete(centers, np.flatnonzero(short)[ranks[short].argmin()])
