@@ -1,6 +1,7 @@
 """Real processes, really killed: a Dask cluster on loopback, its workers, and the driver."""
 
 import pickle
+import signal
 import subprocess
 import sys
 import time
@@ -11,10 +12,11 @@ import psutil
 import pytest
 import waykin as wk
 from distributed import Client, LocalCluster
+from waykin._progress import Progress
 from waykin.store import cluster
 
 MEASURE = wk.DTW()
-TRIPS = wk.Trajectories.from_arrays(np.random.default_rng(0).normal(size=(120, 300, 2)))
+TRIPS = wk.Trajectories.from_arrays(np.random.default_rng(0).normal(size=(104, 40, 2)))
 DRIVER = """
 import pickle, sys, distributed, waykin
 path, address = sys.argv[1:]
@@ -117,6 +119,18 @@ def test_a_killed_driver_is_resumed(client, tmp_path, expected, on_cluster):
     assert matrix.condensed().tobytes() == expected
     assert before.items() <= written(path).items()
     assert not deliveries(client)
+
+
+def test_ctrl_c_leaves_the_cluster_clean_and_the_store_resumable(
+    client, tmp_path, expected, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.setattr(Progress, "__call__", lambda *_: signal.raise_signal(signal.SIGINT))
+        with pytest.raises(KeyboardInterrupt):
+            wk.pdist_to_zarr(TRIPS, MEASURE, tmp_path, client=client, block_size=8)
+    assert written(tmp_path)
+    assert not deliveries(client)
+    assert wk.pdist_to_zarr(TRIPS, MEASURE, tmp_path).condensed().tobytes() == expected
 
 
 def test_workers_that_cannot_see_the_store_say_so(client, tmp_path, monkeypatch):

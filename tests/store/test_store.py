@@ -211,8 +211,11 @@ def test_nothing_else_is_overwritten(path, occupy):
     assert files(path.parent) == before
 
 
-def test_an_empty_folder_is_used(tmp_path):
-    assert np.array_equal(wk.pdist_to_zarr(TRIPS, MEASURE, tmp_path), SQUARE)
+def test_an_empty_folder_is_used_in_place(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".waykin-left-by-a-killed-run").mkdir()
+    wk.pdist_to_zarr(TRIPS, MEASURE, ".")
+    assert np.array_equal(wk.open_matrix("."), SQUARE)
 
 
 def test_a_later_format_is_refused(matrix, path):

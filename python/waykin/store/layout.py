@@ -15,6 +15,7 @@ from waykin.store import ids
 FORMAT = 1
 
 _CHECKSUM_BYTES = 4
+_DRAFT = ".waykin-"
 _IDS_PER_CHUNK = 1 << 16
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -64,17 +65,21 @@ def as_path(path: PathLike) -> Path:
 
 
 def is_vacant(path: Path) -> bool:
-    """Whether there is nothing at `path`, or only an empty folder."""
-    return not path.exists() or (path.is_dir() and not any(path.iterdir()))
+    """Whether there is nothing at `path`, or only a folder that is empty but for drafts."""
+    if not path.is_dir():
+        return not path.exists()
+    return all(entry.name.startswith(_DRAFT) for entry in path.iterdir())
 
 
 def create(path: Path, grid: Grid, labels: NDArray[Any], origin: dict[str, Any]) -> None:
-    """Make a store with no blocks at a vacant path. It appears whole or not at all."""
+    """Make a store with no blocks at a vacant path. It cannot be opened until it is whole."""
     zarr = require("zarr", "zarr")
     kind, encoded = ids.encode(labels)
     header = {"format": FORMAT, "written_by": _core.VERSION, "ids": kind, **origin}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".waykin-", dir=path.parent) as scratch:
+    # A folder that exists is kept: it may be a mount point, or someone's working directory.
+    home = path if path.exists() else path.parent
+    home.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=_DRAFT, dir=home) as scratch:
         draft = Path(scratch, "store")
         group = zarr.create_group(draft, zarr_format=3, attributes={"waykin": header})
         group.create_array("ids", data=encoded, chunks=(min(len(encoded), _IDS_PER_CHUNK) or 1,))
@@ -87,9 +92,11 @@ def create(path: Path, grid: Grid, labels: NDArray[Any], origin: dict[str, Any])
             compressors=zarr.codecs.Crc32cCodec(),
             chunk_key_encoding={"name": "default", "separator": "/"},
         )
-        if path.exists():
-            path.rmdir()  # Fails unless it is still empty.
-        draft.rename(path)
+        if home == path:
+            for member in ("distances", "ids", "zarr.json"):
+                (draft / member).rename(path / member)
+        else:
+            draft.rename(path)
 
 
 class Store:
@@ -112,7 +119,9 @@ class Store:
                 f"{path} has format {version!r}, and this release reads format {FORMAT}: "
                 "upgrade waykin"
             )
-        self.path, self._distances = path, self._group["distances"]
+        self.path = path
+        # Otherwise Zarr scans every block to see whether it is all NaN.
+        self._distances = self._group["distances"].with_config({"write_empty_chunks": True})
         self.grid = Grid(self._distances.shape[0], self._distances.chunks[0], self._distances.dtype)
 
     def ids(self) -> NDArray[Any]:

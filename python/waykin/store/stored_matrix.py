@@ -1,6 +1,7 @@
 """Reading a matrix from disk."""
 
 from functools import cached_property
+from itertools import combinations_with_replacement
 from pathlib import Path
 from typing import Any
 
@@ -72,7 +73,7 @@ class StoredMatrix:
         count, grid = len(self), self._store.grid
         what = f"the matrix of {count:,} trajectories"
         out = allocate((count * (count - 1) // 2,), self.dtype, what, _TAKE_LESS)
-        for row, column in zip(*np.triu_indices(grid.side), strict=True):
+        for row, column in combinations_with_replacement(range(grid.side), 2):
             columns = grid.span(column)
             for i, distances in zip(grid.span(row), self._store.read((row, column)), strict=True):
                 j = max(i + 1, columns.start)

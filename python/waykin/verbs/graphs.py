@@ -1,6 +1,6 @@
 """Sparse graphs in the forms that scikit-learn takes as precomputed distances."""
 
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,23 +19,23 @@ class Edges(NamedTuple):
     columns: NDArray[np.int64]
     lengths: NDArray[np.float64]
 
-    def take(self, chosen: NDArray[Any]) -> Self:
+    def take(self, chosen: NDArray[Any]) -> "Edges":
         """The edges at a mask or at indices."""
-        return self._make(column[chosen] for column in self)
+        return Edges(*(column[chosen] for column in self))
 
-    def then(self, others: "Edges") -> Self:
+    def then(self, others: "Edges") -> "Edges":
         """These edges, followed by `others`."""
-        return self._make(map(np.concatenate, zip(self, others, strict=True)))
+        return Edges._make(map(np.concatenate, zip(self, others, strict=True)))
 
-    def both_ways(self) -> Self:
+    def both_ways(self) -> "Edges":
         """These edges and their reverses."""
         return self.then(Edges(self.columns, self.rows, self.lengths))
 
-    def undirected(self, count: int) -> Self:
+    def undirected(self, count: int) -> "Edges":
         """Each pair of `count` nodes once, from the lower, at the first length given for it."""
         low, high = np.minimum(self.rows, self.columns), np.maximum(self.rows, self.columns)
         _, first = np.unique(low * count + high, return_index=True)
-        return self._make((low, high, self.lengths)).take(first)
+        return Edges(low, high, self.lengths).take(first)
 
     def to_sparse(self, shape: tuple[int, int]) -> Any:
         """A CSR array with stored zeros. Rows go by length, and ties by order of edge."""
