@@ -29,7 +29,7 @@ _FEWEST_FIXES_PER_DRIVE, _MOST_FIXES_PER_DRIVE = 10, 100
 _NOISE = {"gps": 5.0, "towers": 80.0}
 """Metres along each axis. A phone near the edge of a cell flickers between towers."""
 
-_BYTES_PER_TRIP = 1_500
+_BYTES_PER_TRIP = 1_600
 _TRIPS_PER_CHUNK = 1 << 10
 
 
@@ -144,7 +144,7 @@ def _populate(roads: Roads, count: int, rng: np.random.Generator) -> _People:
         leaves=np.column_stack([mornings, evenings])[group] + rng.uniform(-120, 120, (count, 2)),
         doors=doors,
         pace=rng.uniform(0.9, 1.1, count),
-        interval=rng.lognormal(math.log(28), 0.45, count).clip(6, 50),
+        interval=rng.lognormal(math.log(33), 0.4, count).clip(6, 50),
     )
 
 
@@ -206,4 +206,5 @@ def _drive(
 
 def _to_degrees(positions: Positions) -> Floats:
     radii = EARTH_RADIUS * np.array([math.cos(math.radians(_CENTER[1])), 1])
-    return _CENTER + np.degrees(as_points(positions) / radii)
+    degrees: Floats = _CENTER + np.degrees(as_points(positions) / radii)
+    return degrees
