@@ -32,7 +32,7 @@ def two_approximation(problem: Problem, near: Neighborhoods, bound: float) -> Gr
     failed = radius = min(float(least), FINITE)
     if best := attempt(radius):
         return best
-    for radius in (min(2 * failed, FINITE), min(4 * failed, FINITE), FINITE):  # noqa: B020
+    for radius in (min(2 * failed, FINITE), min(4 * failed, FINITE), FINITE):
         if best := attempt(radius):
             break
         failed = radius

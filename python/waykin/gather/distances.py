@@ -33,7 +33,7 @@ class Distances(Protocol):
     """Arguments are rows of the whole set, distinct and in rising order."""
 
     def nearest(self, queries: Rows, targets: Rows, count: int) -> tuple[Rows, Floats]:
-        """The rows of the `count` nearest targets, nearest first. At infinity, a row is arbitrary."""
+        """The rows of the `count` nearest targets, nearest first. Those at infinity are any."""
 
     def near_pairs(self, queries: Rows, targets: Rows, radius: float) -> tuple[Rows, Rows]:
         """The positions in `queries` (rising) and `targets` of all pairs at most `radius` apart."""
@@ -53,12 +53,11 @@ class Matrix:
         rows, gaps = np.empty(shape, np.int64), np.empty(shape)
         for piece in slices(len(queries), len(targets)):
             block = self.square[np.ix_(queries[piece], targets)]
-            best = np.empty((len(block), shape[1]), np.int64)
             # Partitioning alone breaks ties differently on different CPUs.
             last = np.partition(block, shape[1] - 1, axis=1)[:, shape[1] - 1, None]
             sure, tied = block < last, block == last
             sure |= tied & (tied.cumsum(axis=1) <= shape[1] - sure.sum(axis=1, keepdims=True))
-            best.flat = np.nonzero(sure)[1]
+            best = np.nonzero(sure)[1].reshape(len(block), -1)
             order = np.take_along_axis(block, best, 1).argsort(axis=1, kind="stable")
             best = np.take_along_axis(best, order, 1)
             rows[piece], gaps[piece] = targets[best], np.take_along_axis(block, best, 1)

@@ -1,0 +1,92 @@
+"""The route that searches, checked against the matrix that it never builds."""
+
+import numpy as np
+import plain_gathering as plain
+import pytest
+import waykin as wk
+from waykin.gather import distances, neighbors, solve
+
+N, K = 480, 6
+
+
+@pytest.fixture(autouse=True)
+def always_search(monkeypatch):
+    monkeypatch.setattr(solve, "MATRIX_UP_TO", 0)
+
+
+def clumps(rng, size):
+    return np.repeat(rng.random((N // size, 2)), size, axis=0) + rng.normal(0, 1e-5, (N, 2))
+
+
+SETS = {
+    "even": lambda rng: (rng.random((N, 2)), None),
+    "far outlier": lambda rng: (np.vstack([rng.random((N, 2)), [(1e9, 0)]]), None),
+    "identical": lambda rng: (np.zeros((N, 2)), None),
+    "many identical": lambda rng: (
+        rng.integers(3, size=(N, 2)) + (rng.random((N, 2)) < 0.01) / 3,
+        None,
+    ),
+    "clumps below k": lambda rng: (clumps(rng, K - 2), None),
+    "shared people": lambda rng: (rng.random((N, 2)), rng.integers(12, size=N)),
+    "one busy person": lambda rng: (
+        np.vstack([rng.random((180, 2)), rng.normal(0.5, 1e-5, (300, 2))]),
+        np.minimum(np.arange(N), 180),
+    ),
+    "all busy": lambda rng: (clumps(rng, 40), np.arange(N) // 40),
+    "busy and identical": lambda rng: (np.zeros((N, 2)), np.arange(N) // 80),
+}
+
+
+@pytest.mark.parametrize("outliers", [0, 7])
+@pytest.mark.parametrize("name", SETS)
+def test_awkward_sets(name, outliers):
+    points, persons = SETS[name](np.random.default_rng(1))
+    trips, matrix = plain.one_fix_trips(points), plain.matrix_of(points)
+    options = {"k": K, "persons": persons, "outliers": outliers}
+    ours = wk.k_gather(trips, wk.DiscreteFrechet(), **options)
+    paper = wk.k_gather(trips, wk.DiscreteFrechet(), refine=False, **options)
+    for groups in (ours, paper):
+        plain.check(groups, matrix, K, persons, outliers)
+        assert groups.lower_bound == pytest.approx(plain.lower_bound(matrix, K, persons, outliers))
+    assert ours.radius <= paper.radius
+    assert outliers or paper.radius <= 2 * ours.radius
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_unrefined_searches_stay_within_twice_the_optimum(seed):
+    rng = np.random.default_rng(seed)
+    points, persons = rng.random((30, 2)) ** 3, np.arange(30) % (7 if seed % 2 else 30)
+    trips, options = plain.one_fix_trips(points), {"k": 5, "persons": persons}
+    groups = wk.k_gather(trips, wk.DiscreteFrechet(), refine=False, **options)
+    assert groups.radius <= 2 * wk.k_gather(plain.matrix_of(points), exact=True, **options).radius
+
+
+def test_a_bound_that_is_too_dear_to_finish_is_still_a_bound(monkeypatch):
+    monkeypatch.setattr(neighbors, "_EXACT_NEIGHBORS", 1)
+    points, persons = SETS["all busy"](np.random.default_rng(2))
+    groups = wk.k_gather(plain.one_fix_trips(points), wk.DiscreteFrechet(), k=K, persons=persons)
+    assert 0 < groups.lower_bound <= plain.lower_bound(plain.matrix_of(points), K, persons)
+
+
+def test_no_matrix_of_a_large_set_is_built(monkeypatch):
+    sizes = []
+
+    def counting(trips, *arguments, **options):
+        sizes.append(len(trips))
+        return wk.pdist(trips, *arguments, **options)
+
+    monkeypatch.setattr(distances, "pdist", counting)
+    trips = plain.one_fix_trips(np.random.default_rng(0).normal(size=(4000, 2)))
+    assert wk.k_gather(trips, wk.DiscreteFrechet(), k=10).sizes.min() >= 10
+    assert max(sizes) < 500
+
+
+@pytest.mark.parametrize("refine", [True, False])
+@pytest.mark.parametrize("measure", [wk.DTW(), wk.Frechet(3, ends="strict"), wk.Jaccard()])
+def test_measures_with_ties_infinities_and_no_triangle_inequality(measure, refine):
+    rng = np.random.default_rng(3)
+    times = np.arange(5) + 100 * rng.integers(9, size=(300, 1))
+    trips = wk.Trajectories.from_arrays(rng.random((300, 5, 2)) * 9, times).to_cells(1)
+    groups = wk.k_gather(trips, measure, k=K, refine=refine, threads=1)
+    plain.check(groups, wk.cdist(trips, trips, measure), K)
+    assert np.array_equal(groups.labels, wk.k_gather(trips, measure, k=K, refine=refine).labels)
