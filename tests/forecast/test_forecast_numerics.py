@@ -135,6 +135,13 @@ def test_momentum_variance_is_the_integral_of_its_kicks(at):
     )
 
 
+def test_a_spread_as_small_as_rounding():
+    variance = np.outer(np.logspace(-34, -18, 200), [1, 0])
+    model = fc.Gaussian([0, 0], [20, -1.8], variance)
+    assert model.hiding_radius(60) == pytest.approx(60 * np.hypot(20, 1.8), rel=1e-9)
+    assert model.hiding_time(600) == pytest.approx(600 / np.hypot(20, 1.8), rel=1e-9)
+
+
 def test_hiding_at_once_and_never():
     model = fc.Linear([0, 0], [[0, 0], [0, 0], [2, 0]], cloak_radius=[0, 500, 0])
     assert model.hiding_time(100) == pytest.approx([np.inf, 0, 50])

@@ -107,6 +107,8 @@ def solve(rising: Callable[[Rows, Floats], Floats], low: Floats, high: Floats) -
     root = low.copy()
     rows = np.flatnonzero(high > low)
     rows = rows[rising(rows, low[rows]) < 0]
+    root[rows] = high[rows]  # Stands where the range is so narrow that rounding hides the rise.
+    rows = rows[rising(rows, high[rows]) > 0]
 
     def at(x: Any, rows: Any) -> Any:
         return rising(rows.astype(np.intp), x)
