@@ -25,7 +25,7 @@ from benches.job import (
     takes_at_most,
 )
 from benches.jobs.search import within
-from benches.tracks import Floats, Track, Tracks
+from benches.tracks import Floats, Tracks
 
 K = 10
 SAMPLED = 100
@@ -64,12 +64,7 @@ def shifted_taxis(count: int, rng: Generator) -> wk.Trajectories:
 
 
 def commuters(count: int, rng: Generator) -> wk.Trajectories:
-    trips = wk.datasets.commuters(count, seed=int(rng.integers(2**31)))
-    if not trips.lonlat:
-        return trips
-    every_fix = Track(trips._fixes.points, np.empty(0))
-    (points,) = Tracks([every_fix]).metres
-    return wk.Trajectories(replace(trips._fixes, points=points, lonlat=False), trips.ids)
+    return wk.datasets.commuters(count, seed=int(rng.integers(2**31)))
 
 
 def fleet(source: Source, count: int) -> Data:
