@@ -187,3 +187,15 @@ def test_the_manual_lists_every_usual_name():
     manual = (Path(__file__).parents[2] / "docs/reading.md").read_text(encoding="utf-8")
     for rank in (*roles.TRIP, *roles.MOVER, *roles.TIME, *roles.LON, *roles.LAT, *roles.PLACE):
         assert "| " + ", ".join(f"`{name}`" for name in rank.split()) + " |" in manual
+
+
+def test_days_follow_the_zone_that_the_times_were_given_in():
+    local = pd.to_datetime(["2024-05-01 18:00", "2024-05-01 23:00", "2024-05-02 01:00"])
+    frame = pd.DataFrame({"id": 1, "time": local, "x": 0, "y": 0})
+    zoned = frame.assign(time=local.tz_localize("America/New_York"))
+    for trips in (
+        wk.Trajectories.from_frame(frame, tz="America/New_York"),
+        wk.Trajectories.from_frame(zoned),
+    ):
+        assert trips.split(every="1d").lengths.tolist() == [2, 1]
+        assert trips.retime("day")[0].times[0] == 18 * 3600

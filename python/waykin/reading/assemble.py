@@ -30,6 +30,7 @@ class Rows:
 def assemble(rows: Rows, options: Options, chosen: Mapping[str, str]) -> Trajectories:
     """Leave out unusable rows, group the others by id and sort each group by time."""
     times, clock = (None, None) if rows.times is None else _on_one_clock(rows, options)
+    zone = options.tz or (rows.times.zone if rows.times else None)
     rows.times = None
     keep, dropped = _usable(rows, times, chosen)
     kept = slice(None) if keep.all() else np.flatnonzero(keep)
@@ -57,7 +58,7 @@ def assemble(rows: Rows, options: Options, chosen: Mapping[str, str]) -> Traject
         if column is not None:
             column.flags.writeable = False
     fixes = Fixes(offsets, points, rows.lonlat, times, clock, places, labels)
-    return Trajectories(fixes, ids, persons=persons, dropped=dropped, columns=chosen)
+    return Trajectories(fixes, ids, persons=persons, dropped=dropped, columns=chosen, zone=zone)
 
 
 def _by_first_row(codes: NDArray[np.int32], count: int) -> tuple[NDArray[np.int32], NDArray[Any]]:
@@ -72,7 +73,7 @@ def _by_first_row(codes: NDArray[np.int32], count: int) -> tuple[NDArray[np.int3
 
 def _on_one_clock(rows: Rows, options: Options) -> tuple[NDArray[Any], Clock]:
     assert rows.times is not None
-    values, in_utc = rows.times
+    values, in_utc, _ = rows.times
     if np.any(in_utc):
         local = ~(np.isnat(values) | in_utc)
         times, clock = as_times(values, tz="UTC")

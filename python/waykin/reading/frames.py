@@ -1,5 +1,6 @@
 """Collections from data frames."""
 
+import re
 from collections.abc import Sequence
 from datetime import tzinfo
 from typing import Any, Literal
@@ -12,6 +13,8 @@ from waykin.reading.arrays import ArrayTable
 from waykin.reading.build import build
 from waykin.reading.neighbours import unwrap
 from waykin.reading.table import Columns, Options, Times
+
+_ZONE_NAME = re.compile(r"[A-Z]\w+(/[\w+-]+)+")
 
 
 def from_frame(
@@ -66,7 +69,8 @@ class FrameTable(ArrayTable):
         series = self._frame[name]
         if name in self.instants and series.dtype.time_zone is not None:
             in_utc = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
-            return Times(in_utc.to_numpy(), True)
+            zone = series.dtype.time_zone
+            return Times(in_utc.to_numpy(), True, zone if _ZONE_NAME.fullmatch(zone) else None)
         return super().times(name, date, options)
 
     def _column(self, name: str) -> NDArray[Any]:

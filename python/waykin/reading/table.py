@@ -56,6 +56,8 @@ class Times(NamedTuple):
     values: NDArray[Any]
     in_utc: NDArray[np.bool_] | bool = False
     """Which of the instants came with a zone."""
+    zone: str | None = None
+    """That zone, if it has a name. A bare offset has none, as it does not know the seasons."""
 
 
 class Table(Protocol):
