@@ -8,14 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 
-@contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Yield a temporary path to write, and rename it over `path` if the block succeeds.
-
-    The temporary file has the same name as `path`, so writers that choose a format by suffix
-    work. It does not exist yet, and sits in a hidden folder beside `path` that is removed
-    whatever happens. A file that is replaced keeps its permissions; a link is written through.
-    """
+def check_writable(path: str | os.PathLike[str]) -> Path:
+    """The real file that `path` names, or an error that says why it cannot be written."""
     named = Path(path).expanduser()
     target = Path(os.path.realpath(named))
     if target.is_dir():
@@ -26,8 +20,20 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         raise ValueError(f"cannot write {named}: there is no folder {target.parent}. Create it.")
     if not os.access(target.parent, os.W_OK):
         raise ValueError(f"cannot write {named}: its folder is read-only. Choose another folder.")
+    return target
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a temporary path to write, and rename it over `path` if the block succeeds.
+
+    The temporary file has the same name as `path`, so writers that choose a format by suffix
+    work. It does not exist yet, and sits in a hidden folder beside `path` that is removed
+    whatever happens. A file that is replaced keeps its permissions; a link is written through.
+    """
+    target = check_writable(path)
     with tempfile.TemporaryDirectory(prefix=".waykin-", dir=target.parent) as folder:
-        draft = Path(folder, named.name)
+        draft = Path(folder, Path(path).name)
         yield draft
         with draft.open("rb+") as written:
             os.fsync(written.fileno())

@@ -99,6 +99,15 @@ def test_fifty_trips_by_one_person_count_once():
     assert_allclose(release.trajectories[0].points[:, 1], 210)
 
 
+def test_a_person_in_many_groups_has_strangers_in_each():
+    roads = [road(0)] * 50 + [road(600)] * 12
+    trips = wk.Trajectories.from_arrays(roads, persons=["commuter"] * 50 + list(range(12)))
+    release = wk.anonymize(trips, wk.Frechet(), k=4)
+    assert len(release.sizes) > 1
+    assert release.sizes.min() >= 4
+    assert min(published.points[:, 1].min() for published in release.trajectories) > 449
+
+
 def test_a_dense_trip_counts_once_and_its_number_of_fixes_is_not_told():
     (published,) = one_group([road(0, 5001), road(100), road(500)]).trajectories
     assert_allclose(published.points, road(200, 32), atol=1e-6)

@@ -95,6 +95,16 @@ def test_a_hundred_nights_at_home_do_not_average_out_to_the_home(option):
     assert (centers.reshape(100, 16, 2) == centers[:16]).all()
 
 
+@pytest.mark.parametrize("seed", range(25))
+def test_few_people_on_few_spots_both_keep_and_share_their_discs(seed):
+    rng = np.random.default_rng(seed)
+    positions, k = rng.integers(0, 6, (40, 2)) ** 3.0, int(rng.integers(2, 5))
+    persons = rng.permutation(40) % rng.integers(k, 12)
+    centers, radii = wk.cloak(positions, k=k, persons=persons, seed=seed)
+    assert_discs_are_kept(positions, persons, centers, radii)
+    assert min(map(len, sharers(centers, radii, persons))) >= k
+
+
 def test_k_counts_people_and_not_rows():
     positions = np.r_[np.random.default_rng(5).normal(0, 1, (50, 2)), [(900, 0), (0, 900)]]
     persons = ["ann"] * 50 + ["bo", "cy"]

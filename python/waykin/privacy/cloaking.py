@@ -9,7 +9,6 @@ from waykin._checks import as_flag
 from waykin.collection.arguments import as_amount, length_unit
 from waykin.collection.arrays import _first_fault, _to_floats
 from waykin.collection.fixes import LARGEST_COORDINATE, Fixes
-from waykin.collection.spaces import space_of
 from waykin.collection.sphere import Floats
 from waykin.collection.trajectories import Trajectories
 from waykin.gather.inputs import as_people
@@ -23,9 +22,13 @@ from waykin.privacy.discs import (
     displaced,
     finest_radius,
     noise_from,
+    widened,
 )
-from waykin.privacy.keeping import kept_discs
-from waykin.privacy.people import as_crowd, people_in_groups
+from waykin.privacy.keeping import kept_and_shared, kept_discs
+from waykin.privacy.people import as_crowd
+
+_MARGIN = 1.1, 1.6
+"""A shared disc's rim is at least this many times as far out as its farthest member, at random."""
 
 
 def cloak(
@@ -103,36 +106,10 @@ def _of_radius(
 def _shared(
     fixes: Fixes, k: int, people: NDArray[np.int64] | None, noise: Noise
 ) -> tuple[Discs, NDArray[np.int64]]:
-    """The discs of a k-gather.
-
-    People who keep an older disc can leave a newer one with fewer than `k`. Its group then joins
-    the nearest, until no disc is short.
-    """
     spots = Trajectories(fixes, np.arange(len(fixes.offsets) - 1))
     labels = k_gather(spots, DiscreteFrechet(), k=k, persons=people).labels
     draws = noise(3 * (int(labels.max()) + 1)).reshape(3, -1)
-    while True:
-        discs = around_groups(fixes, labels, draws)
-        if people is None:
-            return discs, labels
-        chosen = kept_discs(fixes, people, discs, labels)
-        sizes = people_in_groups(chosen, people)
-        short = np.flatnonzero((sizes > 0) & (sizes < k))
-        if not len(short):
-            return discs, chosen
-        joined = _join_nearest(space_of(fixes).embed(discs.centers), short, np.flatnonzero(sizes))
-        labels, draws = joined[labels], draws[:, np.unique(joined, return_index=True)[1]]
-
-
-def _join_nearest(
-    centers: Floats, short: NDArray[np.int64], used: NDArray[np.int64]
-) -> NDArray[np.int64]:
-    """New labels, once each of the `short` groups has joined the nearest other `used` one."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-    from scipy.spatial import KDTree
-
-    first, second = used[KDTree(centers[used]).query(centers[short], k=2)[1]].T
-    nearest = np.where(first == short, second, first)
-    links = coo_array((np.ones(len(short)), (short, nearest)), shape=(len(centers),) * 2)
-    return np.asarray(connected_components(links, directed=False)[1], np.int64)
+    tight, margins = around_groups(fixes, labels, draws[:2]), np.interp(draws[2], (0, 1), _MARGIN)
+    if people is None:
+        return widened(tight, margins, fixes.lonlat), labels
+    return kept_and_shared(fixes, people, tight, margins, labels, k)

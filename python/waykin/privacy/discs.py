@@ -20,9 +20,6 @@ Noise: TypeAlias = Callable[[int], Floats]
 WHOLE_GLOBE = math.pi * EARTH_RADIUS
 """The radius of a disc that covers it."""
 
-_MARGIN = 1.1, 1.6
-"""A group's rim is this many times as far out as its farthest member, at random."""
-
 _NORTH_POLE = np.array([0.0, 0.0, 1.0])
 
 
@@ -60,10 +57,10 @@ def displaced(points: Floats, radii: Floats, draws: Floats, lonlat: bool) -> Flo
 
 
 def around_groups(fixes: Fixes, labels: NDArray[np.int64], draws: Floats) -> Discs:
-    """A disc for each label, from three rows of uniform `draws`.
+    """A disc for each label, from two rows of uniform `draws`.
 
-    The smallest disc would have members on its rim, and from the members' mean all but one of
-    them could solve for the last. So both the centre and the margin are random.
+    The centre is random, since from the members' mean all but one of them could solve for the
+    last. A member may be on the rim until the disc is `widened`.
     """
     assert fixes.points is not None
     space = space_of(fixes)
@@ -83,8 +80,14 @@ def around_groups(fixes: Fixes, labels: NDArray[np.int64], draws: Floats) -> Dis
     if (together := spreads < finest).any():
         spreads[together] = _to_next_position(fixes, middles[together], finest)
     centers = displaced(middles, spreads, draws, fixes.lonlat)
-    radii = np.maximum(farthest_from(centers), spreads) * np.interp(draws[2], (0, 1), _MARGIN)
-    return Discs(centers, np.minimum(radii, WHOLE_GLOBE if fixes.lonlat else np.inf))
+    return Discs(centers, np.maximum(farthest_from(centers), spreads))
+
+
+def widened(discs: Discs, margins: Floats, lonlat: bool) -> Discs:
+    """The discs with their radii multiplied, so that nobody is on a rim."""
+    return Discs(
+        discs.centers, np.minimum(discs.radii * margins, WHOLE_GLOBE if lonlat else np.inf)
+    )
 
 
 def _to_next_position(fixes: Fixes, spots: Floats, finest: float) -> Floats:
@@ -100,5 +103,6 @@ def _to_next_position(fixes: Fixes, spots: Floats, finest: float) -> Floats:
             "all positions are the same, so a disc that fits them would give them away: "
             "use radius= instead of k="
         )
-    grains: Floats = KDTree(distinct).query(space.embed(spots) / grain, k=[2])[0][:, 0]
-    return np.maximum(grains, 1) * finest
+    grains = KDTree(distinct).query(space.embed(spots) / grain, k=[2])[0]
+    sizes: Floats = np.ravel(grains).clip(1) * finest
+    return sizes

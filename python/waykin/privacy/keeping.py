@@ -10,7 +10,12 @@ from numpy.typing import NDArray
 
 from waykin.collection.fixes import BATCH, EARTH_RADIUS, Fixes
 from waykin.collection.spaces import space_of
-from waykin.privacy.discs import Discs
+from waykin.collection.sphere import Floats
+from waykin.privacy.discs import Discs, widened
+from waykin.privacy.people import people_in_groups
+
+_CANDIDATES = 16
+"""How many of the nearest discs are tried for a position whose own is withdrawn."""
 
 Vector = list[float]
 Disc = tuple[int, Vector, float]
@@ -70,3 +75,41 @@ def kept_discs(
     kept = np.empty_like(offered)
     kept[order] = np.fromiter(choices(), np.int64, len(order))
     return kept
+
+
+def kept_and_shared(
+    fixes: Fixes,
+    people: NDArray[np.int64],
+    tight: Discs,
+    margins: Floats,
+    labels: NDArray[np.int64],
+    k: int,
+) -> tuple[Discs, NDArray[np.int64]]:
+    """Widened discs and the disc of each row, such that `k` people report every disc in use.
+
+    People who keep an older disc can leave a newer one short of `k`. The shortest are withdrawn,
+    their rows go to the discs that must grow least to hold them, and everyone chooses again.
+    """
+    from scipy.spatial import KDTree
+
+    assert fixes.points is not None
+    space = space_of(fixes)
+    vectors, centers = space.embed(fixes.points), space.embed(tight.centers)
+    offered, radii, live = labels.copy(), tight.radii.copy(), np.ones(len(centers), bool)
+    while True:
+        discs = widened(Discs(tight.centers, radii), margins, fixes.lonlat)
+        chosen = kept_discs(fixes, people, discs, offered)
+        sizes = people_in_groups(chosen, people)
+        short = np.flatnonzero((sizes > 0) & (sizes < k))
+        if not len(short):
+            return discs, chosen
+        # Only half, since their rows may fill the rest. A last disc has everybody, so this ends.
+        shortest = short[np.argsort(sizes[short], kind="stable")[: (len(short) + 1) // 2]]
+        live[shortest] = False
+        rows, left = np.flatnonzero(~live[offered]), np.flatnonzero(live)
+        ranks = np.arange(min(_CANDIDATES, len(left))) + 1
+        near = left[KDTree(centers[left]).query(vectors[rows], k=ranks)[1]]
+        distances = space.distance(vectors[rows, None], centers[near])
+        best = np.arange(len(rows)), (distances - radii[near]).clip(0).argmin(axis=1)
+        offered[rows] = near[best]
+        np.maximum.at(radii, near[best], distances[best])

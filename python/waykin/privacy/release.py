@@ -2,27 +2,15 @@
 
 import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from waykin._files import replacing
+from waykin._tables import write_table
 from waykin.collection.display import axis_names, counted
 from waykin.collection.fixes import Clock
 from waykin.collection.trajectories import Trajectories
-from waykin.reading.sql import database, literal
-
-_FORMATS = {
-    ".csv": "FORMAT csv, COMPRESSION none",
-    ".csv.gz": "FORMAT csv, COMPRESSION gzip",
-    ".parquet": "FORMAT parquet",
-}
-_SQL_TIMES = {
-    Clock.ZONED: "make_timestamp(time)::TIMESTAMPTZ",
-    Clock.UNZONED: "make_timestamp(time)",
-}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,27 +43,14 @@ class Release:
         Its columns are ``id`` (the group's number), ``time``, the position and ``people``.
         `waykin.read` reads it.
         """
-        import duckdb
-
-        options = file_format(path)
-        columns = self._columns()
-        time = _SQL_TIMES.get(self.trajectories._fixes.clock or Clock.SECONDS)
-        selected = f"* REPLACE ({time} AS time)" if time else "*"
-        with replacing(path) as draft, database() as db:
-            db.connection.register("fixes", columns)
-            try:
-                db.run(f"COPY (SELECT {selected} FROM fixes) TO {literal(str(draft))} ({options})")
-            except duckdb.IOException as error:
-                raise OSError(f"cannot write {path}: {error}") from error
-
-    def _columns(self) -> dict[str, NDArray[Any]]:
         fixes = self.trajectories._fixes
         assert fixes.points is not None
         columns: dict[str, NDArray[Any]] = {"id": fixes.owners()}
-        if (times := fixes.times) is not None:
-            columns["time"] = times.view(np.int64) if times.dtype.kind == "M" else times
+        if fixes.times is not None:
+            columns["time"] = fixes.times
         columns.update(zip(axis_names(fixes), fixes.points.T.copy(), strict=True))
-        return columns | {"people": fixes.per_fix(self.sizes)}
+        columns["people"] = fixes.per_fix(self.sizes)
+        write_table(columns, path, utc=fixes.clock is Clock.ZONED)
 
     def __repr__(self) -> str:
         unit = " m" if self.trajectories.lonlat else ""
@@ -83,14 +58,6 @@ class Release:
         return (
             f"<Release: {counted(len(self.sizes), 'group', 'groups')} of "
             f"{fewest if fewest == most else f'{fewest} to {most}'} people, "
-            f"distortion {self.distortion:,.5g}{unit} (at most {self.max_distortion:,.6g}{unit}), "
+            f"distortion {self.distortion:,.7g}{unit} (at most {self.max_distortion:,.7g}{unit}), "
             f"{counted(self.left_out, 'trip', 'trips')} left out>"
         )
-
-
-def file_format(path: str | os.PathLike[str]) -> str:
-    """DuckDB's options for the format that the suffix of `path` names."""
-    for suffix, options in _FORMATS.items():
-        if Path(path).name.lower().endswith(suffix):
-            return options
-    raise ValueError(f"cannot tell the format of {path}: end its name in {' or '.join(_FORMATS)}")
