@@ -19,12 +19,14 @@ SETS = [
     ("porto_trips", wk.Frechet()),
     ("porto_trips", wk.DTW()),
     ("ais_nyharbor_week", wk.DiscreteFrechet()),
-    ("ibtracs_storms", wk.Frechet()),
+    ("ibtracs_storms", wk.DiscreteFrechet()),
     ("hangzhou_cells", wk.DiscreteFrechet()),
     ("marc_foursquare_nyc", wk.DiscreteFrechet()),
     ("marc_foursquare_nyc", wk.Edit()),
     ("marc_gowalla", wk.DiscreteFrechet()),
+    ("marc_gowalla", wk.Jaccard()),
     ("giscup2017_curves", wk.Frechet()),
+    ("berlinmod_brussels_synthetic", wk.DiscreteFrechet()),
 ]
 
 
@@ -75,7 +77,7 @@ def print_real_sets(words: list[str]) -> None:
             )
 
 
-def print_small_sets(count: int = 200) -> None:
+def print_small_sets(count: int = 100) -> None:
     rng, ratios = np.random.default_rng(0), []
     for _ in range(count):
         matrix, k = pdist(rng.random((rng.integers(8, 31), 2))), int(rng.integers(2, 7))

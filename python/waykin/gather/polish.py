@@ -12,8 +12,8 @@ from waykin.gather.region import LARGEST, Layout, Region
 _ADJACENT = 8
 """How many of the nearest centres count as a group's neighbours."""
 
-_SHAKEN_ROWS = 20_000
-"""What random moves may cost a set that is one region: their number times its rows."""
+_BUDGET = 3e8
+"""For a set that is one region; see `Region`."""
 
 _THOROUGH_UP_TO = 10_000
 """Rows. Larger sets get one pass, over smaller regions."""
@@ -28,7 +28,7 @@ def polish(problem: Problem, groups: Groups, radius: float, progress: bool | Non
         for turn in range(passes):
             done = turn * len(problem)
             for rows in _regions(problem, groups, size, turn):
-                region = Region(problem, rows)
+                region = Region(problem, rows, _BUDGET if len(problem) <= size else _BUDGET / 8)
                 layout = _improve(region, region.read(groups), radius, 4 if thorough else 0)
                 if len(problem) <= size:
                     layout = _shake(region, layout, radius)
@@ -75,7 +75,9 @@ def _improve(region: Region, layout: Layout, radius: float, patience: int) -> La
 def _shake(region: Region, layout: Layout, radius: float) -> Layout:
     """Move one centre at random, many times, and keep what settles lower."""
     rng, able = np.random.default_rng(0), np.flatnonzero(region.could_be_centers(radius))
-    for _ in range(min(2 * len(able), _SHAKEN_ROWS // len(region.rows))):
+    for _ in range(2 * len(able)):
+        if region.budget <= 0:
+            break
         centers = layout.centers.copy()
         centers[rng.integers(len(centers))] = rng.choice(able)
         if trial := _try(region, np.unique(centers), layout, radius):
@@ -97,7 +99,7 @@ def _settle(region: Region, layout: Layout, radius: float) -> Layout:
         if not assigned.cost < layout.cost:
             return layout
         layout = _recenter(region, assigned, radius)
-        if layout is assigned:
+        if layout is assigned or region.budget <= 0:
             return layout
 
 
@@ -118,7 +120,7 @@ def _other_centers(region: Region, layout: Layout, radius: float, count: int) ->
     """Promising changes: one more centre, one fewer, or one moved from where it is least use."""
     centers, matrix = layout.centers, region.matrix
     has_room = (len(centers) + 1) * region.k <= len(matrix)
-    if not (count or has_room):
+    if not (count or has_room) or region.budget <= 0:
         return
     # A new centre saves on the rows that it would bring nearer, and pays to make up its k.
     changes = np.sort(matrix - layout.gap, axis=1)

@@ -7,7 +7,7 @@ import numpy as np
 from waykin.gather.distances import Floats, Mask, Rows
 from waykin.gather.problem import Groups, Problem, first_in_row
 
-LARGEST = 1500
+LARGEST = 1000
 """Rows beyond which one assignment would take more than a moment."""
 
 
@@ -24,10 +24,14 @@ class Layout(NamedTuple):
 
 
 class Region:
-    """Some rows, which must hold every member of any group that they touch."""
+    """Some rows, which must hold every member of any group that they touch.
 
-    def __init__(self, problem: Problem, rows: Rows) -> None:
-        self.rows, self.k = rows, problem.k
+    Assignments draw their rough cost from `budget`, and searches stop when it is gone. Unlike a time
+    limit, that gives the same result on every machine.
+    """
+
+    def __init__(self, problem: Problem, rows: Rows, budget: float) -> None:
+        self.rows, self.k, self.budget = rows, problem.k, budget
         self.matrix = problem.distances.among(rows)
         distinct, self._people = np.unique(problem.people[rows], return_inverse=True)
         self._has_repeats = len(distinct) < len(rows)
@@ -60,6 +64,7 @@ class Region:
         from scipy.optimize import linear_sum_assignment
 
         gaps, everyone = self.matrix[centers], np.arange(len(self.rows))
+        self.budget -= len(everyone) ** 2.5
         nearest = gaps.argmin(axis=0)
         least = gaps[nearest, everyone]
         allowed = gaps <= radius

@@ -13,6 +13,9 @@ _STEPS = 40
 _REPAIRS = 500
 """Regions to rearrange at most. Real sets need a few; evenly spread ones could take any number."""
 
+_BUDGET = 3e9
+"""For all regions together; see `Region`. It is the limit that a large k meets first."""
+
 _CLOSE_ENOUGH = 1.004
 """Radii this near to one that failed are not tried."""
 
@@ -21,7 +24,7 @@ def tighten(
     problem: Problem, groups: Groups, near: Neighborhoods, bound: float, needs: Floats
 ) -> None:
     """Bring every row within a goal, which starts at `bound` and rises where a region cannot."""
-    goal, excused = bound, np.zeros(len(problem), bool)
+    goal, budget, excused = bound, _BUDGET, np.zeros(len(problem), bool)
     hardest = np.argsort(-needs, kind="stable")[: problem.outliers]
     excused[hardest[needs[hardest] > bound]] = True
     if excused.any():
@@ -36,7 +39,7 @@ def tighten(
         rows = _surroundings(problem, groups, near, worst)
         if not len(rows):
             return
-        region = Region(problem, rows)
+        region = Region(problem, rows, budget)
         # Other rows may lie at the region's edge, cut off from their best centres: it is enough
         # that they get no worse.
         is_part = len(rows) < len(problem)
@@ -51,7 +54,7 @@ def tighten(
             return
         region.write(layout, groups)
         excused[rows] = layout.owner < 0
-        goal = max(goal, _radius(layout, tolerated))
+        goal, budget = max(goal, _radius(layout, tolerated)), region.budget
 
 
 def _surroundings(problem: Problem, groups: Groups, near: Neighborhoods, row: int) -> Rows:
@@ -89,7 +92,7 @@ def _least_radius(
     if found := _search(region, start, np.maximum(tolerated, goal), spare):
         return found
     radii = np.unique(region.matrix[(region.matrix > goal) & (region.matrix < worst)])
-    while len(radii):
+    while len(radii) and region.budget > 0:
         radius = radii[len(radii) // 2]
         if layout := _search(region, found or start, np.maximum(tolerated, radius), spare):
             found = layout
@@ -112,6 +115,8 @@ def _search(region: Region, start: Layout, limits: Floats, spare: int) -> Layout
     weights, tries = np.ones(len(able)), np.zeros(len(able))
     centers, newest = start.centers[able[start.centers]], -1
     for _ in range(_STEPS + len(start.centers)):
+        if region.budget <= 0:
+            break
         layout = _close_short(region, centers, limits, start.owner, near, weights, newest)
         centers, alone = layout.centers, layout.owner < 0
         if alone.sum() <= spare and len(centers):
