@@ -90,3 +90,9 @@ def test_measures_with_ties_infinities_and_no_triangle_inequality(measure, refin
     groups = wk.k_gather(trips, measure, k=K, refine=refine, threads=1)
     plain.check(groups, wk.cdist(trips, trips, measure), K)
     assert np.array_equal(groups.labels, wk.k_gather(trips, measure, k=K, refine=refine).labels)
+
+
+def test_tied_distances_do_not_pile_rows_into_one_group():
+    strangers = wk.Trajectories.from_places([[row] for row in range(1500)])
+    groups = wk.k_gather(strangers, wk.Jaccard(), k=5)
+    assert (groups.radius, groups.sizes.min(), len(groups.centers)) == (1, 5, 300)

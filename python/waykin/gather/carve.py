@@ -8,6 +8,9 @@ from waykin.gather.problem import Groups, Problem
 
 _ROUNDS = 3
 
+_BATCH = 200
+"""Spare members of large groups that are compared with each other at once."""
+
 
 def carve(problem: Problem, near: Neighborhoods) -> Groups:
     """Groups of near neighbours, which the rest join. The radius may be far from the least."""
@@ -29,6 +32,26 @@ def subdivide(problem: Problem, groups: Groups, radius: float) -> None:
             groups.join_nearest(problem, rest, FINITE)
         if opened * problem.k * 8 < len(spare):
             return
+
+
+def break_up(problem: Problem, groups: Groups, radius: float) -> None:
+    """Like `subdivide`, for large groups, among a batch of their spare members at a time.
+
+    Where many distances tie, every search names the same few rows, and the rest pile up.
+    """
+    spare = np.flatnonzero(~groups.core(problem) & (groups.gap > 0) & (groups.owner >= 0))
+    spare = spare[np.bincount(groups.owner[spare])[groups.owner[spare]] >= 2 * problem.k]
+    spare = spare[groups.owner[spare].argsort(kind="stable")]
+    size, opened = max(_BATCH, 2 * problem.k), 0
+    for start in range(0, len(spare) - problem.k + 1, size):
+        rows = np.sort(spare[start : start + size])
+        matrix = problem.distances.among(rows)
+        order = (matrix - np.eye(len(rows))).argsort(axis=1, kind="stable")
+        gaps = np.take_along_axis(matrix, order, 1)
+        near = Neighborhoods(rows[order], gaps, gaps[:, problem.k - 1], np.zeros(len(rows), bool))
+        opened += _open_groups(problem, groups, rows, near, radius)
+    if opened:
+        groups.join_nearest(problem, np.sort(spare[~groups.core(problem)[spare]]), FINITE)
 
 
 def _open_groups(

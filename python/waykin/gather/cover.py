@@ -14,12 +14,12 @@ def two_approximation(problem: Problem, near: Neighborhoods, bound: float) -> Gr
     Centres more than 2·optimum apart lie in different optimal groups, which can fill them. So every
     R from there up succeeds, and a radius is small enough once the float below it has failed.
     """
-    if problem.outliers:
-        order = near.reach.argsort(kind="stable")
-    elif isinstance(problem.distances, Matrix):
-        order = problem.rows
-    else:
+    is_searched = not isinstance(problem.distances, Matrix)
+    if is_searched:
+        # In a random order, a dense clump is covered before much of it can share one batch.
         order = np.random.default_rng(0).permutation(len(problem))
+    else:
+        order = near.reach.argsort(kind="stable") if problem.outliers else problem.rows
 
     def attempt(radius: float) -> Groups | None:
         able = (near.reach <= radius) | ~near.complete
@@ -40,7 +40,7 @@ def two_approximation(problem: Problem, near: Neighborhoods, bound: float) -> Gr
         return None
 
     # A step on a large set is dear, so there it is enough that the bound proves the factor.
-    enough = bound if isinstance(problem.distances, Matrix) else 2 * bound
+    enough = 2 * bound if is_searched else bound
     halve = True
     while (top := best.radius(problem.outliers)) > max(enough, np.nextafter(failed, np.inf)):
         radius = failed + (top - failed) / 2 if halve else float(np.nextafter(top, 0))

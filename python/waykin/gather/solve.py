@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from waykin._checks import as_count, as_flag, as_threads
 from waykin.collection.trajectories import Trajectories
-from waykin.gather.carve import carve, subdivide
+from waykin.gather.carve import break_up, carve, subdivide
 from waykin.gather.cover import two_approximation
 from waykin.gather.distances import FINITE, Distances, Floats, Matrix, Searches
 from waykin.gather.exact import MOST_ROWS, least_radius
@@ -122,8 +122,10 @@ def _solve(
             f"allow more outliers=, {remedy}or lower k"
         )
     if refine:
-        subdivide(problem, groups, groups.radius(problem.outliers))
-        polish(problem, groups, groups.radius(problem.outliers), progress)
+        least = groups.radius(problem.outliers)
+        subdivide(problem, groups, least)
+        break_up(problem, groups, least)
+        polish(problem, groups, least, progress)
     radius = groups.radius(problem.outliers)
     groups.join_nearest(problem, np.flatnonzero(groups.owner < 0), radius)
     return groups, radius if exact else bound

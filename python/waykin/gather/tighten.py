@@ -36,30 +36,39 @@ def tighten(
         worst = int(gaps.argmax())
         if gaps[worst] <= goal:
             return
-        rows = _surroundings(problem, groups, near, worst)
-        if not len(rows):
-            return
-        region = Region(problem, rows, budget)
-        # Other rows may lie at the region's edge, cut off from their best centres: it is enough
-        # that they get no worse.
-        is_part = len(rows) < len(problem)
-        tolerated = np.where(is_part & (rows != worst), np.minimum(gaps[rows], FINITE), 0)
-        start, spare = region.read(groups), int(excused[rows].sum())
         unused = problem.outliers - int(excused.sum())
-        layout = _search(region, start, np.maximum(tolerated, goal), spare) if unused else None
-        layout = layout or _least_radius(
-            region, start, tolerated, goal, gaps[worst], spare + unused
-        )
+        # A wider region has more ways to meet the goal. Failing that, a narrow one gives ground:
+        # it leaves a row out if it may, or else gets as near the goal as it can.
+        attempts = [(1, False), (1, True)] if unused else [(1, False), (3, False), (1, True)]
+        for width, gives_ground in attempts:
+            rows = _surroundings(problem, groups, near, worst, width)
+            if not len(rows):
+                return
+            region = Region(problem, rows, budget)
+            # Other rows may lie at the region's edge, cut off from their best centres: it is
+            # enough that they get no worse.
+            is_part = len(rows) < len(problem)
+            tolerated = np.where(is_part & (rows != worst), np.minimum(gaps[rows], FINITE), 0)
+            start, spare = region.read(groups), int(excused[rows].sum())
+            if gives_ground:
+                layout = _least_radius(region, start, tolerated, goal, gaps[worst], spare + unused)
+            else:
+                layout = _search(region, start, np.maximum(tolerated, goal), spare)
+            budget = region.budget
+            if layout:
+                break
         if layout is None:
             return
         region.write(layout, groups)
         excused[rows] = layout.owner < 0
-        goal, budget = max(goal, _radius(layout, tolerated)), region.budget
+        goal = max(goal, _radius(layout, tolerated))
 
 
-def _surroundings(problem: Problem, groups: Groups, near: Neighborhoods, row: int) -> Rows:
+def _surroundings(
+    problem: Problem, groups: Groups, near: Neighborhoods, row: int, width: int
+) -> Rows:
     """The rows of the groups near `row` or its neighbours. Empty if its own group is too large."""
-    wanted = min(max(120, 12 * problem.k), LARGEST)
+    wanted = min(width * max(120, 12 * problem.k), LARGEST)
     if len(problem) <= wanted:
         return problem.rows
     found, gaps = problem.distances.nearest(np.array([row]), problem.rows, wanted)
