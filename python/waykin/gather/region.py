@@ -26,8 +26,8 @@ class Layout(NamedTuple):
 class Region:
     """Some rows, which must hold every member of any group that they touch.
 
-    Assignments draw their rough cost from `budget`, and searches stop when it is gone. Unlike a time
-    limit, that gives the same result on every machine.
+    Assignments draw their rough cost from `budget`, and searches stop when it is gone. Unlike a
+    time limit, that gives the same result on every machine.
     """
 
     def __init__(self, problem: Problem, rows: Rows, budget: float) -> None:
