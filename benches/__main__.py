@@ -1,6 +1,6 @@
 """Time waykin beside its peers, and print the ratios as a Markdown table.
 
-Set WAYKIN_SIMD (avx512, avx2, sse4.2, neon or baseline) to force a vector level, and CGAL_PREFIX to
+Set WAYKIN_SIMD (avx512, avx2, neon or baseline) to force a vector level, and CGAL_PREFIX to
 the folder that holds CGAL's include/. The exit status is 1 if any answers disagree.
 """
 

@@ -9,8 +9,8 @@ from benches import data, ours, peers
 from benches.job import (
     CLOSE,
     EQUAL,
+    LIKE_CGAL,
     NEVER_BELOW,
-    WITHIN_1_MM,
     Call,
     Contender,
     Data,
@@ -46,7 +46,7 @@ def continuous(tracks: Data, times: float | None) -> list[Race]:
     return [
         Race(name, tracks, ours.pdist(measure), peers.CGAL_PDIST, target, check)
         for name, measure, check in [
-            ("Fréchet", wk.Frechet(), WITHIN_1_MM),
+            ("Fréchet", wk.Frechet(), LIKE_CGAL),
             ("Fréchet, 5 min window", wk.Frechet("5min"), NEVER_BELOW),
             ("Fréchet, 5 min window, varying speed", varying, NEVER_BELOW),
         ]

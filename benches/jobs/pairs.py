@@ -6,7 +6,7 @@ from typing import Any
 import waykin as wk
 
 from benches import data, ours, peers
-from benches.job import CLOSE, WITHIN_1_MM, Job, MemoryCap, Race, beats_peer, takes_at_most
+from benches.job import CLOSE, LIKE_CGAL, Job, MemoryCap, Race, beats_peer, takes_at_most
 
 
 def against_traj_dist(name: str, measure: Any, metric: str) -> Iterator[Job]:
@@ -39,7 +39,7 @@ JOBS = [
             ours.distance_of_arrays(wk.Frechet()),
             peers.CGAL_PAIR,
             beats_peer(4),
-            WITHIN_1_MM,
+            LIKE_CGAL,
         )
         for tracks in (data.TWO_ANIMALS, data.two_walks(10_000))
     ),

@@ -1,6 +1,7 @@
-"""Writing columns to a CSV or Parquet file, with neither pandas nor pyarrow."""
+"""Results as tables: in pandas, or in a file that needs neither pandas nor pyarrow."""
 
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from waykin._extras import require
 from waykin._files import replacing
 from waykin.reading.sql import database, identifier, literal
 
@@ -18,6 +20,18 @@ _FORMATS = {
 }
 _FORMULA = r"^\s*[=+@-]|^[\t\r]"
 _NEGATIVE_NUMBER = r"-\d+(\.\d+)?"
+
+
+class Tabular(ABC):
+    """A result with rows."""
+
+    @abstractmethod
+    def to_columns(self) -> dict[str, NDArray[Any]]:
+        """Its columns by name, which any frame library takes."""
+
+    def to_frame(self) -> Any:
+        """The columns of `to_columns` as a pandas frame."""
+        return require("pandas", "pandas").DataFrame(self.to_columns())
 
 
 def file_format(path: str | os.PathLike[str]) -> str:
@@ -44,7 +58,7 @@ def write_table(
             arrays[name] = values.astype("M8[us]").view(np.int64)
             column = f"make_timestamp({column})" + "::TIMESTAMPTZ" * utc
         elif values.dtype.kind not in "iufb":
-            arrays[name] = np.array(list(map(str, values.tolist())), object)
+            arrays[name] = np.array([v if v is None else str(v) for v in values.tolist()], object)
             column = _kept_as_text(column) if "csv" in options else f"{column}::VARCHAR"
         selected.append(f"{column} AS {identifier(name)}")
     with replacing(path) as draft, database() as db:

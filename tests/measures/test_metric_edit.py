@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 import reference
-from scipy.sparse.csgraph import shortest_path
-
 import waykin as wk
+from scipy.sparse.csgraph import shortest_path
 
 BRUTE_FORCE = {
     "any": reference.metric_edit_any_brute_force,

@@ -61,7 +61,7 @@ def test_blocks_of_a_large_matrix_land_in_their_cells():
 @pytest.mark.parametrize("symbols", [2, 40, 5000])
 def test_edit_across_words_and_strips(symbols):
     rng = np.random.default_rng(symbols)
-    lengths = 1, 63, 64, 65, 128, 129, 200, 256, 257, 600
+    lengths = 1, 63, 64, 2049, 65, 128, 129, 200, 4200
     trips = wk.Trajectories.from_places([rng.integers(0, symbols, n) for n in lengths])
     plain = [expected(a, b, wk.Edit()) for a, b in combinations(trips, 2)]
     assert np.array_equal(wk.cdist(trips, trips, wk.Edit()), squareform(plain))

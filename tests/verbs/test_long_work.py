@@ -7,9 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from samples import collection, measures
-
 import waykin as wk
+from samples import collection, measures
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and fork")
 

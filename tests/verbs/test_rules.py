@@ -8,9 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from samples import collection, measures
-
 import waykin as wk
+from samples import collection, measures
 from waykin import _core, _memory, _progress
 
 A = np.array([[0.0, 0], [4, 3], [8, 0]])

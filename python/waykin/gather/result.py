@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from waykin._extras import require
+from waykin._tables import Tabular
+from waykin.collection.display import counted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Gathering:
+class Gathering(Tabular):
     """Groups of at least k, each around one of its members.
 
     Attributes:
@@ -44,23 +45,18 @@ class Gathering:
         """The number of rows in each group."""
         return np.bincount(self.labels[self.labels >= 0], minlength=len(self.centers))
 
-    def to_frame(self) -> Any:
-        """A pandas frame with each row's id, its label, its centre's id and the distance."""
+    def to_columns(self) -> dict[str, NDArray[Any]]:
+        """Each row's id, its label, its centre's id and the distance."""
         center = self.ids[self.centers[self.labels]]
         if (self.labels < 0).any():
             center = np.where(self.labels < 0, np.array(None), center.astype(object))
-        columns = {"id": self.ids, "label": self.labels, "center": center}
-        return require("pandas", "pandas").DataFrame(columns | {"distance": self.distances})
+        return {"id": self.ids, "label": self.labels, "center": center, "distance": self.distances}
 
     def __repr__(self) -> str:
         least, most = self.sizes.min(), self.sizes.max()
         span = f"{least:,}" if least == most else f"{least:,} to {most:,}"
-        parts = [f"{_counted(len(self.centers), 'group')} of {span}"]
+        parts = [f"{counted(len(self.centers), 'group', 'groups')} of {span}"]
         if outliers := int((self.labels < 0).sum()):
-            parts.append(_counted(outliers, "outlier"))
+            parts.append(counted(outliers, "outlier", "outliers"))
         parts.append(f"radius {self.radius:,.6g} (lower bound {self.lower_bound:,.6g})")
         return f"<Gathering: {', '.join(parts)}>"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -40,7 +40,7 @@ def as_one(value: One, name: str, measure: Measure, lonlat: bool) -> Batch:
                 "trips[0], or use cdist"
             )
     elif not isinstance(value, Trajectory):
-        value = _collect([value], measure, lonlat, [name])
+        return as_many(_collect([value], measure, lonlat, [name]), name, measure)
     return as_many(value, name, measure)
 
 

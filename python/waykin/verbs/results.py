@@ -10,13 +10,14 @@ from numpy.typing import ArrayLike, NDArray
 from waykin._checks import as_count, as_flag
 from waykin._extras import require
 from waykin._memory import check_room
+from waykin._tables import Tabular
 from waykin.collection.labels import as_column, as_list
 from waykin.verbs import graphs
 from waykin.verbs.graphs import Edges
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Pairs:
+class Pairs(Tabular):
     """Pairs of near trajectories, as columns.
 
     Attributes:
@@ -44,9 +45,9 @@ class Pairs:
     ids: NDArray[Any]
     query_ids: NDArray[Any] | None
 
-    def to_frame(self) -> Any:
-        """A pandas frame with a row per pair: ``i``, ``j``, their ids and the distance."""
-        return _frame(self._edges(), self.ids, self.query_ids)
+    def to_columns(self) -> dict[str, NDArray[Any]]:
+        """A row per pair, for any frame library: ``i``, ``j``, their ids and the distance."""
+        return _columns(self._edges(), self.ids, self.query_ids)
 
     def to_sparse(self) -> Any:
         """A SciPy CSR array of the distances, as DBSCAN and other radius methods take it.
@@ -93,7 +94,7 @@ class Pairs:
         return f"<Pairs: {len(self):,} {_scope(self.ids, self.query_ids)}>"
 
 
-class Neighbors(tuple[NDArray[np.int64], NDArray[np.float64]]):
+class Neighbors(tuple[NDArray[np.int64], NDArray[np.float64]], Tabular):
     """``(indices, distances)``, with a row per query. Frames and graphs omit missing neighbours.
 
     Attributes:
@@ -144,10 +145,10 @@ class Neighbors(tuple[NDArray[np.int64], NDArray[np.float64]]):
             edges = edges.take(np.lexsort((edges.columns, edges.rows)))
         return Pairs(*edges, self.ids, self.query_ids)
 
-    def to_frame(self) -> Any:
-        """A pandas frame with a row per neighbour ``j`` of ``i``. The nearest has ``rank`` 1."""
+    def to_columns(self) -> dict[str, NDArray[Any]]:
+        """A row per neighbour ``j`` of ``i``, as for `Pairs`. The nearest has ``rank`` 1."""
         ranks = np.nonzero(self.indices >= 0)[1] + 1
-        return _frame(self._edges(), self.ids, self.query_ids).assign(rank=ranks)
+        return _columns(self._edges(), self.ids, self.query_ids) | {"rank": ranks}
 
     def to_sparse(self, *, include_self: bool = False) -> Any:
         """A SciPy CSR array with each query's neighbours in a row, as KNeighborsClassifier takes.
@@ -217,11 +218,12 @@ def _as_ids(ids: Any, name: str) -> NDArray[Any]:
     return as_column(as_list(ids, name, "ids"))
 
 
-def _frame(edges: Edges, ids: NDArray[Any], query_ids: NDArray[Any] | None) -> Any:
+def _columns(
+    edges: Edges, ids: NDArray[Any], query_ids: NDArray[Any] | None
+) -> dict[str, NDArray[Any]]:
     i, j, distance = edges
     id_i = (ids if query_ids is None else query_ids)[i]
-    columns = {"i": i, "j": j, "id_i": id_i, "id_j": ids[j], "distance": distance}
-    return require("pandas", "pandas").DataFrame(columns)
+    return {"i": i, "j": j, "id_i": id_i, "id_j": ids[j], "distance": distance}
 
 
 def _refuse_queries(query_ids: NDArray[Any] | None, what: str) -> None:

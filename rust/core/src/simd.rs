@@ -34,6 +34,10 @@ pub(crate) trait Real:
     fn store(self, values: &mut [f64]);
     /// The number in one lane.
     fn lane(self, lane: usize) -> f64;
+    /// The smallest lane.
+    fn least(self) -> f64;
+    /// The largest lane.
+    fn greatest(self) -> f64;
     /// The minimum, without the slow NaN rules of [`f64::min`].
     fn lesser(self, other: Self) -> Self;
     /// The maximum, without the slow NaN rules of [`f64::max`].
@@ -60,18 +64,6 @@ pub(crate) trait Real:
     fn or_zero(self, mask: Self::Mask) -> Self {
         Self::select(mask, self, self.splat(0.0))
     }
-
-    /// The smallest lane.
-    #[inline(always)]
-    fn least(self) -> f64 {
-        (1..Self::LANES).fold(self.lane(0), |least, lane| least.lesser(self.lane(lane)))
-    }
-
-    /// The largest lane.
-    #[inline(always)]
-    fn greatest(self) -> f64 {
-        (1..Self::LANES).fold(self.lane(0), |most, lane| most.greater(self.lane(lane)))
-    }
 }
 
 #[rustfmt::skip]
@@ -84,6 +76,8 @@ impl Real for f64 {
     #[inline(always)] fn load(self, values: &[f64]) -> Self { values[0] }
     #[inline(always)] fn store(self, values: &mut [f64]) { values[0] = self }
     #[inline(always)] fn lane(self, _: usize) -> f64 { self }
+    #[inline(always)] fn least(self) -> f64 { self }
+    #[inline(always)] fn greatest(self) -> f64 { self }
     #[inline(always)] fn lesser(self, other: Self) -> Self { if self < other { self } else { other } }
     #[inline(always)] fn greater(self, other: Self) -> Self { if self > other { self } else { other } }
     #[inline(always)] fn root(self) -> Self { self.sqrt() }
@@ -114,6 +108,8 @@ impl<S: Simd> Real for Lanes<S> {
     #[inline(always)] fn load(self, values: &[f64]) -> Self { Self(S::f64s::from_slice(self.0.token(), &values[..Self::LANES])) }
     #[inline(always)] fn store(self, values: &mut [f64]) { self.0.store_slice(&mut values[..Self::LANES]) }
     #[inline(always)] fn lane(self, lane: usize) -> f64 { self.0[lane] }
+    #[inline(always)] fn least(self) -> f64 { self.0.reduce_min() }
+    #[inline(always)] fn greatest(self) -> f64 { self.0.reduce_max() }
     #[inline(always)] fn lesser(self, other: Self) -> Self { Self(self.0.min(other.0)) }
     #[inline(always)] fn greater(self, other: Self) -> Self { Self(self.0.max(other.0)) }
     #[inline(always)] fn root(self) -> Self { Self(self.0.sqrt()) }

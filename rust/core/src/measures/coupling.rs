@@ -68,6 +68,9 @@ impl<G: Space, const WINDOWED: bool> Coupling<G, WINDOWED> {
                 diagonal.greater(barred),
             );
         }
-        (diagonal.lesser(from.above[0]).lesser(from.left[0]), cost)
+        // Without a window, rows advance in blocks, down which the cell above is the last to be ready.
+        let (earlier, later) =
+            if WINDOWED { (from.above, from.left) } else { (from.left, from.above) };
+        (diagonal.lesser(earlier[0]).lesser(later[0]), cost)
     }
 }

@@ -1,12 +1,15 @@
 //! The discrete Fréchet distance (Eiter and Mannila, 1994): the least largest distance over a
 //! monotone coupling of the fixes.
+//!
+//! For curves that are far apart it is usually the distance between their starts or their ends, or
+//! from an outermost fix to the other curve. A greedy walk then confirms that in linear time.
 
 use super::Measure;
 use super::coupling::{Coupling, coupled};
 use crate::Error;
 use crate::curves::{Columns, Curve};
 use crate::search::{Outline, Outlines, Region};
-use crate::simd::Real;
+use crate::simd::{Level, MAX_LANES, Real, vectorize};
 use crate::space::{Geometry, Space};
 use crate::sweep::{Grid, Neighbours, Recurrence, State, Swept, Track};
 use crate::window::{Gate, TimeWindow, Window};
@@ -19,6 +22,9 @@ pub fn discrete_frechet(
     coupled!(geometry, window, coupling => Swept::boxed(DiscreteFrechet(coupling)))
 }
 
+/// With fewer cells per fix than this, the sweep costs less than trying to avoid it.
+const WORTH_A_WALK: usize = 30;
+
 struct DiscreteFrechet<G, const WINDOWED: bool>(Coupling<G, WINDOWED>);
 
 impl<G: Space, const WINDOWED: bool> Recurrence for DiscreteFrechet<G, WINDOWED> {
@@ -27,6 +33,9 @@ impl<G: Space, const WINDOWED: bool> Recurrence for DiscreteFrechet<G, WINDOWED>
 
     fn lay_out(&self, curve: Curve, track: &mut Track) {
         self.0.lay_out(curve, track);
+        if !WINDOWED {
+            track.landmarks = outermost::<G>(curve);
+        }
     }
 
     #[inline(always)]
@@ -52,6 +61,80 @@ impl<G: Space, const WINDOWED: bool> Grid for DiscreteFrechet<G, WINDOWED> {
     fn ceiling(&self, cutoff: f64, _: &Track, _: &Track) -> f64 {
         self.0.space.proxy_above(cutoff)
     }
+
+    fn shortcut(&self, level: Level, a: &Track, b: &Track, ceiling: f64) -> Option<f64> {
+        if WINDOWED || a.len() * b.len() < WORTH_A_WALK * (a.len() + b.len()) {
+            return None;
+        }
+        let between = |i: usize, j: usize| self.0.space.proxy(a.fix::<Self>(i), b.fix::<Self>(j));
+        let ends = between(0, 0).greater(between(a.len() - 1, b.len() - 1));
+        let [from_a, from_b] = vectorize!(level, zero => [self.farthest_landmark(zero, a, b), self.farthest_landmark(zero, b, a)]);
+        let floor = ends.greater(from_a).greater(from_b);
+        let (a, b) = if from_b > from_a { (b, a) } else { (a, b) };
+        (floor > ceiling || self.walks(a, b, floor) || self.walks(b, a, floor)).then_some(floor)
+    }
+}
+
+impl<G: Space, const WINDOWED: bool> DiscreteFrechet<G, WINDOWED> {
+    /// The largest proxy from a landmark of `from` to its nearest fix of `to`.
+    #[inline(always)]
+    fn farthest_landmark<V: Real>(&self, zero: V, from: &Track, to: &Track) -> f64 {
+        let mut farthest = zero;
+        for landmarks in from.landmarks.chunks_exact(V::LANES) {
+            let mut points = [zero; 3];
+            for (axis, lanes) in points[..G::DIMS].iter_mut().enumerate() {
+                *lanes = zero.gather(
+                    #[inline(always)]
+                    |lane| from.fix::<Self>(landmarks[lane])[axis],
+                );
+            }
+            let mut nearest = zero.splat(f64::INFINITY);
+            for fix in to.values().chunks_exact(Self::CHANNELS) {
+                nearest = nearest.lesser(self.0.space.proxy(
+                    &points,
+                    &[zero.splat(fix[0]), zero.splat(fix[1]), zero.splat(fix[G::DIMS - 1])],
+                ));
+            }
+            farthest = farthest.greater(nearest);
+        }
+        farthest.greatest()
+    }
+
+    /// Whether both reach their ends within `leash` if the leader goes on whenever it can.
+    fn walks(&self, leader: &Track, follower: &Track, leash: f64) -> bool {
+        let is_near = |a: &[f64], b: &[f64]| self.0.space.proxy(a, b) <= leash;
+        let mut ahead = follower.values().chunks_exact(Self::CHANNELS);
+        let (mut here, mut there) = (leader.fix::<Self>(0), follower.fix::<Self>(0));
+        for next in leader.values().chunks_exact(Self::CHANNELS) {
+            while !is_near(next, there) {
+                match ahead.next() {
+                    Some(further) if is_near(here, further) || is_near(next, further) => {
+                        there = further
+                    }
+                    _ => return false,
+                }
+            }
+            here = next;
+        }
+        ahead.all(|further| is_near(here, further))
+    }
+}
+
+/// The fixes that lie farthest out in eight directions.
+fn outermost<G: Space>(curve: Curve) -> [usize; MAX_LANES] {
+    let (mut extents, mut fixes) = ([f64::NEG_INFINITY; MAX_LANES], [0; MAX_LANES]);
+    for (fix, point) in curve.points.chunks_exact(G::DIMS).enumerate() {
+        let (x, y, skew) = (point[0], point[1], point[0] - point[1]);
+        let third = if G::DIMS == 3 { point[2] } else { x + y };
+        for (direction, extent) in
+            [x, y, skew, third, -x, -y, -skew, -third].into_iter().enumerate()
+        {
+            fixes[direction] =
+                std::hint::select_unpredictable(extent > extents[direction], fix, fixes[direction]);
+            extents[direction] = extent.greater(extents[direction]);
+        }
+    }
+    fixes
 }
 
 impl<G: Space, const WINDOWED: bool> Outlines for DiscreteFrechet<G, WINDOWED> {

@@ -1,10 +1,8 @@
 //! The number of insertions and deletions between two strings of places: n + m - 2 LCS.
 //!
-//! The longest common subsequence is bit-parallel (Hyyrö, 2004): a column of its table is one bit
-//! per place of the row, with a 0 wherever the subsequence grows. The row is taken in strips of a
-//! few words, which keeps memory linear however many distinct places there are.
-
-use std::borrow::BorrowMut;
+//! The longest common subsequence is bit-parallel (Hyyrö, 2004): a row of its table is one bit per
+//! place of the column, with a 0 wherever the subsequence grows. A place of the row changes only
+//! the columns that have it. So the columns are indexed by place, and work follows what is shared.
 
 use rustc_hash::FxHashMap;
 
@@ -13,13 +11,13 @@ use super::tolerance::Tolerance;
 use super::{Alignment, Detail, Edit, Kernel, Measure};
 use crate::curves::{Columns, Curve};
 use crate::search::{Bounds, Tokens};
-use crate::simd::Level;
+use crate::simd::{Level, vectorize};
 use crate::space::Flat;
 use crate::sweep::{Track, trace};
 use crate::threads::Stop;
 
-const STRIP_WORDS: usize = 4;
-const STRIP: usize = 64 * STRIP_WORDS;
+/// Longer columns are taken in strips, which keeps memory linear however many places there are.
+const STRIP: usize = 2048;
 
 /// The edit distance, divided by the sum of the lengths if `normalize`.
 pub fn edit(normalize: bool) -> Box<dyn Measure> {
@@ -32,7 +30,9 @@ struct Indel {
 
 impl Indel {
     fn scale(&self, edits: usize, lengths: usize) -> f64 {
-        if self.normalize { edits as f64 / lengths as f64 } else { edits as f64 }
+        // Signed numbers convert in one instruction.
+        let (edits, lengths) = (edits as i64 as f64, lengths as i64 as f64);
+        if self.normalize { edits / lengths } else { edits }
     }
 }
 
@@ -41,9 +41,9 @@ impl Measure for Indel {
         Columns::PLACES
     }
 
-    fn kernel<'a>(&'a self, _: Level, stop: &'a Stop) -> Box<dyn Kernel<'a> + 'a> {
-        let (row, columns, strip, common, carries) = Default::default();
-        Box::new(IndelKernel { measure: self, stop, row, columns, strip, common, carries })
+    fn kernel<'a>(&'a self, level: Level, stop: &'a Stop) -> Box<dyn Kernel<'a> + 'a> {
+        let (row, columns, short, strip) = Default::default();
+        Box::new(IndelKernel { measure: self, level, stop, row, columns, short, strip })
     }
 
     fn align(&self, a: Curve, b: Curve, level: Level, stop: &Stop) -> Alignment {
@@ -90,106 +90,135 @@ impl Tokens for Indel {
     }
 }
 
-/// Where each place occurs in one strip of the row.
+/// Strings as bits, side by side.
 #[derive(Default)]
-struct Strip<'a> {
-    places: &'a [u32],
-    /// For each place, its index in `masks`. Absent places get 0, whose mask is empty.
-    slots: Vec<u16>,
-    masks: Vec<[u64; STRIP_WORDS]>,
+struct Patterns {
+    /// For each place, and each string that has it: where the string's words start and how many
+    /// they are, in one number; then the words, with a 1 wherever the place stands.
+    masks: FxHashMap<u32, Vec<u64>>,
+    /// The latest row of each string's table.
+    rows: Vec<u64>,
 }
 
-impl<'a> Strip<'a> {
-    fn load(&mut self, places: &'a [u32]) {
-        for &place in std::mem::replace(&mut self.places, places) {
-            self.slots[place as usize] = 0;
-        }
-        let needed = places.iter().max().map_or(0, |&place| place as usize + 1);
-        if self.slots.len() < needed {
-            self.slots = vec![0; needed.next_power_of_two()];
-        }
+impl Patterns {
+    fn load<'a>(&mut self, strings: impl Iterator<Item = &'a [u32]>) {
         self.masks.clear();
-        self.masks.resize(places.len() + 1, [0; STRIP_WORDS]);
-        for (position, &place) in places.iter().enumerate() {
-            let slot = &mut self.slots[place as usize];
-            if *slot == 0 {
-                *slot = position as u16 + 1;
+        let mut start = 0;
+        let mut latest = FxHashMap::default();
+        for string in strings {
+            let words = string.len().div_ceil(64);
+            latest.clear();
+            for (position, &place) in string.iter().enumerate() {
+                let masks = self.masks.entry(place).or_default();
+                let first = *latest.entry(place).or_insert_with(|| {
+                    masks.push((start as u64) << 32 | words as u64);
+                    masks.resize(masks.len() + words, 0);
+                    masks.len() - words
+                });
+                masks[first + position / 64] |= 1 << (position % 64);
             }
-            self.masks[usize::from(*slot)][position / 64] |= 1 << (position % 64);
+            start += words;
         }
+        self.rows.resize(start, 0);
     }
 
-    /// How much this strip adds to the common subsequence. `carries` has a bit for each place of
-    /// `text` that passes from one strip to the next.
+    /// Adds a row for `place` to the tables in the first `words` words.
     #[inline(always)]
-    fn common<const WORDS: usize>(
-        &self,
-        text: &[u32],
-        carries: impl Iterator<Item = impl BorrowMut<bool>>,
-    ) -> usize {
-        let mut column = [u64::MAX; WORDS];
-        for (&place, mut carry) in text.iter().zip(carries) {
-            let slot = self.slots.get(place as usize).map_or(0, |&slot| usize::from(slot));
-            let carry = carry.borrow_mut();
-            for (word, mask) in column.iter_mut().zip(self.masks[slot]) {
-                let (sum, first) = word.overflowing_add(*word & mask);
-                let (sum, second) = sum.overflowing_add(u64::from(*carry));
-                (*word, *carry) = (sum | (*word & !mask), first | second);
-            }
+    fn feed(&mut self, place: u32, words: usize) {
+        let mut masks = self.masks.get(&place).map_or(&[][..], Vec::as_slice);
+        while let Some((&header, rest)) = masks.split_first()
+            && header >> 32 < words as u64
+        {
+            let (own, others) = rest.split_at(header as u32 as usize);
+            add_row(&mut self.rows[(header >> 32) as usize..], own, false);
+            masks = others;
         }
-        column.iter().map(|word| word.count_zeros() as usize).sum()
     }
+}
+
+/// Returns the carry into the next strip.
+#[inline(always)]
+fn add_row(row: &mut [u64], masks: &[u64], mut carry: bool) -> bool {
+    for (word, &mask) in row.iter_mut().zip(masks) {
+        let (sum, first) = word.overflowing_add(*word & mask);
+        let (sum, second) = sum.overflowing_add(u64::from(carry));
+        (*word, carry) = (sum | (*word & !mask), first | second);
+    }
+    carry
+}
+
+#[inline(always)]
+fn common(row: &[u64]) -> usize {
+    row.iter().map(|word| word.count_zeros() as usize).sum()
 }
 
 struct IndelKernel<'a> {
     measure: &'a Indel,
+    level: Level,
     stop: &'a Stop,
     row: &'a [u32],
     columns: Vec<&'a [u32]>,
-    strip: Strip<'a>,
-    common: Vec<usize>,
-    carries: Vec<bool>,
+    /// All the columns that fit in one strip.
+    short: Patterns,
+    strip: Patterns,
+}
+
+impl IndelKernel<'_> {
+    fn common_in_strips(
+        row: &[u32],
+        column: &[u32],
+        patterns: &mut Patterns,
+        stop: &Stop,
+    ) -> usize {
+        let (mut carries, mut total) = (vec![false; row.len()], 0);
+        for strip in column.chunks(STRIP).take_while(|_| !stop.raised()) {
+            patterns.load([strip].into_iter());
+            patterns.rows.fill(u64::MAX);
+            for (place, carry) in row.iter().zip(&mut carries) {
+                match patterns.masks.get(place) {
+                    Some(masks) => *carry = add_row(&mut patterns.rows, &masks[1..], *carry),
+                    None if *carry => *carry = add_row(&mut patterns.rows, &[0; STRIP / 64], true),
+                    None => {}
+                }
+            }
+            total += common(&patterns.rows);
+        }
+        total
+    }
 }
 
 impl<'a> Kernel<'a> for IndelKernel<'a> {
     fn set_row(&mut self, row: Curve<'a>) {
         self.row = row.places;
-        if row.len <= STRIP {
-            self.strip.load(row.places);
-        }
     }
 
     fn set_columns(&mut self, columns: &[Curve<'a>]) {
         self.columns.clear();
         self.columns.extend(columns.iter().map(|curve| curve.places));
+        self.short.load(self.columns.iter().copied().filter(|column| column.len() <= STRIP));
     }
 
     fn compare(&mut self, cells: &mut [f64]) {
-        let (texts, strip) = (&self.columns[..cells.len()], &mut self.strip);
-        self.common.clear();
-        let none = || std::iter::repeat(false);
-        match self.row.len().div_ceil(64) {
-            1 => self.common.extend(texts.iter().map(|text| strip.common::<1>(text, none()))),
-            2 => self.common.extend(texts.iter().map(|text| strip.common::<2>(text, none()))),
-            3 => self.common.extend(texts.iter().map(|text| strip.common::<3>(text, none()))),
-            STRIP_WORDS => self
-                .common
-                .extend(texts.iter().map(|text| strip.common::<STRIP_WORDS>(text, none()))),
-            _ => {
-                self.common.resize(texts.len(), 0);
-                self.carries.clear();
-                self.carries.resize(texts.iter().map(|text| text.len()).sum(), false);
-                for places in self.row.chunks(STRIP).take_while(|_| !self.stop.raised()) {
-                    strip.load(places);
-                    let mut carries = self.carries.iter_mut();
-                    for (common, text) in self.common.iter_mut().zip(texts) {
-                        *common += strip.common::<STRIP_WORDS>(text, &mut carries);
-                    }
-                }
+        let Self { measure, stop, row, columns, short, strip, .. } = self;
+        // Not for vectors, but for the instructions on bits that come with them.
+        vectorize!(self.level, _zero => {
+            let wanted = columns[..cells.len()].iter().filter(|column| column.len() <= STRIP);
+            let words: usize = wanted.map(|column| column.len().div_ceil(64)).sum();
+            short.rows[..words].fill(u64::MAX);
+            for &place in row.iter().take_while(|_| !stop.raised()) {
+                short.feed(place, words);
             }
-        }
-        for ((cell, text), common) in cells.iter_mut().zip(texts).zip(&self.common) {
-            *cell = self.measure.lower_bound(*common, self.row.len(), text.len());
-        }
+            let mut rows = &short.rows[..];
+            for (cell, column) in cells.iter_mut().zip(columns.iter()) {
+                let shared = if column.len() <= STRIP {
+                    let own;
+                    (own, rows) = rows.split_at(column.len().div_ceil(64));
+                    common(own)
+                } else {
+                    Self::common_in_strips(row, column, strip, stop)
+                };
+                *cell = measure.lower_bound(shared, row.len(), column.len());
+            }
+        });
     }
 }

@@ -1,8 +1,8 @@
 //! One minus the intersection over the union of two strings' sets of *shingles*, which are runs
 //! of consecutive places.
 //!
-//! The columns are indexed by shingle, so a row costs one look-up per shingle, one step per
-//! shingle that it shares, and one division per pair.
+//! The columns are indexed by shingle, so a row costs one look-up per shingle and one step per
+//! shingle that it shares.
 
 use std::hash::BuildHasher;
 
@@ -49,8 +49,8 @@ impl Measure for Jaccard {
     }
 
     fn kernel<'a>(&'a self, _: Level, _: &'a Stop) -> Box<dyn Kernel<'a> + 'a> {
-        let (row, latest, holders, sizes, shared) = Default::default();
-        Box::new(JaccardKernel { measure: self, row, latest, holders, sizes, shared })
+        let (row, latest, holders, sizes, shared, sharers) = Default::default();
+        Box::new(JaccardKernel { measure: self, row, latest, holders, sizes, shared, sharers })
     }
 
     fn align(&self, a: Curve, b: Curve, _: Level, _: &Stop) -> Alignment {
@@ -95,7 +95,9 @@ struct JaccardKernel<'a> {
     latest: FxHashMap<&'a [u32], Option<usize>>,
     holders: Vec<Holder>,
     sizes: Vec<f64>,
+    /// How many of the row's shingles each column has, and the columns that have any.
     shared: Vec<f64>,
+    sharers: Vec<usize>,
 }
 
 impl<'a> Kernel<'a> for JaccardKernel<'a> {
@@ -105,6 +107,7 @@ impl<'a> Kernel<'a> for JaccardKernel<'a> {
 
     fn set_columns(&mut self, columns: &[Curve<'a>]) {
         self.latest.clear();
+        self.latest.reserve(columns.iter().map(|curve| curve.len).sum());
         self.holders.clear();
         self.sizes.clear();
         for (column, &curve) in columns.iter().enumerate() {
@@ -121,17 +124,21 @@ impl<'a> Kernel<'a> for JaccardKernel<'a> {
     }
 
     fn compare(&mut self, cells: &mut [f64]) {
-        self.shared.clear();
         self.shared.resize(self.sizes.len(), 0.0);
         for mut next in self.row.keys().filter_map(|run| self.latest.get(run).copied()) {
-            while let Some(holder) = next {
-                self.shared[self.holders[holder].column] += 1.0;
-                next = self.holders[holder].earlier;
+            while let Some(&Holder { column, earlier }) = next.map(|holder| &self.holders[holder]) {
+                if self.shared[column] == 0.0 {
+                    self.sharers.push(column);
+                }
+                (self.shared[column], next) = (self.shared[column] + 1.0, earlier);
             }
         }
-        let row_size = self.row.len() as f64;
-        for ((cell, &shared), &size) in cells.iter_mut().zip(&self.shared).zip(&self.sizes) {
-            *cell = distance(shared, row_size + size);
+        cells.fill(1.0);
+        for column in self.sharers.drain(..) {
+            let shared = std::mem::take(&mut self.shared[column]);
+            if let Some(cell) = cells.get_mut(column) {
+                *cell = distance(shared, self.row.len() as f64 + self.sizes[column]);
+            }
         }
     }
 }

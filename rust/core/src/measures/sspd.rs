@@ -21,7 +21,7 @@ struct Sspd<G>(PhantomData<G>);
 impl<G: Space> Proximity<G> for Sspd<G> {
     fn measure(pair: &Pair<G>, cutoff: f64) -> Result<f64, Lines<G>> {
         let space = &pair.lines.space;
-        let (mut distance, mut farthest) = (0.0, 0.0);
+        let (mut distance, mut nearest, mut farthest) = (0.0, f64::INFINITY, 0.0);
         for from in [0, 1] {
             // Finer lines would move no distance by as much as this margin.
             if distance > cutoff * 1.01 + 2.0 * pair.sag() {
@@ -30,15 +30,16 @@ impl<G: Space> Proximity<G> for Sspd<G> {
             let mut sum = 0.0;
             pair.for_each_nearest(from, |squared, _| {
                 sum += space.distance_of(squared);
-                farthest = squared.greater(farthest);
+                (nearest, farthest) = (squared.lesser(nearest), squared.greater(farthest));
             });
             distance += 0.5 * sum / pair.direction(from).0.len as f64;
         }
-        // Sag lengthens a distance by at most itself, and shortens the longest by the most in proportion.
+        // Sag lengthens the shortest distance most, and shortens the longest most in proportion.
         let error = |sag: f64| {
             let (measured, longest) =
                 (space.distance_of(farthest), sphere::true_arcs(farthest.sqrt(), sag).1);
-            if measured > 0.0 { sag + distance * (longest / measured - 1.0) } else { sag }
+            let too_long = if nearest > sag * sag { sag * sag / nearest.sqrt() } else { sag };
+            if measured > 0.0 { too_long + distance * (longest / measured - 1.0) } else { too_long }
         };
         pair.lines.finer(distance, pair.sag(), error).map_or(Ok(distance), Err)
     }

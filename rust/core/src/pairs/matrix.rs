@@ -54,10 +54,12 @@ struct Matrix<'a, T: Cell, P> {
     position: P,
 }
 
-impl<T: Cell, P: Fn(usize, usize) -> usize + Sync> Reduction for Matrix<'_, T, P> {
+impl<T: Cell, P: Fn(usize, usize) -> usize + Copy + Sync> Reduction for Matrix<'_, T, P> {
     fn take(&self, row: usize, columns: &[usize], distances: &[f64]) -> bool {
+        // Copies, which the compiler knows that no store can change.
+        let (cells, position) = (self.cells, self.position);
         for (&column, &distance) in columns.iter().zip(distances) {
-            T::set(&self.cells[(self.position)(row, column)], distance);
+            T::set(&cells[position(row, column)], distance);
         }
         let fits = |distance: f64| distance <= T::LARGEST || distance == f64::INFINITY;
         T::LARGEST == f64::MAX || distances.iter().fold(true, |all, &distance| all & fits(distance))
@@ -81,8 +83,13 @@ pub fn pdist<T: Cell>(
     if out.len() != count * count.saturating_sub(1) / 2 {
         return Err(Error::Invalid("the output needs one cell per pair"));
     }
-    let position =
-        |row: usize, column: usize| condensed_position(count, row.min(column), row.max(column));
+    let position = move |row: usize, column: usize| {
+        if row < column {
+            condensed_position(count, row, column)
+        } else {
+            condensed_position(count, column, row)
+        }
+    };
     for_all_pairs(measure, None, curves, &Matrix::<T, _> { cells: T::share(out), position }, run)
 }
 
@@ -101,7 +108,7 @@ pub fn cdist<T: Cell>(
     }
     let (rows, columns, strides) =
         if b.len() < FEW.min(a.len()) { (b, a, (1, b.len())) } else { (a, b, (b.len(), 1)) };
-    let position = |row: usize, column: usize| row * strides.0 + column * strides.1;
+    let position = move |row: usize, column: usize| row * strides.0 + column * strides.1;
     for_all_pairs(
         measure,
         Some(rows),

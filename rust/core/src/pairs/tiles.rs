@@ -15,8 +15,9 @@ use crate::threads::{Run, Stop};
 use crate::window::Span;
 
 /// The most curves in a block, and the fixes after which it takes no more.
-const BLOCK_CURVES: usize = 256;
-const BLOCK_FIXES: usize = 1 << 15;
+const BLOCK: (usize, usize) = (256, 1 << 15);
+/// The same for strings of places, whose kernels index a block and cost little per pair.
+const BLOCK_OF_PLACES: (usize, usize) = (4096, 1 << 16);
 /// About the cells in a tile: a few milliseconds' work.
 const TILE_CELLS: f64 = 4e6;
 
@@ -82,13 +83,14 @@ pub(super) fn for_all_pairs(
 
 fn plan(rows: &Curves, columns: &Curves, triangle: bool, threads: usize) -> (Vec<Block>, usize) {
     let mean_row = rows.fixes() as f64 / rows.len().max(1) as f64;
+    let (most_curves, most_fixes) = if columns.columns().places { BLOCK_OF_PLACES } else { BLOCK };
     // With fewer rows than threads, only blocks can keep the threads busy.
     let most_fixes =
-        if rows.len() < threads { BLOCK_FIXES.min(columns.fixes() / threads) } else { BLOCK_FIXES };
+        most_fixes.min(columns.fixes() / if rows.len() < threads { threads } else { 1 });
     let (mut blocks, mut tiles, mut start) = (Vec::new(), 0, 0);
     while start < columns.len() {
         let (mut end, mut fixes) = (start, 0);
-        while end < columns.len().min(start + BLOCK_CURVES) && fixes <= most_fixes {
+        while end < columns.len().min(start + most_curves) && fixes <= most_fixes {
             fixes += columns.get(end).len;
             end += 1;
         }
@@ -103,11 +105,14 @@ fn plan(rows: &Curves, columns: &Curves, triangle: bool, threads: usize) -> (Vec
     (blocks, tiles)
 }
 
-/// Orders by length and, if there are times, by start and end, counted in fixes.
+/// Orders by length and, if there are times, by start and pace, counted in fixes.
 fn order_by_shape(curves: &Curves, members: Range<usize>, order: &mut Vec<usize>) {
     order.clear();
     order.extend(members);
-    if !curves.columns().times {
+    if curves.columns().places {
+        // No lanes to fill. Last first, so that in a triangle a row's results are consecutive.
+        return order.reverse();
+    } else if !curves.columns().times {
         return order.sort_by_key(|&index| curves.get(index).len);
     }
     let total =
@@ -119,7 +124,8 @@ fn order_by_shape(curves: &Curves, members: Range<usize>, order: &mut Vec<usize>
         4,
         &|index| {
             let curve = curves.get(index);
-            [curve.len as f64, Span::of(curve).first * rate, Span::of(curve).last * rate]
+            let (first, middle) = (curve.times[0], curve.times[curve.len / 2]);
+            [curve.len as f64, first * rate, (2.0 * middle - first) * rate]
         },
         &Stop::default(),
     );

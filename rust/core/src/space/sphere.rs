@@ -1,6 +1,6 @@
 //! The Earth as a sphere. Fixes become points in space once; kernels then compare chords.
 
-use std::f64::consts::{FRAC_PI_2, PI};
+use std::f64::consts::PI;
 
 use super::{MARGIN, Space, dot};
 use crate::Error;
@@ -11,22 +11,34 @@ use crate::threads::Run;
 pub const RADIUS: f64 = 6_371_008.8;
 const DIAMETER: f64 = 2.0 * RADIUS;
 
-/// Up to this squared chord, two terms of the arcsine's series are right to 1e-12.
+/// Up to this squared chord, three terms of the arcsine's series are right to 1e-12.
 const NEAR: f64 = 200e3 * 200e3;
 
-/// `asin(x) / x` as a polynomial in x², interpolated at Chebyshev nodes for x up to 1/2.
-/// Its relative error is 1e-12.
-const ARCSINE: [f64; 9] = [
-    1.0000000000008238,
-    0.1666666661332003,
-    0.07500005652902526,
-    0.04464056556238465,
-    0.03042810579431949,
-    0.021855853715224086,
-    0.020680804920722242,
-    0.001916896813936855,
-    0.032956304720545705,
-];
+/// Arc over chord, as a polynomial in the squared chord, up to a quarter turn. Three terms of the
+/// series are followed by a minimax fit of the rest, which leaves a relative error of 8e-11.
+const ARC_PER_CHORD: [f64; 11] = in_metres([
+    1.0,
+    1.0 / 6.0,
+    3.0 / 40.0,
+    0.0446376188556531,
+    0.03055642361726161,
+    0.020041707565940647,
+    0.03381965628643769,
+    -0.0535370987430218,
+    0.17466911807799823,
+    -0.21027593603467903,
+    0.14319546408233094,
+]);
+
+/// From a polynomial for chords in diameters.
+const fn in_metres(mut terms: [f64; 11]) -> [f64; 11] {
+    let (mut term, mut scale) = (0, 1.0);
+    while term < terms.len() {
+        terms[term] *= scale;
+        (term, scale) = (term + 1, scale / (DIAMETER * DIAMETER));
+    }
+    terms
+}
 
 /// Great-circle metres.
 #[derive(Clone, Copy)]
@@ -38,17 +50,22 @@ impl Space for Sphere {
 
     #[inline(always)]
     fn distance_of<V: Real>(&self, squared_chord: V) -> V {
-        const SECOND: f64 = 1.0 / (6.0 * DIAMETER * DIAMETER);
-        const THIRD: f64 = 3.0 / (40.0 * DIAMETER * DIAMETER * DIAMETER * DIAMETER);
-        let chord = squared_chord.root();
-        let near = squared_chord.at_most(chord.splat(NEAR));
-        let series = chord
-            * (chord.splat(1.0) + squared_chord * (chord.splat(SECOND) + squared_chord * THIRD));
+        let near = squared_chord.at_most(squared_chord.splat(NEAR));
         if V::all(near) {
-            series
-        } else {
-            V::select(near, series, arcsine(chord * DIAMETER.recip()) * DIAMETER)
+            return arc_of(squared_chord, squared_chord.splat(ARC_PER_CHORD[2]));
         }
+        // Beyond a quarter turn, measure from the antipode.
+        let from_antipode = (squared_chord.splat(DIAMETER * DIAMETER) - squared_chord)
+            .greater(squared_chord.splat(0.0));
+        let squared = squared_chord.lesser(from_antipode);
+        let (second, fourth) = (squared * squared, (squared * squared) * (squared * squared));
+        let fitted = (two_terms(squared, 3) + second * two_terms(squared, 5))
+            + fourth * (two_terms(squared, 7) + second * two_terms(squared, 9));
+        // A near lane must give the same bits as it would in the branch above.
+        let is_far = squared.splat(NEAR.next_up()).at_most(squared_chord);
+        let arc =
+            arc_of(squared, squared.splat(ARC_PER_CHORD[2]) + squared.or_zero(is_far) * fitted);
+        V::select(squared_chord.at_most(from_antipode), arc, arc.splat(PI * RADIUS) - arc)
     }
 
     fn proxy_above(&self, distance: f64) -> f64 {
@@ -60,27 +77,15 @@ impl Space for Sphere {
 }
 
 #[inline(always)]
-fn arcsine<V: Real>(sine: V) -> V {
-    #[inline(always)]
-    fn up_to_half<V: Real>(sine: V) -> V {
-        // Two chains, of the even and the odd terms, halve the latency.
-        let square = sine * sine;
-        let fourth = square * square;
-        let (mut even, mut odd) = (sine.splat(ARCSINE[8]), sine.splat(ARCSINE[7]));
-        for term in [6, 4, 2] {
-            even = even * fourth + sine.splat(ARCSINE[term]);
-            odd = odd * fourth + sine.splat(ARCSINE[term - 1]);
-        }
-        sine * (even * fourth + odd * square + sine.splat(ARCSINE[0]))
-    }
+fn two_terms<V: Real>(squared: V, first: usize) -> V {
+    squared.splat(ARC_PER_CHORD[first]) + squared * ARC_PER_CHORD[first + 1]
+}
 
-    let small = sine.at_most(sine.splat(0.5));
-    if V::all(small) {
-        return up_to_half(sine);
-    }
-    let reflected = ((sine.splat(1.0) - sine) * 0.5).greater(sine.splat(0.0)).root();
-    let angle = up_to_half(V::select(small, sine, reflected));
-    V::select(small, angle, sine.splat(FRAC_PI_2) - angle * 2.0)
+/// `rest` is the polynomial from its third term on.
+#[inline(always)]
+fn arc_of<V: Real>(squared: V, rest: V) -> V {
+    squared.root()
+        * (squared.splat(1.0) + squared * (squared.splat(ARC_PER_CHORD[1]) + squared * rest))
 }
 
 fn chord_of(arc: f64) -> f64 {

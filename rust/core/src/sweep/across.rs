@@ -37,7 +37,9 @@ impl Pack {
 
     /// Interleaves `members` of `columns`, unless they are already held. Spare lanes repeat the last.
     pub fn hold(&mut self, columns: &[Track], members: &[usize], lanes: usize, gate: Option<Gate>) {
-        if self.members == members {
+        if self.members.len() == members.len()
+            && self.members.iter().zip(members).all(|(a, b)| a == b)
+        {
             return;
         }
         members.clone_into(&mut self.members);

@@ -26,6 +26,11 @@ pub(crate) trait Grid: Recurrence + Outlines {
         cutoff
     }
 
+    /// The result, or any lower bound above `ceiling`, if either can be had without a sweep.
+    fn shortcut(&self, _level: Level, _a: &Track, _b: &Track, _ceiling: f64) -> Option<f64> {
+        None
+    }
+
     /// What a path through the grid means.
     fn explain(&self, path: &[Step], _a: &Track, _b: &Track) -> Detail {
         Detail::Fixes(path.iter().map(|step| [step.i, step.j]).collect())
@@ -100,7 +105,11 @@ impl<'a, G: Grid> Kernel<'a> for GridKernel<'a, G> {
             if grid.joins(a, b) {
                 let ceiling =
                     if cutoff < f64::INFINITY { grid.ceiling(cutoff, a, b) } else { cutoff };
-                tasks.push(Task { column, ceiling, result: 0.0 });
+                match grid.shortcut(self.level, a, b, ceiling) {
+                    Some(result) if result <= ceiling => *cell = grid.distance(result, a, b),
+                    Some(_) => {}
+                    None => tasks.push(Task { column, ceiling, result: 0.0 }),
+                }
             }
         }
         self.sweeper.run(*grid, self.level, a, columns, tasks, self.stop);

@@ -34,7 +34,7 @@ pub(crate) struct Neighbours<V> {
     pub diagonal: State<V>,
     /// Cell (i - 1, j).
     pub above: State<V>,
-    /// Cell (i, j - 1). It is the last to be ready, so a quick recurrence uses it last.
+    /// Cell (i, j - 1).
     pub left: State<V>,
 }
 
@@ -75,7 +75,7 @@ pub(crate) struct Task {
 /// Curves longer than this fill whole vectors by themselves, and would overflow the cache together.
 const LONGEST_PACKED: usize = 2048;
 /// What starting an antidiagonal costs, in vectors of cells.
-const DIAGONAL_OVERHEAD: usize = 5;
+const DIAGONAL_OVERHEAD: usize = 8;
 
 /// The space in which one thread sweeps.
 #[derive(Default)]

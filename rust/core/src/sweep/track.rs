@@ -2,10 +2,10 @@
 
 use super::Recurrence;
 use crate::curves::Curve;
-use crate::simd::Real;
+use crate::simd::{MAX_LANES, Real};
 use crate::window::Span;
 
-const MAX_CHANNELS: usize = 12;
+pub(super) const MAX_CHANNELS: usize = 12;
 
 /// One fix in vector registers. Channels past [`Recurrence::CHANNELS`] compile away.
 pub(crate) type Fix<V> = [V; MAX_CHANNELS];
@@ -19,6 +19,8 @@ pub(crate) struct Track {
     pub span: Span,
     /// A summary of the whole curve, if the measure needs one.
     pub summary: f64,
+    /// Some fixes of note, if the measure needs them.
+    pub landmarks: [usize; MAX_LANES],
 }
 
 impl Track {
@@ -65,18 +67,6 @@ impl Track {
     #[inline(always)]
     pub fn fixes(&self) -> std::slice::ChunksExact<'_, f64> {
         self.values.chunks_exact(self.channels)
-    }
-
-    /// How many fixes pass a test that holds for a prefix of them.
-    #[inline(always)]
-    pub fn partition_point<R: Recurrence>(&self, test: impl Fn(&[f64]) -> bool) -> usize {
-        let (mut passed, mut unknown) = (0, self.len);
-        while unknown > 1 {
-            let half = unknown / 2;
-            passed += half * usize::from(test(self.fix::<R>(passed + half)));
-            unknown -= half;
-        }
-        passed + usize::from(test(self.fix::<R>(passed)))
     }
 
     /// Fix number `index` in every lane.

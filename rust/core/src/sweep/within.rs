@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use super::track::load_fix;
+use super::track::MAX_CHANNELS;
 use super::{Neighbours, Recurrence, State, Track, least_state};
 use crate::simd::{Level, MAX_LANES, Real, vectorize};
 use crate::threads::Stop;
@@ -128,23 +128,34 @@ impl Wavefront {
             _ => (third, &*second, &*first),
         };
 
-        let last_state = (R::STATES - 1) * strides.0;
-        let mut i = rows.start;
-        while i < rows.end {
+        // Runs of one length let the loop do without bounds checks.
+        let len = rows.len().next_multiple_of(V::LANES);
+        let (row, column) = (rows.start, b.len() - 1 + rows.start - self.latest);
+        let a_runs = runs::<MAX_CHANNELS>(&forward[row..], R::CHANNELS, strides.0, len);
+        let b_runs = runs::<MAX_CHANNELS>(&backward[column..], R::CHANNELS, strides.1, len);
+        let diagonal = runs::<2>(&earlier[row..], R::STATES, strides.0, len);
+        let above = runs::<2>(&previous[row..], R::STATES, strides.0, len);
+        let left = runs::<2>(&previous[row + 1..], R::STATES, strides.0, len);
+        let (firsts, seconds) =
+            current[row + 1..].split_at_mut(if R::STATES > 1 { strides.0 } else { len });
+        let (firsts, seconds) = (&mut firsts[..len], &mut seconds[..(R::STATES - 1) * len]);
+        let mut at = 0;
+        while at + V::LANES <= len {
             let from = Neighbours {
-                diagonal: [zero.load(&earlier[i..]), zero.load(&earlier[last_state + i..])],
-                above: [zero.load(&previous[i..]), zero.load(&previous[last_state + i..])],
-                left: [zero.load(&previous[i + 1..]), zero.load(&previous[last_state + i + 1..])],
+                diagonal: load_runs(zero, &diagonal, R::STATES, at),
+                above: load_runs(zero, &above, R::STATES, at),
+                left: load_runs(zero, &left, R::STATES, at),
             };
             let cell = recurrence.cell(
-                &load_fix::<R, V>(zero, &forward[i..], strides.0),
-                &load_fix::<R, V>(zero, &backward[b.len() - 1 + i - self.latest..], strides.1),
+                &load_runs(zero, &a_runs, R::CHANNELS, at),
+                &load_runs(zero, &b_runs, R::CHANNELS, at),
                 from,
             );
-            for (state, value) in cell[..R::STATES].iter().enumerate() {
-                value.store(&mut current[state * strides.0 + i + 1..]);
+            cell[0].store(&mut firsts[at..]);
+            if R::STATES > 1 {
+                cell[1].store(&mut seconds[at..]);
             }
-            i += V::LANES;
+            at += V::LANES;
         }
         for state in 0..R::STATES {
             current[state * strides.0 + rows.start] = f64::INFINITY;
@@ -210,4 +221,33 @@ impl Wavefront {
             }
         }
     }
+}
+
+/// The first `len` values of each of `count` arrays that start `stride` apart.
+#[inline(always)]
+fn runs<const MOST: usize>(
+    values: &[f64],
+    count: usize,
+    stride: usize,
+    len: usize,
+) -> [&[f64]; MOST] {
+    let mut runs = [&values[..0]; MOST];
+    for (array, run) in runs[..count].iter_mut().enumerate() {
+        *run = &values[array * stride..][..len];
+    }
+    runs
+}
+
+#[inline(always)]
+fn load_runs<V: Real, const MOST: usize>(
+    zero: V,
+    runs: &[&[f64]; MOST],
+    count: usize,
+    at: usize,
+) -> [V; MOST] {
+    let mut vectors = [zero; MOST];
+    for (vector, run) in vectors[..count].iter_mut().zip(runs) {
+        *vector = zero.load(&run[at..]);
+    }
+    vectors
 }

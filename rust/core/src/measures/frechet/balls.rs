@@ -1,5 +1,7 @@
 //! Bounding balls over runs of 8, 64, 512... vertices, which let a walk leap through open space.
 
+use std::ops::Range;
+
 use crate::polyline::Vertices;
 use crate::simd::Real;
 use crate::space::{MARGIN, Space, difference, dot};
@@ -40,26 +42,41 @@ impl Balls {
         }
     }
 
-    /// The longest run, from vertex `first` and of at most `room` vertices, that surely lies within
-    /// the squared `leash` of the point to which `squared_from` measures.
+    /// Goes on from vertex `span.start`, at most to `span.end`, for as long as the next vertex is
+    /// within the squared `leash` of the point to which `squared_from` measures.
     #[inline(always)]
-    pub fn leap(
+    pub fn last_within(
         &self,
-        first: usize,
-        room: usize,
+        vertices: Vertices,
+        span: Range<usize>,
         leash: f64,
         squared_from: impl Fn(&[f64]) -> f64,
-    ) -> Option<usize> {
-        if self.levels.is_empty() || !first.is_multiple_of(1 << FAN) {
-            return None;
+        steps: &mut usize,
+    ) -> usize {
+        let mut next = span.start + 1;
+        'runs: while next <= span.end {
+            *steps += 1;
+            let room = span.end + 1 - next;
+            let levels =
+                (next.trailing_zeros().min(room.ilog2()) / FAN).min(self.levels.len() as u32);
+            for level in (1..levels + 1).rev() {
+                let ball = &self.balls[self.levels[level as usize - 1] + (next >> (FAN * level))];
+                let spare = leash.sqrt() * (1.0 - MARGIN) - ball[3];
+                if spare >= 0.0 && squared_from(ball) <= spare * spare {
+                    next += 1 << (FAN * level);
+                    continue 'runs;
+                }
+            }
+            for vertex in
+                vertices.between(next..(next + 1).next_multiple_of(1 << FAN).min(span.end + 1))
+            {
+                if squared_from(vertex) > leash {
+                    break 'runs;
+                }
+                next += 1;
+            }
+            *steps += 1;
         }
-        let levels =
-            (first.trailing_zeros().min(room.checked_ilog2()?) / FAN).min(self.levels.len() as u32);
-        let reach = leash.sqrt() * (1.0 - MARGIN);
-        let fits = |level: &u32| {
-            let ball = &self.balls[self.levels[*level as usize - 1] + (first >> (FAN * level))];
-            ball[3] <= reach && squared_from(ball) <= (reach - ball[3]).powi(2)
-        };
-        (1..=levels).rev().find(fits).map(|level| 1 << (FAN * level))
+        next - 1
     }
 }

@@ -34,7 +34,7 @@ pub(super) fn find<G: Space, const TIMED: bool>(
     let mut walker = Walker::<G, TIMED>::default();
     let mut leash = squared;
     loop {
-        match walker.walk(
+        match walker.reset(&tracks[0]).walk(
             &tracks[0],
             &tracks[1],
             &Balls::default(),

@@ -13,10 +13,9 @@ use crate::threads::Stop;
 pub(super) const PRECISION: f64 = 1e-10;
 /// A walk that goes well takes one step per segment. A quick one may take this many.
 const QUICK_STEPS: usize = 2;
-/// A search is tried before the sweep, but for at most one step per this many cells.
-const CELLS_PER_STEP: usize = 8;
-/// Such a search seldom ends in fewer steps per segment than this.
-const SEARCH_STEPS: usize = 16;
+/// With more cells per segment than this, a search is usually quicker than the sweep. It is tried
+/// first, for at most one step per cell.
+const SEARCH_FIRST: usize = 80;
 
 /// What is known of a pair's distance.
 pub(super) enum Progress {
@@ -30,11 +29,19 @@ pub(super) struct Solver<'a, G, const TIMED: bool> {
     pub stop: &'a Stop,
     walker: Walker<G, TIMED>,
     balls: Balls,
+    /// The walker's dead ends on the shortest leash that was long enough.
+    dead_ends: Vec<usize>,
 }
 
 impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
     pub fn new(level: Level, stop: &'a Stop) -> Self {
-        Self { level, stop, walker: Walker::default(), balls: Balls::default() }
+        Self {
+            level,
+            stop,
+            walker: Walker::default(),
+            balls: Balls::default(),
+            dead_ends: Vec::new(),
+        }
     }
 
     /// All that is worth trying before the sweep.
@@ -54,9 +61,9 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
         let (leader, follower) = if floor > from_a { (b, a) } else { (a, b) };
         let progress = self.walk_quickly(leader, follower, floor, ceiling);
 
-        let steps = if TIMED { 0 } else { a.len() * b.len() / CELLS_PER_STEP };
+        let steps = if TIMED { 0 } else { a.len() * b.len() };
         match progress {
-            Progress::AtLeast(floor) if steps > SEARCH_STEPS * (a.len() + b.len()) => {
+            Progress::AtLeast(floor) if steps > SEARCH_FIRST * (a.len() + b.len()) => {
                 self.search(a, b, floor, ceiling, steps)
             }
             _ => progress,
@@ -125,7 +132,7 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
         }
         for (leader, follower) in [(a, b), (b, a)] {
             let mut steps = QUICK_STEPS * (a.len() + b.len());
-            match self.walker.walk(
+            match self.walker.reset(leader).walk(
                 leader,
                 follower,
                 &Balls::default(),
@@ -154,7 +161,8 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
         if !TIMED {
             self.balls.cover::<G>(Vertices::of_track::<Polylines<G, TIMED>>(b));
         }
-        let (mut high, mut growth, mut falls) = (f64::INFINITY, 1.01_f64, 0);
+        self.dead_ends.clone_from(&self.walker.reset(a).spent);
+        let (mut high, mut growth, mut falls) = (f64::INFINITY, 1.03_f64, 0);
         while low * (1.0 + PRECISION) < high && low <= ceiling {
             let leash = if falls == 2 || low == 0.0 {
                 low
@@ -165,8 +173,14 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
                 low.sqrt() * high.sqrt()
             };
             match self.walker.walk(a, b, &self.balls, leash, &mut steps, self.stop) {
-                Verdict::Open => (high, falls) = (leash, falls + 1),
-                Verdict::Blocked { until } => (low, falls) = (until, 0),
+                Verdict::Open => {
+                    (high, falls) = (leash, falls + 1);
+                    self.dead_ends.clone_from(&self.walker.spent);
+                }
+                Verdict::Blocked { until } => {
+                    (low, falls) = (until, 0);
+                    self.walker.spent.clone_from(&self.dead_ends);
+                }
                 Verdict::Undecided => return Progress::AtLeast(low),
             }
         }

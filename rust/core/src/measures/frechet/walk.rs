@@ -9,7 +9,7 @@
 use std::marker::PhantomData;
 
 use super::balls::Balls;
-use crate::polyline::Polylines;
+use crate::polyline::{Polylines, Vertices};
 use crate::simd::Real;
 use crate::space::{Space, difference, dot};
 use crate::sweep::Track;
@@ -43,28 +43,40 @@ pub(super) struct Obstacle {
     retry_from: usize,
 }
 
+/// Where the path leaves a strip.
 #[derive(Clone, Copy, Default)]
-struct Strip {
-    /// The cell in which the path leaves this strip.
-    exit: usize,
+struct Exit {
+    cell: usize,
     /// The leader's advance in that cell.
     advance: Advance,
-    /// Entering before this cell leads nowhere new.
-    spent: usize,
 }
 
 pub(super) struct Walker<G, const TIMED: bool> {
-    strips: Vec<Strip>,
+    exits: Vec<Exit>,
+    /// For each strip, the cell before which entering it leads nowhere new. Dead ends stay dead
+    /// on a shorter leash, so these may be carried over to a walk that has one.
+    pub spent: Vec<usize>,
     space: PhantomData<G>,
 }
 
 impl<G, const TIMED: bool> Default for Walker<G, TIMED> {
     fn default() -> Self {
-        Self { strips: Vec::new(), space: PhantomData }
+        Self { exits: Vec::new(), spent: Vec::new(), space: PhantomData }
     }
 }
 
 impl<G: Space, const TIMED: bool> Walker<G, TIMED> {
+    /// Forgets all dead ends, and makes room for the strips of `leader`.
+    pub fn reset(&mut self, leader: &Track) -> &mut Self {
+        self.spent.clear();
+        self.spent.resize(leader.len(), 0);
+        self.spent.push(usize::MAX);
+        if self.exits.len() < leader.len() {
+            self.exits.resize(leader.len(), Exit::default());
+        }
+        self
+    }
+
     /// Decides, spending from `steps`. The starts of the curves must be within `leash`. `balls`
     /// covers the follower, or is empty.
     pub fn walk(
@@ -78,19 +90,15 @@ impl<G: Space, const TIMED: bool> Walker<G, TIMED> {
     ) -> Verdict {
         let leash = leash * SLACK;
         let (last_i, last_j) = (leader.len() - 1, follower.len() - 1);
-        self.strips.clear();
-        self.strips.resize(last_i + 2, Strip::default());
-        self.strips[last_i + 1].spent = usize::MAX;
-        let strips = &mut self.strips[..];
-        let (mut i, mut j, mut until) = (0, 0, f64::INFINITY);
-        let mut advance = Advance::default();
-        let mut left = *steps;
+        let (exits, spent) = (&mut self.exits[..=last_i], &mut self.spent[..=last_i + 1]);
+        let (mut i, mut j, mut advance) = (0, 0, Advance::default());
+        let (mut until, mut taken) = (f64::INFINITY, 0);
 
         let verdict = 'walk: loop {
             let (segment, mut following) =
                 (follower.fix::<Polylines<G, TIMED>>(j), Advance::default());
-            while j >= strips[i + 1].spent {
-                left = left.saturating_sub(1);
+            while j >= spent[i + 1] {
+                taken += 1;
                 match Self::pass(leader, i + 1, segment, following, leash) {
                     Ok(further) => following = further,
                     Err(obstacle) => {
@@ -98,60 +106,61 @@ impl<G: Space, const TIMED: bool> Walker<G, TIMED> {
                         break;
                     }
                 }
-                (strips[i].exit, strips[i].advance) = (j, advance);
+                exits[i] = Exit { cell: j, advance };
                 (i, advance) = (i + 1, Advance::default());
             }
-            if (i, j) == (last_i, last_j) {
-                strips[i].exit = j;
-                break Verdict::Open;
-            }
 
-            // Move the follower on by a cell or more, falling back to earlier strips if need be.
+            // Move the follower on to a cell whose exit is worth trying, falling back to earlier
+            // strips if need be.
             loop {
-                if left == 0 {
-                    break 'walk Verdict::Undecided;
-                }
-                left -= 1;
-                let segment = leader.fix::<Polylines<G, TIMED>>(i);
-                let room = strips[i + 1].spent.min(last_j).saturating_sub(j);
-                let within = |centre: &[f64]| {
-                    Polylines::<G, TIMED>::squared_at(centre, segment, advance.fraction)
-                };
-                if let Some(vertices) = balls.leap(j + 1, room, leash, within) {
-                    j += vertices;
-                    break;
-                }
-                let passed = if j < last_j {
-                    Self::pass(follower, j + 1, segment, advance, leash)
-                } else {
-                    Err(Obstacle { leash: f64::INFINITY, retry_from: j + 1 })
-                };
-                match passed {
-                    Ok(further) => {
-                        (j, advance) = (j + 1, further);
-                        break;
+                let (segment, goal) =
+                    (leader.fix::<Polylines<G, TIMED>>(i), spent[i + 1].max(j + 1));
+                let obstacle = loop {
+                    if !TIMED && j + 1 < goal {
+                        let from_leader = |point: &[f64]| {
+                            Polylines::<G, TIMED>::squared_at(point, segment, advance.fraction)
+                        };
+                        let vertices = Vertices::of_track::<Polylines<G, TIMED>>(follower);
+                        j = balls.last_within(
+                            vertices,
+                            j..goal.min(last_j),
+                            leash,
+                            from_leader,
+                            &mut taken,
+                        );
                     }
-                    Err(obstacle) => {
-                        (until, strips[i].spent) =
-                            (until.lesser(obstacle.leash), obstacle.retry_from)
+                    if j == goal {
+                        continue 'walk;
+                    } else if j == last_j {
+                        break Obstacle { leash: f64::INFINITY, retry_from: j + 1 };
                     }
+                    taken += 1;
+                    match Self::pass(follower, j + 1, segment, advance, leash) {
+                        Ok(further) => (j, advance) = (j + 1, further),
+                        Err(obstacle) => break obstacle,
+                    }
+                };
+                if (i, j) == (last_i, last_j) {
+                    exits[i].cell = j;
+                    break 'walk Verdict::Open;
                 }
+                (until, spent[i]) = (until.lesser(obstacle.leash), obstacle.retry_from);
                 if i == 0 {
                     break 'walk Verdict::Blocked { until };
-                } else if stop.raised() {
+                } else if taken > *steps || stop.raised() {
                     break 'walk Verdict::Undecided;
                 }
                 i -= 1;
-                (j, advance) = (strips[i].exit, strips[i].advance);
+                Exit { cell: j, advance } = exits[i];
             }
         };
-        *steps = left;
+        *steps = steps.saturating_sub(taken);
         verdict
     }
 
     /// After an open walk, the follower's segment as the leader leaves each of its own.
     pub fn exits(&self) -> impl Iterator<Item = usize> {
-        self.strips[..self.strips.len() - 1].iter().map(|strip| strip.exit)
+        self.exits[..self.spent.len() - 1].iter().map(|exit| exit.cell)
     }
 
     /// One walker passes vertex `index` of its `curve`, while the other stays on `segment` and

@@ -6,15 +6,17 @@
 //! On the sphere, segments are chords. Long ones are cut along their great circle, and a pair is
 //! measured again on finer pieces if the chords' sag could matter to its distance.
 
+mod farthest;
+
 use std::ops::Range;
 
 use crate::curves::Curve;
 use crate::simd::Real;
 use crate::space::sphere::{self, Arc};
 use crate::space::{Space, difference, dot};
-use crate::sweep::{Fix, Neighbours, Recurrence, State, Track};
-use crate::threads::Stop;
+use crate::sweep::{Neighbours, Recurrence, State, Track};
 use crate::window::{FOREVER, Gate};
+pub(crate) use farthest::Vertices;
 
 /// Metres. Pieces this long are fine enough for all but very near or nearly antipodal pairs.
 const FIRST_PIECE: f64 = 100e3;
@@ -219,99 +221,6 @@ impl<G: Space, const TIMED: bool> Polylines<G, TIMED> {
         }
         self.space.proxy_above(cutoff) / (1.0 - sag / sphere::RADIUS).powi(2) + sag * sag
     }
-
-    /// Vertices `first`, `first + spacing` and so on, one per lane. Spare lanes repeat the last.
-    #[inline(always)]
-    pub fn gather<V: Real>(zero: V, vertices: Vertices, first: usize, spacing: usize) -> Fix<V> {
-        let mut fix = [zero; _];
-        let timing = if TIMED { Self::OPENS..Self::CLOSES + 1 } else { 0..0 };
-        for channel in (0..G::DIMS).chain(timing) {
-            fix[channel] = zero.gather(
-                #[inline(always)]
-                |lane| vertices.get(first + lane * spacing)[channel],
-            );
-        }
-        fix
-    }
-
-    /// The largest squared gap from any of `vertices` to `line`, or `floor` if that is larger.
-    /// Gives up on passing `ceiling`.
-    ///
-    /// A vertex is done as soon as one segment lies within the largest gap so far, and the search
-    /// starts at the segment that served the one before. Coarse passes go first, so that the
-    /// largest gap is nearly known before most vertices are seen.
-    #[inline(always)]
-    pub fn farthest<V: Real>(
-        zero: V,
-        vertices: Vertices,
-        line: &Track,
-        mut floor: f64,
-        ceiling: f64,
-        stop: &Stop,
-    ) -> f64 {
-        let mut hint = 0;
-        let mut spacing = (vertices.len / V::LANES).max(1);
-        loop {
-            for first in (spacing / 2..vertices.len).step_by(spacing * V::LANES) {
-                let lanes = Self::gather(zero, vertices, first, spacing);
-                let gaps = Self::gap(&lanes, &line.broadcast::<Self, V>(zero, hint));
-                if V::all(gaps.at_most(zero.splat(floor))) {
-                    continue;
-                }
-                let last = first + (V::LANES - 1) * spacing;
-                let segments =
-                    Self::segments_open_to(vertices.get(first), vertices.get(last), line);
-                floor = floor.greater(
-                    Self::scan_outwards(&lanes, line, segments, &mut hint, gaps, floor).greatest(),
-                );
-                if floor > ceiling || stop.raised() {
-                    return floor;
-                }
-            }
-            if spacing == 1 {
-                return floor;
-            }
-            spacing = spacing.div_ceil(16);
-        }
-    }
-
-    #[inline(always)]
-    fn segments_open_to(first: &[f64], last: &[f64], line: &Track) -> Range<usize> {
-        if !TIMED {
-            return 0..line.len();
-        }
-        let start =
-            line.partition_point::<Self>(|segment| segment[Self::NEXT_CLOSES] < first[Self::OPENS]);
-        start..line.partition_point::<Self>(|segment| segment[Self::OPENS] <= last[Self::CLOSES])
-    }
-
-    /// Lowers `gaps` by ever more distant segments on both sides of `hint`, until all are `enough`.
-    #[inline(always)]
-    fn scan_outwards<V: Real>(
-        lanes: &Fix<V>,
-        line: &Track,
-        segments: Range<usize>,
-        hint: &mut usize,
-        mut gaps: V,
-        enough: f64,
-    ) -> V {
-        let enough = gaps.splat(enough);
-        let centre = (*hint).clamp(segments.start, segments.end);
-        let (mut seen, mut reach) = (centre..centre, 32);
-        while seen != segments {
-            let wider = seen.start.saturating_sub(reach).max(segments.start)
-                ..(seen.end + reach).min(segments.end);
-            for index in (seen.end..wider.end).chain((wider.start..seen.start).rev()) {
-                gaps = gaps.lesser(Self::gap(lanes, &line.broadcast::<Self, V>(gaps, index)));
-                if V::all(gaps.at_most(enough)) {
-                    *hint = index;
-                    return gaps;
-                }
-            }
-            (seen, reach) = (wider, 2 * reach);
-        }
-        gaps
-    }
 }
 
 /// The vertex-edge bound on the squared Fréchet distance: the path through the cells whose worst
@@ -362,30 +271,4 @@ fn reciprocal(value: f64) -> f64 {
     }
     let inverse = value.recip();
     f64::from_bits(inverse.to_bits() + u64::from(inverse * value < 1.0))
-}
-
-/// Records that each start with a point.
-#[derive(Clone, Copy)]
-pub(crate) struct Vertices<'a> {
-    values: &'a [f64],
-    stride: usize,
-    pub len: usize,
-}
-
-impl<'a> Vertices<'a> {
-    #[inline(always)]
-    pub fn of_track<R: Recurrence>(track: &'a Track) -> Self {
-        Self { values: track.values(), stride: R::CHANNELS, len: track.len() }
-    }
-
-    #[inline(always)]
-    pub fn of_curve<G: Space>(curve: Curve<'a>) -> Self {
-        Self { values: curve.points, stride: G::DIMS, len: curve.len }
-    }
-
-    /// Past the end, the last vertex.
-    #[inline(always)]
-    pub fn get(self, index: usize) -> &'a [f64] {
-        &self.values[index.min(self.len - 1) * self.stride..][..self.stride]
-    }
 }

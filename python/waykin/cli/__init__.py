@@ -1,0 +1,41 @@
+"""The ``waykin`` command."""
+
+import re
+import sys
+import warnings
+from collections.abc import Sequence
+
+from waykin.cli.parser import build_parser
+
+_NEGATIVE_LIST = re.compile(r"-[\d.][^,]*,")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
+    parser = build_parser()
+    words = sys.argv[1:] if arguments is None else arguments
+    # A space in front keeps argparse from taking "-8.6,41.1" for an option.
+    options = parser.parse_args([f" {w}" if _NEGATIVE_LIST.match(w) else w for w in words])
+    with warnings.catch_warnings():
+        warnings.simplefilter("default", UserWarning)
+        warnings.showwarning = lambda message, *_, **__: _tell("warning", message, options.flags)
+        try:
+            print(options.run(options))
+        except (ValueError, TypeError, OSError, MemoryError, ImportError) as error:
+            _tell("error", str(error) or "out of memory", options.flags)
+            return 1
+        except KeyboardInterrupt:
+            print("waykin: interrupted", file=sys.stderr)
+            return 130
+    return 0
+
+
+def _tell(kind: str, message: object, flags: set[str]) -> None:
+    """One line, with Python's ``time_unit=`` spelled as this command's ``--time-unit``."""
+
+    def as_flag(keyword: re.Match[str]) -> str:
+        flag = f"--{keyword[1].replace('_', '-')}"
+        return f"{flag} " if flag in flags else keyword[0]
+
+    line = re.sub(r"(?<![\w'\"/-])([a-z_]+)=", as_flag, str(message))
+    print(f"waykin: {kind}:", *line.split(), file=sys.stderr)

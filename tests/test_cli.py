@@ -1,0 +1,165 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+import waykin as wk
+from samples import collection
+from waykin.cli import main
+
+
+@pytest.fixture
+def trips(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    frame = collection("grid", 0, 12).to_frame().drop(columns="place")
+    frame.assign(id=frame["id"].map("{:03}".format)).to_csv("trips.csv", index=False)
+    return wk.read("trips.csv")
+
+
+def run(line):
+    return main(line.split())
+
+
+def table(name):
+    return pd.read_csv(name, dtype={"id": str})
+
+
+def test_the_main_job(shared, tmp_path):
+    source, output = shared / "data" / "porto_trips.parquet", tmp_path / "d.npy"
+    job = ["pdist", source, "--measure", "frechet", "--window", "5min", "--retime", "start"]
+    subprocess.run([sys.executable, "-m", "waykin", *job, "-o", output], check=True)
+    taxis = wk.read(source).retime("start")
+    assert np.array_equal(np.load(output), wk.pdist(taxis, wk.Frechet("5min")))
+    assert table(tmp_path / "d.ids.csv")["id"].tolist() == list(map(str, taxis.ids))
+    assert len(taxis) == 998
+
+
+@pytest.mark.parametrize(
+    ("options", "measure"),
+    [
+        ("", wk.Frechet()),
+        (
+            "--window 3s --speed varying --ends strict",
+            wk.Frechet(3, speed="varying", ends="strict"),
+        ),
+        ("--measure DiscreteFrechet --band 1", wk.DiscreteFrechet(band=1)),
+        ("--measure dtw --window 2", wk.DTW(2)),
+        ("--measure metric_edit --order insert-first", wk.MetricEdit("insert_first")),
+        ("--measure edit --normalize", wk.Edit(True)),
+        ("--measure jaccard --shingle 1", wk.Jaccard(1)),
+        ("--measure erp --reference -1,-2.5", wk.ERP((-1, -2.5))),
+        ("--measure edr --tolerance 1", wk.EDR(1)),
+        ("--measure lcss --tolerance 1", wk.LCSS(1)),
+        ("--measure hausdorff", wk.Hausdorff()),
+        ("--measure sspd", wk.SSPD()),
+    ],
+)
+def test_every_measure(trips, options, measure):
+    assert run(f"pdist trips.csv --cells 1 {options} -o d.npy") == 0
+    assert np.array_equal(np.load("d.npy"), wk.pdist(trips.to_cells(1), measure))
+    assert table("d.ids.csv")["id"].tolist() == trips.ids.tolist()
+
+
+def test_a_ground_table(trips, tmp_path):
+    (tmp_path / "days.csv").write_text("id,place\n1,a\n1,b\n1,c\n2,a\n2,c\n")
+    np.savez("minutes.npz", labels=list("abc"), matrix=[[0, 5, 8], [5, 0, 5], [8, 5, 0]])
+    assert run("pdist days.csv --measure metric-edit --ground minutes.npz -o d.npy") == 0
+    assert np.load("d.npy").tolist() == [2]
+
+
+def test_cdist_and_zarr(trips):
+    assert run("cdist trips.csv --queries trips.csv --gap 2 --retime start -o d.npy") == 0
+    pieces = trips.split(gap=2).retime("start")
+    assert np.array_equal(np.load("d.npy"), wk.cdist(pieces, pieces, wk.Frechet()))
+    assert table("d.query_ids.csv")["id"].tolist() == pieces.ids.tolist()
+    assert run("pdist trips.csv -o d.zarr") == 0
+    assert np.array_equal(wk.open_matrix("d.zarr").condensed(), wk.pdist(trips, wk.Frechet()))
+
+
+def test_tables_equal_the_frames(trips):
+    for command, result in [
+        ("knn -k 3", wk.knn(trips, wk.DTW(), 3)),
+        ("within --radius 6 --queries trips.csv", wk.within(trips, wk.DTW(), 6, queries=trips)),
+        ("gather -k 3 --outliers 1", wk.k_gather(trips, wk.DTW(), k=3, outliers=1)),
+    ]:
+        verb, options = command.split(maxsplit=1)
+        assert run(f"{verb} trips.csv {options} --measure dtw -o out.parquet") == 0
+        pd.testing.assert_frame_equal(
+            pd.read_parquet("out.parquet"), result.to_frame(), check_dtype=False
+        )
+
+
+def test_a_search_that_finds_nothing(trips, tmp_path):
+    (tmp_path / "far.csv").write_text("id,x,y\nq,99,99\n")
+    assert run("within trips.csv --queries far.csv --radius 1 -o out.csv") == 0
+    assert (tmp_path / "out.csv").read_text() == "i,j,id_i,id_j,distance\n"
+
+
+def test_anonymize(trips, capsys):
+    assert run("anonymize trips.csv -k 3 -o out.csv") == 1
+    assert "--ids-are-persons" in capsys.readouterr().err
+    assert run("anonymize trips.csv -k 3 --ids-are-persons -o out.csv") == 0
+    assert table("out.csv")["people"].min() >= 3
+
+
+@pytest.mark.parametrize("box", ["-1e3,-1e3,15,1e3", "-1000 -1000 15 1000"])
+def test_count(tmp_path, capsys, box):
+    rows = [f"{k},{t},{k * t},0" for k in range(4) for t in range(6)]
+    (tmp_path / "fleet.csv").write_text("\n".join(["id,time,x,y", *rows]))
+    assert run(f"count {tmp_path}/fleet.csv --now 4 --box {box} --in 3s --model linear") == 0
+    found = json.loads(capsys.readouterr().out)
+    assert found == {"mean": 3, "interval": [3, 3], "level": 0.9, "objects": 4, "left_out": 0}
+
+
+def test_ids_stay_text_in_a_spreadsheet(trips):
+    ids = ["=1+1", "-7", "@home", 'a,"b"', "007"]
+    pd.DataFrame({"id": ids, "x": 0, "y": 0}).to_csv("odd.csv", index=False)
+    assert run("pdist odd.csv -o d.npy") == 0
+    assert table("d.ids.csv")["id"].tolist() == ["'=1+1", "-7", "'@home", 'a,"b"', "007"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("pdist absent.csv -o d.npy", "absent.csv"),
+        ("pdist trips.csv -o d.txt", "must end in"),
+        ("pdist trips.csv -o nowhere/d.npy", "no folder"),
+        ("knn trips.csv -k 1 -o ./trips.csv", "one of the inputs"),
+        ("knn . -k 1 -o trips.csv", "one of the inputs"),
+        ("knn trips.csv -k 0 -o out.csv", "k must be"),
+        ("pdist trips.csv --measure sspd --window 5 -o d.npy", "takes no --window"),
+        ("pdist trips.csv --measure edr -o d.npy", "needs --tolerance"),
+        ("pdist trips.csv --measure edit -o d.npy", "name the --place column"),
+        ("pdist trips.csv --window soon -o d.npy", "--window 'soon' is not a duration"),
+        ("pdist trips.csv --measure metric-edit --ground trips.csv -o d.npy", "numpy.savez"),
+    ],
+)
+def test_an_error_is_one_line_and_writes_nothing(trips, tmp_path, capsys, line, message):
+    before = (tmp_path / "trips.csv").read_bytes()
+    assert run(line) == 1
+    (error,) = capsys.readouterr().err.splitlines()
+    assert message in error
+    assert [file.name for file in tmp_path.iterdir()] == ["trips.csv"]
+    assert (tmp_path / "trips.csv").read_bytes() == before
+
+
+def test_bad_options(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        run("pdist trips.csv --measure euclid -o d.npy")
+    assert len(capsys.readouterr().err.splitlines()) == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
+@pytest.mark.parametrize("job", ["pdist -o d.npy", "knn -k 11 -o d.csv", "knn -k 11 -o d.parquet"])
+def test_a_write_that_fails_half_way_keeps_the_old_file(trips, tmp_path, job):
+    verb, *options = job.split()
+    (tmp_path / options[-1]).write_text("old")
+    limit = "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (300, 300))"
+    script = f"import waykin.cli; {limit}; exit(waykin.cli.main())"
+    command = [sys.executable, "-B", "-c", script, verb, "trips.csv", *options]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1), done.stderr
+    assert {file.name for file in tmp_path.iterdir()} == {"trips.csv", options[-1]}
+    assert (tmp_path / options[-1]).read_text() == "old"
