@@ -4,7 +4,9 @@
 //! relative accuracy, which a Fourier transform would lose below about 1e-12. Cutting off what
 //! is negligible leaves a support of O(√n), and so O(n log n) work in all.
 
-use crate::simd::{Level, MAX_LANES, Real, vectorize};
+use std::ops::Range;
+
+use crate::simd::{Level, Real, vectorize};
 use crate::threads::Stop;
 
 /// Probabilities are held times 2^500, so that the product of two tiny ones is seldom subnormal,
@@ -14,9 +16,12 @@ const SCALE: f64 = f64::from_bits((1023 + 500) << 52);
 const NEGLIGIBLE: f64 = 1e-300;
 /// Up to this many trials per lane are added one at a time.
 const TRIALS_PER_LANE: usize = 32;
-/// Vectors of sums that one pass over the terms keeps in registers.
-const SUMS: usize = 8;
-const MARGIN: usize = SUMS * MAX_LANES;
+/// Counts whose sums one pass over the terms keeps in registers.
+const WIDTH: usize = 32;
+/// A term this much smaller than the largest of its sum is left out.
+const INSIGNIFICANT: f64 = 1e-15;
+/// With fewer terms than this, finding those that matter costs more than it saves.
+const FEW_TERMS: usize = 160;
 
 /// The probabilities of the counts `first`, `first + 1` and so on. All others are negligible.
 #[derive(Debug)]
@@ -79,30 +84,53 @@ fn convolve<V: Real>(
     b: &Distribution,
     padded: &mut Vec<f64>,
 ) -> Distribution {
-    let width = SUMS * V::LANES;
     let len = a.masses.len() + b.masses.len() - 1;
     padded.clear();
-    padded.resize(MARGIN, 0.0);
+    padded.resize(WIDTH, 0.0);
     padded.extend(&b.masses);
-    padded.resize(b.masses.len() + 2 * MARGIN, 0.0);
+    padded.resize(b.masses.len() + 2 * WIDTH, 0.0);
 
-    let mut masses = vec![0.0; len.next_multiple_of(width)];
-    for (block, out) in masses.chunks_exact_mut(width).enumerate() {
-        let count = block * width;
-        let terms = (count + 1).saturating_sub(b.masses.len())..a.masses.len().min(count + width);
-        let partners =
-            &padded[MARGIN + count + 1 - terms.end..MARGIN + count - terms.start + width];
-        let mut sums = [zero; SUMS];
-        for (&mass, partners) in a.masses[terms].iter().rev().zip(partners.windows(width)) {
-            for (sum, partners) in sums.iter_mut().zip(partners.chunks_exact(V::LANES)) {
+    let mut masses = vec![0.0; len.next_multiple_of(WIDTH)];
+    for (block, out) in masses.chunks_exact_mut(WIDTH).enumerate() {
+        let count = block * WIDTH;
+        let terms =
+            significant(a, b, count).start..significant(a, b, (count + WIDTH).min(len) - 1).end;
+        let partners = &padded[WIDTH + count + 1 - terms.end..WIDTH + count - terms.start + WIDTH];
+        let mut sums = [zero; WIDTH];
+        for (&mass, partners) in a.masses[terms].iter().rev().zip(partners.windows(WIDTH)) {
+            for (sum, partners) in
+                sums[..WIDTH / V::LANES].iter_mut().zip(partners.chunks_exact(V::LANES))
+            {
                 *sum = *sum + zero.load(partners) * mass;
             }
         }
-        for (sum, out) in sums.iter().zip(out.chunks_exact_mut(V::LANES)) {
+        for (sum, out) in sums[..WIDTH / V::LANES].iter().zip(out.chunks_exact_mut(V::LANES)) {
             (*sum * SCALE.recip()).store(out);
         }
     }
     trimmed(a.first + b.first, masses)
+}
+
+/// The indices into `a` of the terms that matter to index `count` of the sum. Both distributions are
+/// log-concave, so the terms rise to one peak, and those beyond the cut fall off geometrically.
+fn significant(a: &Distribution, b: &Distribution, count: usize) -> Range<usize> {
+    let all = (count + 1).saturating_sub(b.masses.len())..a.masses.len().min(count + 1);
+    if all.len() < FEW_TERMS {
+        return all;
+    }
+    let term = |index: usize| a.masses[index] * b.masses[count - index];
+    let peak = first_that_fails(all.start..all.end - 1, |index| term(index) < term(index + 1));
+    let least = term(peak) * INSIGNIFICANT;
+    first_that_fails(all.start..peak, |index| term(index) < least)
+        ..first_that_fails(peak..all.end, |index| term(index) >= least)
+}
+
+fn first_that_fails(mut range: Range<usize>, test: impl Fn(usize) -> bool) -> usize {
+    while !range.is_empty() {
+        let middle = range.start.midpoint(range.end);
+        range = if test(middle) { middle + 1..range.end } else { range.start..middle };
+    }
+    range.start
 }
 
 fn trimmed(first: usize, mut masses: Vec<f64>) -> Distribution {

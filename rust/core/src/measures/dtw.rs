@@ -5,8 +5,8 @@ use super::coupling::{Coupling, coupled};
 use crate::Error;
 use crate::curves::{Columns, Curve};
 use crate::search::{Outline, Outlines, Region};
-use crate::simd::Real;
-use crate::space::{Geometry, Space};
+use crate::simd::{Level, Real};
+use crate::space::{Geometry, MARGIN, Space};
 use crate::sweep::{Grid, Neighbours, Recurrence, State, Swept, Track};
 use crate::window::{Gate, TimeWindow, Window};
 
@@ -39,6 +39,32 @@ impl<G: Space, const WINDOWED: bool> Grid for Dtw<G, WINDOWED> {
 
     fn time_window(&self) -> Option<TimeWindow> {
         self.0.time_window()
+    }
+
+    fn shortcut(&self, _: Level, a: &Track, b: &Track, ceiling: f64) -> Option<f64> {
+        let pairs = [(a, b), (b, a)].into_iter().take_while(|_| ceiling < f64::INFINITY);
+        pairs.map(|(from, to)| Self::sum_to_box(from, to)).find(|&bound| bound > ceiling)
+    }
+}
+
+impl<G: Space, const WINDOWED: bool> Dtw<G, WINDOWED> {
+    /// A lower bound: the distances from all fixes of one curve to the other's bounding box.
+    fn sum_to_box(from: &Track, to: &Track) -> f64 {
+        let (mut low, mut high) = ([f64::INFINITY; 3], [f64::NEG_INFINITY; 3]);
+        for fix in to.values().chunks_exact(Self::CHANNELS) {
+            for axis in 0..G::DIMS {
+                (low[axis], high[axis]) =
+                    (low[axis].lesser(fix[axis]), high[axis].greater(fix[axis]));
+            }
+        }
+        let outside = |fix: &[f64], axis: usize| {
+            (fix[axis] - fix[axis].greater(low[axis]).lesser(high[axis])).powi(2)
+        };
+        let gaps = from
+            .values()
+            .chunks_exact(Self::CHANNELS)
+            .map(|fix| (0..G::DIMS).map(|axis| outside(fix, axis)).sum::<f64>().sqrt());
+        gaps.sum::<f64>() * (1.0 - MARGIN)
     }
 }
 

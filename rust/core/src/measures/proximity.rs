@@ -32,9 +32,9 @@ impl<G: Space> Pair<'_, G> {
     }
 
     /// Calls `visit` for each fix of curve `from` in turn, with its squared distance from the other
-    /// curve and the number of the nearest segment.
+    /// curve and the number of the nearest segment, until it returns false.
     #[inline(always)]
-    pub fn for_each_nearest(&self, from: usize, mut visit: impl FnMut(f64, usize)) {
+    pub fn for_each_nearest(&self, from: usize, mut visit: impl FnMut(f64, usize) -> bool) {
         vectorize!(self.level, zero => nearest_segments::<G, _>(zero, self.direction(from), self.stop, &mut visit));
     }
 
@@ -51,6 +51,7 @@ impl<G: Space> Pair<'_, G> {
                 point[1 - from] = positions[segment].start
                     + fraction * (positions[segment].end - positions[segment].start);
                 nearest.push((squared, point));
+                true
             });
         }
         nearest
@@ -62,7 +63,7 @@ fn nearest_segments<G: Space, V: Real>(
     zero: V,
     (fixes, line): (Vertices, &Track),
     stop: &Stop,
-    visit: &mut impl FnMut(f64, usize),
+    visit: &mut impl FnMut(f64, usize) -> bool,
 ) {
     for first in (0..fixes.len).step_by(V::LANES).take_while(|_| !stop.raised()) {
         let lanes = Lines::<G>::gather(zero, fixes, first, 1);
@@ -73,7 +74,9 @@ fn nearest_segments<G: Space, V: Real>(
             least = least.lesser(gaps);
         }
         for lane in 0..V::LANES.min(fixes.len - first) {
-            visit(least.lane(lane), nearest.lane(lane) as usize);
+            if !visit(least.lane(lane), nearest.lane(lane) as usize) {
+                return;
+            }
         }
     }
 }

@@ -22,17 +22,20 @@ impl<G: Space> Proximity<G> for Sspd<G> {
     fn measure(pair: &Pair<G>, cutoff: f64) -> Result<f64, Lines<G>> {
         let space = &pair.lines.space;
         let (mut distance, mut nearest, mut farthest) = (0.0, f64::INFINITY, 0.0);
+        // Finer lines would move no distance by as much as this margin.
+        let too_far = cutoff * 1.02 + 2.0 * pair.sag();
         for from in [0, 1] {
-            // Finer lines would move no distance by as much as this margin.
-            if distance > cutoff * 1.01 + 2.0 * pair.sag() {
-                return Ok(f64::INFINITY);
-            }
-            let mut sum = 0.0;
+            let (mut sum, weight) = (0.0, 2.0 * pair.direction(from).0.len as f64);
+            let most = (too_far - distance) * weight;
             pair.for_each_nearest(from, |squared, _| {
                 sum += space.distance_of(squared);
                 (nearest, farthest) = (squared.lesser(nearest), squared.greater(farthest));
+                sum <= most
             });
-            distance += 0.5 * sum / pair.direction(from).0.len as f64;
+            if sum > most {
+                return Ok(f64::INFINITY);
+            }
+            distance += sum / weight;
         }
         // Sag lengthens the shortest distance most, and shortens the longest most in proportion.
         let error = |sag: f64| {

@@ -23,6 +23,8 @@ use postings::{Postings, Tally};
 pub use reductions::{Neighbour, knn, within};
 use tree::Tree;
 
+const LARGEST_BATCH: usize = 64;
+
 /// The lower bounds that a measure offers.
 pub enum Bounds<'a> {
     /// From the geometry of the curves.
@@ -165,9 +167,12 @@ impl Searcher<'_> {
             _ => {}
         }
 
-        while !self.queue.stop.raised() {
+        // Small batches keep the cutoff fresh at first. Later, large ones keep the lanes full.
+        for size in
+            (1..).map(|batch| (MAX_LANES + batch).min(LARGEST_BATCH) / MAX_LANES * MAX_LANES)
+        {
             self.batch.clear();
-            while self.batch.len() < MAX_LANES {
+            while self.batch.len() < size {
                 let Some(Candidate { rank, group }) = self.frontier.next() else { break };
                 match (group, structure, &bounds) {
                     (Some(node), Structure::Tree(tree), Bounds::Outlines(bounds)) => {
@@ -179,7 +184,7 @@ impl Searcher<'_> {
                     _ => self.batch.push(rank.index),
                 }
             }
-            if self.batch.is_empty() {
+            if self.batch.is_empty() || self.queue.stop.raised() {
                 return;
             }
             self.compare_batch();

@@ -206,12 +206,25 @@ impl Region<'_> {
         {
             f64::INFINITY
         } else if is_earlier(LAST_TIME, FIRST_TIME) {
-            self.point_gap(query, END, START)
+            self.point_gap(query, END, START).greater(self.waiting_gap(query, END, START))
         } else if is_later(FIRST_TIME, LAST_TIME) {
-            self.point_gap(query, START, END)
+            self.point_gap(query, START, END).greater(self.waiting_gap(query, START, END))
         } else {
             0.0
         }
+    }
+
+    /// Each curve is travelled whole while the other waits at one of its ends.
+    fn waiting_gap(&self, query: &Outline, ours: usize, theirs: usize) -> f64 {
+        let (query, low, high) = (&query.0, &self.low.0, &self.high.0);
+        let along = |axis: usize| {
+            let to_theirs = (query[HIGH + axis] - high[theirs + axis])
+                .greater(low[theirs + axis] - query[LOW + axis]);
+            let to_ours = (low[HIGH + axis] - query[ours + axis])
+                .greater(query[ours + axis] - high[LOW + axis]);
+            to_theirs.greater(to_ours)
+        };
+        along(0).greater(along(1)).greater(along(2))
     }
 
     /// Either Fréchet distance.
