@@ -66,7 +66,7 @@ def _close(rtol: float, atol: float) -> Callable[[Any, Any], bool]:
 EQUAL = Check("equal", np.array_equal)
 CLOSE = Check("within 1e-9", _close(rtol=1e-9, atol=1e-6))
 NEVER_BELOW = Check("never below", lambda ours, theirs: bool(np.all(ours >= theirs - 1e-3)))
-# CGAL is too low on a few pairs in a hundred; see docs/benchmarks.md.
+# CGAL is too low on some pairs that stand still; see docs/benchmarks.md.
 LIKE_CGAL = Check(
     "never below, 95% within 1 mm",
     lambda ours, theirs: (
@@ -87,6 +87,8 @@ class Race:
     check: Check | None = None
     """None where the two compute different things."""
     slow: bool = False
+    their_share: float = 1
+    """The part of the job that the other side does, if all of it would take too long."""
 
 
 @dataclass(frozen=True)

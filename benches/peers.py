@@ -68,8 +68,12 @@ RAPIDFUZZ_LISTS = _rapidfuzz("integer lists", list)
 RAPIDFUZZ_TEXT = _rapidfuzz("text", lambda places: "".join(map(chr, places)))
 
 
-def scipy_jaccard(shingle: int) -> Contender:
-    """A sparse product. Building its table of tracks by shingles is not timed."""
+def scipy_jaccard(shingle: int, *, stays_sparse: bool) -> Contender:
+    """A sparse product. Building its table of tracks by shingles is not timed.
+
+    Most users make the product dense at once. One that stays sparse touches only the pairs that
+    share something, and so does little more than fill the output.
+    """
 
     def prepare(tracks: Tracks) -> Call:
         columns: dict[tuple[int, ...], int] = {}
@@ -79,12 +83,17 @@ def scipy_jaccard(shingle: int) -> Contender:
             for at in range(max(1, len(places) - shingle + 1))
         }
         table = sparse.csr_array((np.ones(len(cells)), tuple(np.transpose(list(cells)))))
-        return partial(_jaccard_by_product, table)
+        return partial(_sparse_jaccard if stays_sparse else _dense_jaccard, table)
 
-    return Contender("SciPy sparse product", prepare)
+    return Contender(f"SciPy product, {'kept sparse' if stays_sparse else 'made dense'}", prepare)
 
 
-def _jaccard_by_product(table: Any) -> Floats:
+def _dense_jaccard(table: Any) -> Floats:
+    sizes, common = np.diff(table.indptr), (table @ table.T).toarray()
+    return squareform(1 - common / (sizes[:, None] + sizes - common), checks=False)
+
+
+def _sparse_jaccard(table: Any) -> Floats:
     n, sizes = table.shape[0], np.diff(table.indptr)
     common = sparse.triu(table @ table.T, k=1)
     i, j = common.row, common.col

@@ -56,6 +56,7 @@ def _weigh(job: MemoryCap, tracks: Tracks, row: Row) -> None:
 def _race(job: Race, tracks: Tracks, row: Row, budget: float, simd_level: str) -> None:
     row.against = job.theirs.name
     theirs, ours = in_turns(job.theirs.prepare(tracks), job.ours.prepare(tracks), budget=budget)
+    theirs.seconds /= job.their_share
     speedup = theirs.seconds / ours.seconds
     row.ours, row.theirs, row.ratio = _time(ours.seconds), _time(theirs.seconds), _ratio(speedup)
     if job.target and (needed := job.target.at(simd_level)):

@@ -12,6 +12,7 @@ from benches.job import (
     LIKE_CGAL,
     NEVER_BELOW,
     Call,
+    Check,
     Contender,
     Data,
     Race,
@@ -39,14 +40,14 @@ def on_fixes(tracks: Data, *, targets: bool = True) -> list[Race]:
     ]
 
 
-def continuous(tracks: Data, times: float | None) -> list[Race]:
+def continuous(tracks: Data, times: float | None, same: Check = LIKE_CGAL) -> list[Race]:
     """CGAL has no window, so it computes the same distance in all three jobs."""
     target = beats_peer(times) if times else None
     varying = wk.Frechet("5min", speed="varying")
     return [
         Race(name, tracks, ours.pdist(measure), peers.CGAL_PDIST, target, check)
         for name, measure, check in [
-            ("Fréchet", wk.Frechet(), LIKE_CGAL),
+            ("Fréchet", wk.Frechet(), same),
             ("Fréchet, 5 min window", wk.Frechet("5min"), NEVER_BELOW),
             ("Fréchet, 5 min window, varying speed", varying, NEVER_BELOW),
         ]

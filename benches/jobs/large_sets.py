@@ -102,16 +102,21 @@ def knn_against_pdist(title: str, measure: Any, tracks: Data, speedup: float) ->
         return partial(wk.cdist, rows, trips, measure, **ours.QUIET_AND_SERIAL)
 
     return Race(
-        f"{title} knn, {speedup:g} times as fast as pdist scaled from sampled rows",
+        f"{title} knn",
         tracks,
         replace(
             search(wk.knn, measure, K),
             answer=lambda found: found.distances[rows_of(len(found.distances))],
         ),
-        Contender(f"1/{SAMPLED} of our pdist", sample, lambda rows: np.sort(rows)[:, 1 : K + 1]),
-        Target(speedup / SAMPLED),
+        Contender(
+            f"our pdist, scaled from 1/{SAMPLED} of it",
+            sample,
+            lambda rows: np.sort(rows)[:, 1 : K + 1],
+        ),
+        Target(speedup),
         EQUAL,
         slow=True,
+        their_share=1 / SAMPLED,
     )
 
 

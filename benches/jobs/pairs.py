@@ -8,6 +8,9 @@ import waykin as wk
 from benches import data, ours, peers
 from benches.job import CLOSE, LIKE_CGAL, Job, MemoryCap, Race, beats_peer, takes_at_most
 
+BYTES_PER_FIX = 150
+"""A cap of our own choosing: about six times what a collection takes."""
+
 
 def against_traj_dist(name: str, measure: Any, metric: str) -> Iterator[Job]:
     pair = ours.distance_of_arrays(measure), peers.traj_dist_pair(metric)
@@ -22,8 +25,10 @@ def on_huge_pairs(name: str, kind: Any) -> Iterator[Job]:
     whole = ours.on_pair(wk.distance, kind("10s"))
     tenth = ours.on_pair(wk.distance, kind("10s"), fixes=100_000, name="a tenth of the length")
     yield Race(f"{name}, 10 s window", million, whole, tenth, takes_at_most(13))
-    # Linear memory: the pair itself takes 48 MB, and a float per valid cell would take 180 MB more.
-    yield MemoryCap(f"{name}, 10 s window, memory", million, whole, 3 * 48)
+    # Linear memory: the same bytes per fix, whatever the length and the window.
+    for fixes, window in [(100_000, "10s"), (1_000_000, "10s"), (1_000_000, "1min")]:
+        pair, megabytes = ours.on_pair(wk.distance, kind(window)), 2 * fixes * BYTES_PER_FIX / 1e6
+        yield MemoryCap(f"{name}, {window} window, memory", data.two_walks(fixes), pair, megabytes)
     for label, measure in [(f"{name}, 1 min window", kind("1min")), (name, kind())]:
         match, slow = ours.on_pair(wk.match, measure), label == name
         yield MemoryCap(f"{label}, memory of match", data.two_walks(100_000), match, 1000, slow)

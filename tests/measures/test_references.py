@@ -79,3 +79,17 @@ def test_scale_and_position_change_nothing(scale, shift):
         if isinstance(measure, wk.Frechet | wk.DiscreteFrechet | wk.DTW | wk.MetricEdit | wk.SSPD):
             back = wk.pdist(moved, measure) / scale
             assert back == pytest.approx(wk.pdist(trips, measure), rel=1e-9, abs=1e-12), measure
+
+
+@pytest.mark.parametrize("kind", [wk.DTW, wk.DiscreteFrechet, wk.Frechet])
+def test_curves_longer_than_the_wavefronts_arrays(kind, level):
+    """Alone, a pair goes along antidiagonals. In company it goes row by row, in a lane."""
+    rng = np.random.default_rng(3)
+    lengths = 9000, 2000
+    points = [rng.normal(size=(n, 2)).cumsum(axis=0) for n in lengths]
+    times = [np.sort(rng.uniform(0, 1000, n)) for n in lengths]
+    trips = wk.Trajectories.from_arrays(points, times)[[0] + [1] * 8]
+    for measure in (kind(), kind(0), kind(30)):
+        in_lanes = wk.cdist(trips[0], trips[1:], measure)[0, 0]
+        assert wk.distance(trips[1], trips[0], measure) == in_lanes
+        assert wk.match(trips[0], trips[1], measure).distance == in_lanes

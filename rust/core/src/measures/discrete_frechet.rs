@@ -89,7 +89,7 @@ impl<G: Space, const WINDOWED: bool> DiscreteFrechet<G, WINDOWED> {
                 );
             }
             let mut nearest = zero.splat(f64::INFINITY);
-            for fix in to.values().chunks_exact(Self::CHANNELS) {
+            for fix in to.fixes::<Self>() {
                 nearest = nearest.lesser(self.0.space.proxy(
                     &points,
                     &[zero.splat(fix[0]), zero.splat(fix[1]), zero.splat(fix[G::DIMS - 1])],
@@ -103,9 +103,9 @@ impl<G: Space, const WINDOWED: bool> DiscreteFrechet<G, WINDOWED> {
     /// Whether both reach their ends within `leash` if the leader goes on whenever it can.
     fn walks(&self, leader: &Track, follower: &Track, leash: f64) -> bool {
         let is_near = |a: &[f64], b: &[f64]| self.0.space.proxy(a, b) <= leash;
-        let mut ahead = follower.values().chunks_exact(Self::CHANNELS);
+        let mut ahead = follower.fixes::<Self>();
         let (mut here, mut there) = (leader.fix::<Self>(0), follower.fix::<Self>(0));
-        for next in leader.values().chunks_exact(Self::CHANNELS) {
+        for next in leader.fixes::<Self>() {
             while !is_near(next, there) {
                 match ahead.next() {
                     Some(further) if is_near(here, further) || is_near(next, further) => {

@@ -51,7 +51,7 @@ impl<G: Space, const WINDOWED: bool> Dtw<G, WINDOWED> {
     /// A lower bound: the distances from all fixes of one curve to the other's bounding box.
     fn sum_to_box(from: &Track, to: &Track) -> f64 {
         let (mut low, mut high) = ([f64::INFINITY; 3], [f64::NEG_INFINITY; 3]);
-        for fix in to.values().chunks_exact(Self::CHANNELS) {
+        for fix in to.fixes::<Self>() {
             for axis in 0..G::DIMS {
                 (low[axis], high[axis]) =
                     (low[axis].lesser(fix[axis]), high[axis].greater(fix[axis]));
@@ -61,8 +61,7 @@ impl<G: Space, const WINDOWED: bool> Dtw<G, WINDOWED> {
             (fix[axis] - fix[axis].greater(low[axis]).lesser(high[axis])).powi(2)
         };
         let gaps = from
-            .values()
-            .chunks_exact(Self::CHANNELS)
+            .fixes::<Self>()
             .map(|fix| (0..G::DIMS).map(|axis| outside(fix, axis)).sum::<f64>().sqrt());
         gaps.sum::<f64>() * (1.0 - MARGIN)
     }

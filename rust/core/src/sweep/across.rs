@@ -94,7 +94,7 @@ impl Plan {
         let Some(gate) = R::GATE else { return a.len() * pack.longest };
         let mut staircase = Staircase::default();
         let column = |j: usize| &pack.envelope[j * R::CHANNELS..(j + 1) * R::CHANNELS];
-        let rows = a.values().chunks_exact(R::CHANNELS);
+        let rows = a.fixes::<R>();
         self.0.extend(rows.map(|row| staircase.descend(gate, row, pack.longest, column)));
         self.0.iter().map(Range::len).sum()
     }

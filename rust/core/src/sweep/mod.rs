@@ -84,7 +84,7 @@ pub(crate) struct Sweeper {
     packs: Vec<Pack>,
     row: Aligned,
     plan: across::Plan,
-    wavefront: Wavefront,
+    arrays: within::Arrays,
 }
 
 impl Sweeper {
@@ -110,15 +110,14 @@ impl Sweeper {
                 vectorize!(level, zero => across::sweep(recurrence, zero, a, pack, plan, row, group, stop));
             } else {
                 for task in group {
-                    self.wavefront.start(recurrence, a, &columns[task.column]);
-                    task.result = self.wavefront.finish(
+                    let front = Wavefront::new(
                         recurrence,
                         level,
                         a,
                         &columns[task.column],
-                        task.ceiling,
-                        stop,
+                        &mut self.arrays,
                     );
+                    task.result = front.finish(task.ceiling, stop);
                 }
             }
         }
@@ -162,7 +161,8 @@ pub(crate) fn lanes_of<V: Real>(_: V) -> usize {
 pub(crate) fn admitted_cells<R: Recurrence>(a: &Track, b: &Track) -> usize {
     let Some(gate) = R::GATE else { return a.len() * b.len() };
     let mut staircase = Staircase::default();
-    let rows = a.fixes().map(|row| staircase.descend(gate, row, b.len(), |j| b.fix::<R>(j)).len());
+    let rows =
+        a.fixes::<R>().map(|row| staircase.descend(gate, row, b.len(), |j| b.fix::<R>(j)).len());
     rows.sum()
 }
 

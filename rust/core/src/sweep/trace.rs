@@ -4,7 +4,7 @@
 //! swept again, keeping only the k rows that the path can reach. With k the cube root of the
 //! grid's size, memory is O((nm)^(2/3)) at twice the time of the distance.
 
-use super::within::{Diagonal, Wavefront};
+use super::within::{Arrays, Diagonal, Wavefront};
 use super::{Neighbours, Recurrence, State, Track};
 use crate::simd::Level;
 use crate::threads::Stop;
@@ -36,31 +36,31 @@ pub(crate) fn trace<R: Recurrence>(
 ) -> (f64, Vec<Step>) {
     let last = a.len() + b.len() - 2;
     let stretch = ((a.len() as f64 * b.len() as f64).cbrt() as usize).max(8);
-    let mut front = Wavefront::default();
-    front.start(recurrence, a, b);
-    let mut checkpoints = vec![front.checkpoint::<R>()];
+    let mut arrays = Arrays::default();
+    let mut front = Wavefront::new(recurrence, level, a, b, &mut arrays);
+    let mut checkpoints = vec![front.checkpoint()];
     for diagonal in 1..=last {
         if stop.raised() {
             return (f64::INFINITY, Vec::new());
         }
-        front.advance_to(recurrence, level, a, b, diagonal);
+        front.advance_to(diagonal);
         if diagonal % stretch == 0 {
-            checkpoints.push(front.checkpoint::<R>());
+            checkpoints.push(front.checkpoint());
         }
     }
 
-    let end = front.copy::<R>(0, 0..a.len()).state(a.len() - 1);
+    let end = front.copy(0, 0..a.len()).state(a.len() - 1);
     let mut step = Step { i: a.len() - 1, j: b.len() - 1, state: usize::from(end[1] < end[0]) };
     let result = end[step.state];
     let mut path = vec![step];
-    for checkpoint in checkpoints.iter().rev() {
+    for checkpoint in checkpoints.iter().rev().take_while(|_| !stop.raised()) {
         let rows = step.i.saturating_sub(stretch + 2)..step.i + 1;
-        front.resume::<R>(checkpoint);
+        front.resume(checkpoint);
         // Antidiagonal d is at index d + 1 - checkpoint.latest.
-        let mut kept = vec![front.copy::<R>(1, rows.clone()), front.copy::<R>(0, rows.clone())];
+        let mut kept = vec![front.copy(1, rows.clone()), front.copy(0, rows.clone())];
         for diagonal in (checkpoint.latest + 1..step.i + step.j).take_while(|_| !stop.raised()) {
-            front.advance_to(recurrence, level, a, b, diagonal);
-            kept.push(front.copy::<R>(0, rows.clone()));
+            front.advance_to(diagonal);
+            kept.push(front.copy(0, rows.clone()));
         }
         while step.i + step.j > checkpoint.latest && !stop.raised() {
             let previous = step.i + step.j - checkpoint.latest;

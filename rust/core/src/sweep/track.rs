@@ -1,5 +1,8 @@
 //! A curve laid out for one recurrence.
 
+use std::ops::Range;
+use std::slice::ChunksExact;
+
 use super::Recurrence;
 use crate::curves::Curve;
 use crate::simd::{MAX_LANES, Real};
@@ -65,8 +68,14 @@ impl Track {
     }
 
     #[inline(always)]
-    pub fn fixes(&self) -> std::slice::ChunksExact<'_, f64> {
-        self.values.chunks_exact(self.channels)
+    pub fn fixes<R: Recurrence>(&self) -> ChunksExact<'_, f64> {
+        self.values.chunks_exact(R::CHANNELS)
+    }
+
+    #[inline(always)]
+    pub fn between<R: Recurrence>(&self, indices: Range<usize>) -> ChunksExact<'_, f64> {
+        self.values[indices.start * R::CHANNELS..indices.end * R::CHANNELS]
+            .chunks_exact(R::CHANNELS)
     }
 
     /// Fix number `index` in every lane.

@@ -4,6 +4,9 @@
 //! each channel in an array of its own, and the second curve reversed, all that a run of cells
 //! needs is contiguous. The last vector of a run spills over its end; what it writes there is
 //! never read, apart from one infinite cell on either side.
+//!
+//! The arrays hold only the stretch of each curve that the next few thousand antidiagonals can
+//! reach, so that a narrow window stays in the cache however long the curves are.
 
 use std::ops::Range;
 
@@ -14,16 +17,33 @@ use crate::threads::Stop;
 
 /// Antidiagonals between checks of the ceiling.
 const CHECK_EVERY: usize = 32;
+/// Antidiagonals between refills of the arrays.
+const HORIZON: usize = 2048;
 
-/// The state of a sweep, and the space for it.
+/// The memory of a [`Wavefront`], which outlives it.
 #[derive(Default)]
-pub(super) struct Wavefront {
+pub(super) struct Arrays {
     /// Every channel of the first curve, then of the reversed second, each padded for the spill.
     channels: Vec<f64>,
-    /// Three antidiagonals, used in turn. Row i is at index i + 1 of each state's array.
+    /// Three antidiagonals, used in turn, each with an array per state.
     states: Vec<f64>,
+}
+
+/// A sweep in progress.
+pub(super) struct Wavefront<'a, R> {
+    recurrence: &'a R,
+    level: Level,
+    a: &'a Track,
+    b: &'a Track,
+    arrays: &'a mut Arrays,
+    /// The first row that the arrays hold, and the end of the columns. In an array of states, that
+    /// row is at index 1.
+    first_row: usize,
+    column_end: usize,
     /// The length of each array of the first curve or of states, and of the second curve.
     strides: (usize, usize),
+    /// The last antidiagonal that the arrays suffice for.
+    horizon: usize,
     /// The number of the latest antidiagonal.
     latest: usize,
     /// The rows that it covers, and those that the one before covers.
@@ -49,78 +69,95 @@ impl Diagonal {
 /// All that is needed to resume a sweep.
 pub(super) struct Checkpoint {
     pub latest: usize,
-    pub diagonals: [Diagonal; 2],
+    diagonals: [Diagonal; 2],
 }
 
-impl Wavefront {
+impl<'a, R: Recurrence> Wavefront<'a, R> {
     /// Computes antidiagonal 0.
-    pub fn start<R: Recurrence>(&mut self, recurrence: &R, a: &Track, b: &Track) {
-        let strides = (a.len() + MAX_LANES + 2, b.len() + MAX_LANES);
-        self.channels.resize(R::CHANNELS * (strides.0 + strides.1), 0.0);
-        let (forward, backward) = self.channels.split_at_mut(R::CHANNELS * strides.0);
-        for channel in 0..R::CHANNELS {
-            for (value, fix) in
-                forward[channel * strides.0..].iter_mut().zip(a.values().chunks_exact(R::CHANNELS))
-            {
-                *value = fix[channel];
-            }
-            for (value, fix) in backward[channel * strides.1..]
-                .iter_mut()
-                .zip(b.values().rchunks_exact(R::CHANNELS))
-            {
-                *value = fix[channel];
-            }
-        }
-        self.states.clear();
-        self.states.resize(3 * R::STATES * strides.0, f64::INFINITY);
-        (self.strides, self.latest, self.rows) = (strides, 0, [0..1, 0..0]);
+    pub fn new(
+        recurrence: &'a R,
+        level: Level,
+        a: &'a Track,
+        b: &'a Track,
+        arrays: &'a mut Arrays,
+    ) -> Self {
+        let (first_row, column_end, strides, horizon, latest) = Default::default();
+        let mut front = Self {
+            recurrence,
+            level,
+            a,
+            b,
+            arrays,
+            first_row,
+            column_end,
+            strides,
+            horizon,
+            latest,
+            rows: [0..1, 0..0],
+        };
+        front.refill();
         let origin = recurrence.origin(a.fix::<R>(0), b.fix::<R>(0));
         for (state, &value) in origin[..R::STATES].iter().enumerate() {
-            self.states[state * strides.0 + 1] = value;
+            let index = front.index(0, state, 0);
+            front.arrays.states[index] = value;
         }
+        front
     }
 
     /// Sweeps to the last cell and returns its value, or infinity once that must exceed `ceiling`.
-    pub fn finish<R: Recurrence>(
-        &mut self,
-        recurrence: &R,
-        level: Level,
-        a: &Track,
-        b: &Track,
-        ceiling: f64,
-        stop: &Stop,
-    ) -> f64 {
-        let last = a.len() + b.len() - 2;
+    pub fn finish(mut self, ceiling: f64, stop: &Stop) -> f64 {
+        let last = self.a.len() + self.b.len() - 2;
         while self.latest < last {
-            if stop.raised() || (ceiling < f64::INFINITY && self.least::<R>() > ceiling) {
+            if stop.raised() || (ceiling < f64::INFINITY && self.least() > ceiling) {
                 return f64::INFINITY;
             }
-            self.advance_to(recurrence, level, a, b, last.min(self.latest + CHECK_EVERY));
+            self.advance_to(last.min(self.latest + CHECK_EVERY));
         }
-        let value = |state| self.states[self.array::<R>(0, state) + a.len()];
+        let value = |state| self.arrays.states[self.index(0, state, self.a.len() - 1)];
         least_state::<R, f64>([value(0), value(R::STATES - 1)])
     }
 
-    pub fn advance_to<R: Recurrence>(
-        &mut self,
-        recurrence: &R,
-        level: Level,
-        a: &Track,
-        b: &Track,
-        diagonal: usize,
-    ) {
-        vectorize!(level, zero => while self.latest < diagonal {
-            self.advance(recurrence, zero, a, b);
+    /// `diagonal` must be no more than [`HORIZON`] ahead.
+    pub fn advance_to(&mut self, diagonal: usize) {
+        if diagonal > self.horizon {
+            self.resume(&self.checkpoint());
+        }
+        vectorize!(self.level, zero => while self.latest < diagonal {
+            self.advance(zero);
         });
     }
 
+    /// Loads the fixes that lie ahead of the latest antidiagonal, and makes every state infinite.
+    fn refill(&mut self) {
+        let Range { start, end } = self.rows[0];
+        self.horizon = self.latest + HORIZON;
+        let rows = self.rows[1].start..self.a.len().min(end + HORIZON);
+        let columns = self.latest + 1 - end..self.b.len().min(self.horizon + 1 - start);
+        let strides = (rows.len() + MAX_LANES + 2, columns.len() + MAX_LANES);
+        (self.first_row, self.column_end, self.strides) = (rows.start, columns.end, strides);
+
+        let Arrays { channels, states } = &mut *self.arrays;
+        channels.resize(R::CHANNELS * (strides.0 + strides.1), 0.0);
+        let (forward, backward) = channels.split_at_mut(R::CHANNELS * strides.0);
+        let (rows, columns) = (self.a.between::<R>(rows), self.b.between::<R>(columns).rev());
+        for channel in 0..R::CHANNELS {
+            for (value, fix) in forward[channel * strides.0..].iter_mut().zip(rows.clone()) {
+                *value = fix[channel];
+            }
+            for (value, fix) in backward[channel * strides.1..].iter_mut().zip(columns.clone()) {
+                *value = fix[channel];
+            }
+        }
+        states.clear();
+        states.resize(3 * R::STATES * strides.0, f64::INFINITY);
+    }
+
     #[inline(always)]
-    fn advance<R: Recurrence, V: Real>(&mut self, recurrence: &R, zero: V, a: &Track, b: &Track) {
+    fn advance<V: Real>(&mut self, zero: V) {
         self.latest += 1;
-        let rows = self.next_rows::<R>(a, b);
-        let strides = self.strides;
-        let (forward, backward) = self.channels.split_at(R::CHANNELS * strides.0);
-        let (first, rest) = self.states.split_at_mut(R::STATES * strides.0);
+        let (rows, strides) = (self.next_rows(), self.strides);
+        let (forward, backward) = self.arrays.channels.split_at(R::CHANNELS * strides.0);
+        let (first, rest) = self.arrays.states.split_at_mut(R::STATES * strides.0);
         let (second, third) = rest.split_at_mut(R::STATES * strides.0);
         let (current, previous, earlier) = match self.latest % 3 {
             0 => (first, &*third, &*second),
@@ -130,9 +167,10 @@ impl Wavefront {
 
         // Runs of one length let the loop do without bounds checks.
         let len = rows.len().next_multiple_of(V::LANES);
-        let (row, column) = (rows.start, b.len() - 1 + rows.start - self.latest);
-        let a_runs = runs::<MAX_CHANNELS>(&forward[row..], R::CHANNELS, strides.0, len);
-        let b_runs = runs::<MAX_CHANNELS>(&backward[column..], R::CHANNELS, strides.1, len);
+        let (row, column) =
+            (rows.start - self.first_row, self.column_end - 1 + rows.start - self.latest);
+        let a = runs::<MAX_CHANNELS>(&forward[row..], R::CHANNELS, strides.0, len);
+        let b = runs::<MAX_CHANNELS>(&backward[column..], R::CHANNELS, strides.1, len);
         let diagonal = runs::<2>(&earlier[row..], R::STATES, strides.0, len);
         let above = runs::<2>(&previous[row..], R::STATES, strides.0, len);
         let left = runs::<2>(&previous[row + 1..], R::STATES, strides.0, len);
@@ -146,9 +184,9 @@ impl Wavefront {
                 above: load_runs(zero, &above, R::STATES, at),
                 left: load_runs(zero, &left, R::STATES, at),
             };
-            let cell = recurrence.cell(
-                &load_runs(zero, &a_runs, R::CHANNELS, at),
-                &load_runs(zero, &b_runs, R::CHANNELS, at),
+            let cell = self.recurrence.cell(
+                &load_runs(zero, &a, R::CHANNELS, at),
+                &load_runs(zero, &b, R::CHANNELS, at),
                 from,
             );
             cell[0].store(&mut firsts[at..]);
@@ -158,66 +196,66 @@ impl Wavefront {
             at += V::LANES;
         }
         for state in 0..R::STATES {
-            current[state * strides.0 + rows.start] = f64::INFINITY;
-            current[state * strides.0 + rows.end + 1] = f64::INFINITY;
+            current[state * strides.0 + row] = f64::INFINITY;
+            current[state * strides.0 + row + rows.len() + 1] = f64::INFINITY;
         }
         self.rows = [rows, self.rows[0].clone()];
     }
 
     /// From one antidiagonal to the next, each end of a staircase moves by at most one row.
     #[inline(always)]
-    fn next_rows<R: Recurrence>(&self, a: &Track, b: &Track) -> Range<usize> {
-        let Range { start, end } = self.rows[0];
-        let (top_column, bottom_column) = (self.latest - start, self.latest - end);
-        let keeps_top = top_column < b.len()
-            && R::GATE.is_none_or(|gate| gate.reaches(a.fix::<R>(start), b.fix::<R>(top_column)));
+    fn next_rows(&self) -> Range<usize> {
+        let (Range { start, end }, Self { a, b, latest, .. }) = (self.rows[0].clone(), self);
+        let keeps_top = latest - start < b.len()
+            && R::GATE
+                .is_none_or(|gate| gate.reaches(a.fix::<R>(start), b.fix::<R>(latest - start)));
         let gains_bottom = end < a.len()
-            && R::GATE.is_none_or(|gate| gate.reaches(b.fix::<R>(bottom_column), a.fix::<R>(end)));
+            && R::GATE.is_none_or(|gate| gate.reaches(b.fix::<R>(latest - end), a.fix::<R>(end)));
         start + usize::from(!keeps_top)..end + usize::from(gains_bottom)
     }
 
-    /// Where the array of one state starts, for the antidiagonal `age` before the latest.
-    fn array<R: Recurrence>(&self, age: usize, state: usize) -> usize {
-        ((self.latest + 3 - age) % 3 * R::STATES + state) * self.strides.0
+    /// Where one state of a row is, on the antidiagonal `age` before the latest.
+    fn index(&self, age: usize, state: usize, row: usize) -> usize {
+        ((self.latest + 3 - age) % 3 * R::STATES + state) * self.strides.0 + 1 + row
+            - self.first_row
     }
 
-    fn values<R: Recurrence>(&self, age: usize, rows: Range<usize>) -> impl Iterator<Item = f64> {
+    fn values(&self, age: usize, rows: Range<usize>) -> impl Iterator<Item = f64> {
         (0..R::STATES).flat_map(move |state| {
-            self.states[self.array::<R>(age, state) + 1..][rows.clone()].iter().copied()
+            self.arrays.states[self.index(age, state, rows.start)..][..rows.len()].iter().copied()
         })
     }
 
     /// The least value on the last two antidiagonals, one of which every path meets.
-    fn least<R: Recurrence>(&self) -> f64 {
+    fn least(&self) -> f64 {
         (0..2)
-            .flat_map(|age| self.values::<R>(age, self.rows[age].clone()))
+            .flat_map(|age| self.values(age, self.rows[age].clone()))
             .fold(f64::INFINITY, f64::lesser)
     }
 
     /// Copies those of `rows` that the antidiagonal `age` before the latest covers.
-    pub fn copy<R: Recurrence>(&self, age: usize, rows: Range<usize>) -> Diagonal {
-        let covered = &self.rows[age];
-        let rows = rows.start.clamp(covered.start, covered.end)
-            ..rows.end.clamp(covered.start, covered.end);
-        Diagonal { states: self.values::<R>(age, rows.clone()).collect(), rows }
+    pub fn copy(&self, age: usize, rows: Range<usize>) -> Diagonal {
+        let Range { start, end } = self.rows[age];
+        let rows = rows.start.clamp(start, end)..rows.end.clamp(start, end);
+        Diagonal { states: self.values(age, rows.clone()).collect(), rows }
     }
 
-    pub fn checkpoint<R: Recurrence>(&self) -> Checkpoint {
+    pub fn checkpoint(&self) -> Checkpoint {
         Checkpoint {
             latest: self.latest,
-            diagonals: [0, 1].map(|age| self.copy::<R>(age, 0..usize::MAX)),
+            diagonals: [0, 1].map(|age| self.copy(age, 0..usize::MAX)),
         }
     }
 
-    pub fn resume<R: Recurrence>(&mut self, checkpoint: &Checkpoint) {
-        self.latest = checkpoint.latest;
-        for (age, diagonal) in checkpoint.diagonals.iter().enumerate() {
-            self.rows[age] = diagonal.rows.clone();
+    pub fn resume(&mut self, Checkpoint { latest, diagonals }: &Checkpoint) {
+        (self.latest, self.rows) =
+            (*latest, diagonals.each_ref().map(|diagonal| diagonal.rows.clone()));
+        self.refill();
+        for (age, Diagonal { rows, states }) in diagonals.iter().enumerate() {
             for state in 0..R::STATES {
-                let array = self.array::<R>(age, state);
-                for index in diagonal.rows.start..diagonal.rows.end + 2 {
-                    self.states[array + index] = diagonal.state(index.wrapping_sub(1))[state];
-                }
+                let start = self.index(age, state, rows.start);
+                self.arrays.states[start..][..rows.len()]
+                    .copy_from_slice(&states[state * rows.len()..][..rows.len()]);
             }
         }
     }
