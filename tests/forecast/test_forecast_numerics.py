@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 from waykin import forecast as fc
-from waykin.forecast import _normal
+from waykin.forecast import _discs, _normal, _numerics
 
 BOX = (-100, -60, 150, 90)
 
@@ -146,3 +146,43 @@ def test_hiding_at_once_and_never():
     model = fc.Linear([0, 0], [[0, 0], [0, 0], [2, 0]], cloak_radius=[0, 500, 0])
     assert model.hiding_time(100) == pytest.approx([np.inf, 0, 50])
     assert model.hiding_time(0).tolist() == [0, 0, 0]
+
+
+def boxes_about_discs(rng, count):
+    """Corners anywhere, or just off an axis or the unit circle, where rules converge slowly."""
+    near = rng.choice([-1, 0, 1], (2, 2, count)) + rng.normal(size=(2, 2, count)) * magnitudes(
+        rng, -6, 0, (2, 2, count)
+    )
+    return np.sort(np.where(rng.random(near.shape) < 0.5, near, rng.normal(size=near.shape)), 0)
+
+
+def test_a_cloaked_disc_agrees_with_its_mixture_of_discs():
+    rng = np.random.default_rng(5)
+    lower, upper = boxes_about_discs(rng, 4000)
+    half = rng.choice([0.5, 1], 4000)
+    first, second = half, np.abs(1 - half - magnitudes(rng, -6, 0, 4000, zeros=0) / 2)
+    expected = _discs.over_sum_of_discs(
+        lambda rows, radius: _discs.share_in_box(lower[:, rows], upper[:, rows], radius),
+        first,
+        second,
+        _discs.contact_radii(lower, upper),
+    )
+    assert _discs.blurred_share(lower, upper, first, second) == pytest.approx(expected, abs=2e-10)
+
+
+@pytest.mark.parametrize("later", [1, 1.7])
+def test_a_swept_cloak_agrees_with_the_integral(later):
+    rng = np.random.default_rng(6)
+    (lower, upper), radius = boxes_about_discs(rng, 3000), np.ones(3000)
+    move = rng.normal(size=(2, 3000)) * magnitudes(rng, -8, 2, (2, 3000))
+    least, most = np.sort([move, later * move], axis=0)
+
+    def share(rows, u):
+        walls = lower[:, rows] - u * least[:, rows], upper[:, rows] - u * most[:, rows]
+        return _discs.share_in_box(*walls, radius[rows])
+
+    kinks = _discs.contact_travels(lower, upper, least, most, radius)[0]
+    closes = _numerics.ratio(upper - lower, most - least)
+    expected = _numerics.integrate(share, 0, 1, np.vstack([kinks, closes]))
+    found = _discs.swept_share(lower, upper, move, later * move, radius)
+    assert found == pytest.approx(expected, abs=2e-10)

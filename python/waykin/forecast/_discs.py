@@ -6,9 +6,13 @@ A box is given by its `lower` and `upper` corners, relative to the disc's centre
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import hyp2f1
+from scipy.special import hyp2f1, roots_sh_legendre
 
-from waykin.forecast._numerics import Floats, Mask, Rows, integrate, norm, ratio, take
+from waykin.forecast._numerics import Floats, Mask, Rows, batches, integrate, norm, ratio, take
+
+_CORNER_SIGNS = np.array([1.0, -1, -1, 1])
+_CORNERS_OF_EDGES = np.array([[1.0, 0, 1, 0], [1, 1, 0, 0], [0, 1, 0, 1], [0, 0, 1, 1]])
+"""Which of the `corners` lie on the left, bottom, right and top edges."""
 
 
 def holds(lower: Floats, upper: Floats, extent: Floats | float = 0.0) -> Mask:
@@ -21,6 +25,11 @@ def misses(lower: Floats, upper: Floats, extent: Floats) -> Mask:
     """Whether the box holds nothing within `extent` of the origin on each axis."""
     outside: Mask = np.logical_or.reduce((lower > extent) | (upper < -extent))
     return outside
+
+
+def gap(lower: Floats, upper: Floats) -> Floats:
+    """The distance from the origin to the box."""
+    return norm(np.maximum(np.maximum(lower, -upper), 0))
 
 
 def corners(lower: Floats, upper: Floats) -> Floats:
@@ -58,8 +67,7 @@ def contact_travels(
 def share_in_box(lower: Floats, upper: Floats, radius: Floats) -> Floats:
     """The share of the disc that lies in the box. A disc of radius zero is a point."""
     share = holds(lower, upper, radius).astype(np.float64)
-    gap = norm(np.maximum(np.maximum(lower, -upper), 0))
-    cut = np.flatnonzero((share == 0) & (gap < radius) & (lower < upper).all(axis=0))
+    cut = np.flatnonzero((share == 0) & (gap(lower, upper) < radius) & (lower < upper).all(axis=0))
     if len(cut):
         size = radius[cut]
         unit = np.clip(corners(*take(cut, lower, upper)), -size, size) / size
@@ -95,16 +103,122 @@ def swept_share(
         return chance
     sure = holds(lower - np.minimum(least, 0), upper - np.maximum(most, 0), radius)
     cut = np.flatnonzero((chance > 0) & (radius > 0) & ~sure)
-    lower, upper, least, most, radius = take(cut, lower, upper, least, most, radius)
-
-    def share(rows: Rows, u: Floats) -> Floats:
-        low, high, slow, fast, size = take(rows, lower, upper, least, most, radius)
-        return share_in_box(low - u * slow, high - u * fast, size)
-
-    kinks = contact_travels(lower, upper, least, most, radius)[0]
-    closes = ratio(upper - lower, most - least)
-    chance[cut] = integrate(share, enter[cut], leave[cut], np.vstack([kinks, closes]))
+    lower, upper, least, most, radius, enter, leave = take(
+        cut, lower, upper, least, most, radius, enter, leave
+    )
+    closes = ratio(upper - lower, most - least, np.inf).min(axis=0)
+    span = np.maximum(np.minimum(leave, closes) - enter, 0)
+    start = corners(lower - enter * least, upper - enter * most) / radius
+    move = corners(least, most) * (-span / radius)
+    area = _mean_area_to_corner(start.reshape(2, -1), move.reshape(2, -1)).reshape(4, -1)
+    chance[cut] = span * np.clip(_CORNER_SIGNS @ area / np.pi, 0, 1)
     return chance
+
+
+def _mean_area_to_corner(start: Floats, move: Floats) -> Floats:
+    """The mean of `_area_to_corner` as each corner goes from `start` to `start + move`.
+
+    The way is cut where it crosses an axis or the rim. On each piece the area is xy, or a quarter
+    of the disc less two half caps, and both have elementary means.
+    """
+    length = norm(move)
+    (x, y), (east, north) = start, ratio(move, length)
+    half_chord = np.sqrt(np.maximum(1 - (x * north - y * east) ** 2, 0))
+    rim = ratio(-(x * east + y * north) + np.stack([-half_chord, half_chord]), length)
+    kinks = np.sort(np.clip(np.vstack([rim * (half_chord > 0), ratio(-start, move)]), 0, 1), axis=0)
+    cuts = np.pad(kinks, ((1, 1), (0, 0)), constant_values=(0, 1))
+    piece, rows = np.nonzero(cuts[1:] > cuts[:-1])
+    begin, end = cuts[piece, rows], cuts[piece + 1, rows]
+    origin, way = take(rows, start, move)
+    middle, step = origin + way * ((begin + end) / 2), way * (end - begin)
+    caps = _mean_half_cap(np.abs(middle), np.abs(step)).sum(axis=0)
+    area = np.where(
+        norm(middle) < 1,
+        middle.prod(axis=0) + step.prod(axis=0) / 12,
+        np.sign(middle).prod(axis=0) * (np.pi / 4 - caps),
+    )
+    return np.bincount(rows, area * (end - begin), len(length)).astype(np.float64, copy=False)
+
+
+def _half_cap(x: Floats) -> Floats:
+    """The area of the unit disc that is above the x axis and beyond x, for x from 0 to 1."""
+    area: Floats = (np.arccos(x) - x * np.sqrt((1 - x) * (1 + x))) / 2
+    return area
+
+
+def _mean_half_cap(middle: Floats, width: Floats) -> Floats:
+    """The mean of `_half_cap` over an interval, which may reach past 1."""
+    x = np.minimum(np.stack([middle - width / 2, middle + width / 2]), 1)
+    rim = np.sqrt(np.maximum((1 - x) * (1 + x), 0))
+    beyond = (rim * (1 - rim * rim / 3) - x * np.arccos(np.maximum(x, -1))) / 2
+    # Over a very short interval the difference is all rounding.
+    return np.where(
+        width > 2e-6, ratio(beyond[0] - beyond[1], width), _half_cap(np.minimum(middle, 1))
+    )
+
+
+def blurred_share(lower: Floats, upper: Floats, first: Floats, second: Floats) -> Floats:
+    """The chance, to 1e-10, that the sum of two discs' points is in the box.
+
+    The box is a signed sum of four rectangles from the origin to its corners. One that stays clear
+    of the blurred rim has even density. Any other is a quadrant, less what lies beyond each of its
+    two edges, plus what lies beyond both. Most of these terms cancel or are empty.
+    """
+    flat, reach, corner = np.abs(first - second), first + second, corners(lower, upper)
+    distance = norm(corner)
+    is_flat = distance < flat
+    even = np.where(is_flat, corner.prod(axis=0), 0) / (np.pi * np.maximum(first, second) ** 2)
+    signs = _CORNER_SIGNS[:, None] * np.sign(corner).prod(axis=0) * ~is_flat
+    chance: Floats = _CORNER_SIGNS @ even + signs.sum(axis=0) / 4
+
+    edges = np.abs(np.vstack([lower, upper]))
+    uses = _CORNERS_OF_EDGES @ signs
+    edge, rows = np.nonzero((uses != 0) & (edges < reach))
+    beyond = _beyond(edges[edge, rows][None], flat[rows], reach[rows])
+    chance -= np.bincount(rows, uses[edge, rows] * beyond, len(chance))
+    which, rows = np.nonzero((signs != 0) & (distance < reach))
+    beyond = _beyond(np.abs(corner[:, which, rows]), flat[rows], reach[rows])
+    chance += np.bincount(rows, signs[which, rows] * beyond, len(chance))
+    return np.clip(chance, 0, 1)
+
+
+def _beyond(corner: Floats, flat: Floats, reach: Floats) -> Floats:
+    """The chance that a sum of two discs is beyond (x, y), or beyond (x, 0) if given only x.
+
+    In the mixture of `over_sum_of_discs`, the squared radius follows the semicircle law from
+    `flat`² to `reach`². Only the discs that reach the corner count, so there is no kink.
+    """
+    corner, least = corner / reach, (flat / reach) ** 2
+    squared = np.square(corner).sum(axis=0)
+    start = np.maximum(squared, least)
+    # What slows convergence is a singularity just short of the start: the corner's, or zero's.
+    needs = np.select([least - squared > 1 - least, start > 0.08, start > 0.004], [0, 1, 2], 3)
+    chance = np.empty(len(reach))
+    for need, (nodes, weights) in enumerate(_MIXTURE_RULES):
+        suited = np.flatnonzero(needs == need)
+        for batch in batches(len(suited), 8192 // len(nodes)):
+            point, low, begin = take(suited[batch], corner, least, start)
+            rise = nodes[:, None] * (1 - begin)
+            unit = point[:, None] / np.sqrt(begin + rise)
+            area = _half_cap(unit[0])
+            if len(unit) == 2:
+                area += _half_cap(unit[1]) + unit[0] * unit[1] - np.pi / 4
+            area *= np.sqrt(begin - low + rise)
+            chance[suited[batch]] = weights @ area * (1 - begin) ** 1.5 / (1 - low) ** 2
+    return chance * (8 / np.pi**2)
+
+
+def _mixture_rule(count: int, *, periodic: bool = False) -> tuple[Floats, Floats]:
+    """Nodes t = sin²a and weights for the integral of f(t) sqrt(1 - t) from 0 to 1."""
+    if periodic:  # The trapezium rule is Gauss's when f is sqrt(t) times something smooth.
+        shares, weights = np.arange(1, count + 1) / (count + 1), np.full(count, 1 / (count + 1))
+    else:
+        shares, weights = roots_sh_legendre(count)
+    angle = np.pi / 2 * shares
+    return np.sin(angle) ** 2, np.pi * weights * np.sin(angle) * np.cos(angle) ** 2
+
+
+_MIXTURE_RULES = (_mixture_rule(6, periodic=True), *map(_mixture_rule, (20, 32, 96)))
 
 
 def mean_distance(distance: Floats, radius: Floats) -> Floats:

@@ -230,21 +230,16 @@ class UniformDisc(Law):
 
     def in_box(self, lower: Floats, upper: Floats, *, tails: bool = False) -> Floats:
         reach = self.size + self.cloak
-        chance = _discs.share_in_box(lower, upper, reach)
-        # Clear of its blurred rim, the density is that of the wider disc alone.
-        wider, flat = np.maximum(self.size, self.cloak), np.abs(self.size - self.cloak)
-        is_flat = norm(np.maximum(-lower, upper)) < flat
-        chance = np.where(is_flat, chance * ratio(reach, wider) ** 2, chance)
-        cut = np.flatnonzero((chance > 0) & (chance < 1) & (self.cloak > 0) & ~is_flat)
-        lower, upper = take(cut, lower, upper)
-        chance[cut] = _discs.over_sum_of_discs(
-            lambda rows, radius: _discs.share_in_box(
-                lower.take(rows, 1), upper.take(rows, 1), radius
-            ),
-            self.size[cut],
-            self.cloak[cut],
-            _discs.contact_radii(lower, upper),
-        )
+        # A disc that is lost in the other's rounding blurs nothing.
+        is_blurred = np.minimum(self.size, self.cloak) > 1e-7 * reach
+        if not is_blurred.any():
+            return _discs.share_in_box(lower, upper, np.maximum(self.size, self.cloak))
+        chance = _discs.holds(lower, upper, reach).astype(np.float64)
+        is_cut = (chance == 0) & (_discs.gap(lower, upper) < reach)
+        rows = np.flatnonzero(is_cut & is_blurred)
+        chance[rows] = _discs.blurred_share(*take(rows, lower, upper, self.size, self.cloak))
+        rows = np.flatnonzero(is_cut & ~is_blurred)
+        chance[rows] = self.take(rows).in_box(*take(rows, lower, upper))
         return chance
 
     def mean_distance(self, point: Floats) -> Floats:
