@@ -82,6 +82,7 @@ __all__ = [
 if TYPE_CHECKING:
     from waykin import datasets as datasets
     from waykin import forecast as forecast
+    from waykin import plot as plot
 else:
 
     def __getattr__(name: str) -> ModuleType:

@@ -1,0 +1,17 @@
+"""Pictures, on matplotlib. They need the ``plot`` extra.
+
+Each function draws on ``ax=``, or on a new figure, and returns the axes.
+"""
+
+from typing import TYPE_CHECKING
+
+from waykin._extras import require
+
+if not TYPE_CHECKING:
+    require("matplotlib", "plot")
+
+from waykin.plot.charts import comparison, count, matrix
+from waykin.plot.diagram import free_space
+from waykin.plot.maps import forecast, match, trajectories
+
+__all__ = ["comparison", "count", "forecast", "free_space", "match", "matrix", "trajectories"]

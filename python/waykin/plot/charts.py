@@ -1,0 +1,148 @@
+"""Distance matrices, count distributions and comparisons of models."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike, NDArray
+
+from waykin._checks import as_count, one_of
+from waykin.collection.labels import ids_and_persons
+from waykin.collection.sphere import Floats
+from waykin.collection.trajectories import Trajectories
+from waykin.forecast.counts import Count
+from waykin.gather.inputs import as_square
+from waykin.plot._canvas import BLUE, GREY, PLAIN, RED, add_legend, as_groups, axes, colors_of
+
+_MOST_PIXELS = 2000
+_MOST_TICKS = 40
+_SHOWN_MASS = 0.9999
+
+
+def matrix(
+    distances: ArrayLike,
+    groups: Any = None,
+    *,
+    ids: Iterable[Hashable] | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a condensed or square matrix, ordered so that alike trajectories form blocks.
+
+    Rows go by `groups`, as for `trajectories`, and then by average linkage. Up to 40 rows are
+    labelled, with their `ids` or numbers. Of more than 2,000, an even sample is shown. Infinite
+    distances are grey.
+
+    >>> import waykin as wk
+    >>> ax = wk.plot.matrix([9, 1, 8], ids=["a", "far", "b"])
+    >>> [label.get_text() for label in ax.get_yticklabels()]
+    ['far', 'a', 'b']
+    """
+    if isinstance(distances, Trajectories):
+        raise TypeError("distances must be a matrix: pass wk.pdist(trips, measure)")
+    square = as_square(distances)
+    size = len(square)
+    names, codes = ids_and_persons(size, ids, None)[0], as_groups(groups, size).codes
+    codes = np.where(codes < 0, size, codes)
+    sample = np.linspace(0, size - 1, min(size, _MOST_PIXELS)).round().astype(np.int64)
+    rows = np.argsort(codes, kind="stable")[sample]
+    rows = rows[_leaf_order(square[np.ix_(rows, rows)])]
+    rows = rows[np.argsort(codes[rows], kind="stable")]
+
+    ax = axes(ax)
+    image = ax.imshow(
+        square[np.ix_(rows, rows)],
+        cmap=colormaps["viridis"].with_extremes(bad=GREY),
+        vmin=0,
+        extent=(-0.5, size - 0.5, size - 0.5, -0.5),
+    )
+    ax.figure.colorbar(image, ax=ax, label="distance")
+    # Escaped rather than `PLAIN`, since axes that share these ticks draw their own labels.
+    labels = [str(name).replace("$", r"\$") for name in names[rows]] if size <= _MOST_TICKS else []
+    ax.set_xticks(range(len(labels)), labels, rotation=90, fontsize="small")
+    ax.set_yticks(range(len(labels)), labels, fontsize="small")
+    return ax
+
+
+def _leaf_order(square: Floats) -> NDArray[np.intp]:
+    from scipy.cluster.hierarchy import leaves_list, linkage
+    from scipy.spatial.distance import squareform
+
+    if len(square) < 2:
+        return np.arange(len(square))
+    beyond = 2 * square.max(initial=1, where=np.isfinite(square))
+    return leaves_list(linkage(squareform(np.minimum(square, beyond)), "average")).astype(np.intp)
+
+
+def count(
+    distribution: Count, actual: int | None = None, *, level: float = 0.9, ax: Axes | None = None
+) -> Axes:
+    """Draw the chance of each count, with its interval at `level` and, if given, the `actual` one.
+
+    >>> import waykin as wk
+    >>> ax = wk.plot.count(wk.forecast.poisson_binomial([0.1] * 100), actual=12)
+    >>> [text.get_text() for text in ax.get_legend().get_texts()]
+    ['90%: 5 to 15', 'mean: 10.0', 'actual: 12']
+    """
+    if not isinstance(distribution, Count):
+        raise TypeError(
+            f"distribution must be a Count, such as model.count(box, at) gives, not "
+            f"{type(distribution).__name__}"
+        )
+    low, high = distribution.interval(level)
+    actual = None if actual is None else as_count(actual, "actual", least=0)
+    ax, pmf, mean = axes(ax), distribution.pmf, distribution.mean
+
+    def bars(first: int, last: int, color: str) -> Artist:
+        edges = np.arange(first, last + 2) - 0.5
+        return ax.stairs(pmf[first : last + 1], edges, fill=True, color=color)
+
+    bars(*distribution.interval(_SHOWN_MASS), GREY)
+    entries = {
+        f"{100 * level:g}%: {low:,} to {high:,}": bars(low, high, BLUE),
+        f"mean: {mean:,.1f}": ax.axvline(mean, color="black", linestyle="--"),
+    }
+    if actual is not None:
+        entries[f"actual: {actual:,}"] = ax.axvline(actual, color=RED)
+    add_legend(ax, entries)
+    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    ax.set(xlabel="count", ylabel="chance")
+    return ax
+
+
+def comparison(
+    table: Any, column: str = "mean_error", *, target: float | None = None, ax: Axes | None = None
+) -> Axes:
+    """Draw one column of a table from `forecast.compare` against the horizon, a line per model.
+
+    `target` adds a level line, such as 0.9 for ``"coverage"``.
+
+    >>> import waykin as wk
+    >>> trips = wk.Trajectories.from_arrays([[[0, 0], [100, 0], [200, 0]]], [[0, 10, 20]])
+    >>> table = wk.forecast.compare(trips, ["linear"], [5, 10], now=10)
+    >>> wk.plot.comparison(table).get_ylabel()
+    'mean error'
+    """
+    columns = list(getattr(table, "columns", ()))
+    if "model" not in columns or "horizon" not in columns:
+        raise TypeError("table must have the columns model and horizon, as forecast.compare gives")
+    one_of(column, "column", *(name for name in columns if name not in ("model", "horizon")))
+    horizons, values = np.asarray(table["horizon"], float), np.asarray(table[column], float)
+    models = np.asarray(table["model"], object).tolist()
+    unit, seconds = ("minutes", 60) if horizons.max(initial=0) >= 120 else ("seconds", 1)
+
+    ax = axes(ax)
+    entries: dict[Any, Artist] = {}
+    names = list(dict.fromkeys(models))
+    for name, color in zip(names, colors_of(np.arange(len(names))), strict=True):
+        rows = [row for row in np.argsort(horizons) if models[row] == name]
+        (entries[name],) = ax.plot(horizons[rows] / seconds, values[rows], "o-", color=color)
+    if target is not None:
+        entries[f"target: {target:g}"] = ax.axhline(target, color="black", linestyle="--")
+    add_legend(ax, entries)
+    ax.set_xlabel(f"{unit} ahead")
+    ax.set_ylabel(column.replace("_", " "), **PLAIN)
+    return ax

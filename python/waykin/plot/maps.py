@@ -1,0 +1,170 @@
+"""Trajectories, matches and forecasts on a map."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.lines import Line2D
+from numpy.typing import ArrayLike
+
+from waykin.collection.arguments import need_points
+from waykin.collection.fixes import LARGEST_COORDINATE
+from waykin.collection.sphere import Floats
+from waykin.collection.trajectories import Trajectories, Trajectory
+from waykin.forecast import _checks
+from waykin.forecast.model import Durations, Model
+from waykin.measures import Measure
+from waykin.plot._canvas import BLUE, GREY, ORANGE, PLAIN, RED, add_legend, as_groups, colors_of
+from waykin.plot._map import Map
+from waykin.plot._pair import Side, links
+from waykin.verbs import pair
+from waykin.verbs.inputs import One
+
+_LONGEST_LEGEND = 12
+
+
+def trajectories(
+    trips: Trajectories | Trajectory | Iterable[ArrayLike],
+    groups: Any = None,
+    *,
+    ax: Axes | None = None,
+    **style: Any,
+) -> Axes:
+    """Draw each trajectory as a line, or as a dot if it never moves.
+
+    Args:
+        groups: A `Gathering`, or a label per trajectory, to colour by. The label -1 and missing
+            labels are grey. Up to 12 groups get a legend, and after 18 the colours repeat.
+        style: Properties of matplotlib's ``LineCollection``, such as ``color`` or ``linewidth``.
+
+    >>> import waykin as wk
+    >>> trips, groups = wk.datasets.commuters(100, lonlat=True, return_groups=True)
+    >>> wk.plot.trajectories(trips, groups).get_xlabel()
+    'longitude'
+    """
+    if not isinstance(trips, Trajectories | Trajectory):
+        trips = Trajectories.from_arrays(trips)
+    fixes = trips._fixes
+    points, starts = need_points(fixes, "a plot"), fixes.offsets[:-1]
+    codes, names = as_groups(groups, len(starts))
+    view = Map(ax, points, fixes.lonlat)
+    if not len(starts):
+        return view.finish()
+
+    placed = view.place(points, starts)
+    order = np.argsort(codes >= 0, kind="stable")  # Grey goes underneath.
+    pieces = np.split(placed, starts[1:])
+    lines = LineCollection(
+        [pieces[row] for row in order],
+        colors=colors_of(codes[order]),
+        linewidths=np.clip(12 / np.sqrt(len(starts)), 0.4, 1.5),
+    )
+    lines.set(**style)
+    view.ax.add_collection(lines)
+
+    colors = np.resize(lines.get_edgecolor(), (len(order), 4))
+    is_still = (np.minimum.reduceat(placed, starts) == np.maximum.reduceat(placed, starts)).all(1)
+    if len(still := np.flatnonzero(is_still[order])):
+        x, y = placed[starts[order[still]]].T
+        view.ax.scatter(x, y, s=9, c=colors[still])
+    if groups is not None and len(names) <= _LONGEST_LEGEND:
+        shown, firsts = np.unique(codes[order], return_index=True)
+        labels = [*names, "no group"]
+        entries = {
+            labels[c]: Line2D([], [], c=colors[i]) for c, i in zip(shown, firsts, strict=True)
+        }
+        add_legend(view.ax, entries)
+    return view.finish()
+
+
+def match(
+    a: One, b: One, measure: Measure, *, lonlat: bool = False, ax: Axes | None = None
+) -> Axes:
+    """Draw two trajectories, with a link for each pair of points that `waykin.match` couples.
+
+    The longest link is red, and a ring marks each start. For `Edit` and `MetricEdit`, the
+    deletions and insertions that cost something are marked instead.
+
+    >>> import waykin as wk
+    >>> wk.plot.match([(0, 0), (8, 0)], [(0, 3), (4, 4), (8, 3)], wk.Frechet()).get_title()
+    'Frechet(): 4'
+    """
+    found = pair.match(a, b, measure, lonlat=lonlat)
+    first, second = Side(a, "a", measure, lonlat), Side(b, "b", measure, lonlat)
+    view = Map(ax, np.concatenate([first.points, second.points]), first.fixes.lonlat)
+    entries: dict[str, Artist] = {}
+    for side, color, op, marker in (first, BLUE, "delete", "x"), (second, ORANGE, "insert", "+"):
+        line = view.place(side.points[None])[0]
+        (entries[side.label],) = view.ax.plot(*line.T, ".-", color=color)
+        view.ax.plot(*line[0], "o", color=color, fillstyle="none", markersize=10)
+        if paid := [edit.source for edit in found.edits or () if edit.op == op and edit.cost > 0]:
+            (entries[op],) = view.ax.plot(*line[paid].T, marker, color="black", markersize=9)
+    if found.path is not None and len(found.path):
+        ends, lengths = links(first, second, found.path)
+        ends = view.place(ends)
+        entries["coupled"] = view.ax.add_collection(
+            LineCollection(list(ends), colors=GREY, linewidths=0.8, zorder=1)
+        )
+        (entries["longest link"],) = view.ax.plot(*ends[lengths.argmax()].T, color=RED)
+    view.ax.set_title(f"{measure!r}: {found.distance:,.6g}", **PLAIN)
+    add_legend(view.ax, entries)
+    return view.finish()
+
+
+def forecast(
+    model: Model,
+    at: Durations,
+    box: ArrayLike | None = None,
+    *,
+    level: float = 0.9,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a line from each object's last report to its forecast, and its region at `level`.
+
+    With a `box`, each is coloured by its chance of being inside at that time.
+
+    >>> import waykin as wk
+    >>> fleet = wk.forecast.Gaussian([[0, 0], [500, 0]], [5, 0], velocity_var=40, step=15)
+    >>> wk.plot.forecast(fleet, "1min", box=(0, -500, 800, 500)).get_title()
+    '90% regions; 1.4 expected in the box'
+    """
+    if not isinstance(model, Model):
+        raise TypeError(f"model must be a forecast, such as fit gives, not {type(model).__name__}")
+    region = model.region(at, level)
+    chances = None if box is None else model.probability(box, at)
+    view = Map(ax, region.center, model.lonlat)
+    moves = view.place(np.stack([model.position, region.center], axis=1))
+    rings = PolyCollection(list(view.place(region.outline())), linewidths=0)
+    rings.set_alpha(np.clip(1 / np.sqrt(1 + len(model)), 0.03, 0.3))
+    view.ax.add_collection(rings)
+    view.ax.add_collection(LineCollection(list(moves), colors="0.3", linewidths=0.7))
+    dots = view.ax.scatter(moves[:, 1, 0], moves[:, 1, 1], s=16, c=chances, zorder=3)
+    title = f"{100 * level:g}% regions"
+    if box is not None and chances is not None:
+        rings.set_array(chances)
+        for artist in rings, dots:
+            artist.set(cmap="viridis_r", clim=(0, 1))
+        view.ax.figure.colorbar(dots, ax=view.ax, label="chance of being in the box")
+        view.ax.plot(*_outline(box, model, view).T, color=RED, zorder=4)
+        title += f"; {chances.sum():,.1f} expected in the box"
+    view.ax.set_title(title, **PLAIN)
+    return view.finish()
+
+
+def _outline(box: ArrayLike, model: Model, view: Map) -> Floats:
+    """The box as a ring. A side at infinity is drawn at the edge of everything else."""
+    checked = _checks.box(box, model.position.shape[1], model.lonlat)
+    corners = np.stack([checked.lower[:2, 0], checked.upper[:2, 0]])
+    is_open = np.abs(corners) >= LARGEST_COORDINATE
+    everything = np.vstack([view.ax.dataLim.get_points(), np.where(is_open, np.nan, corners)])
+    beyond = np.stack([np.nanmin(everything, axis=0), np.nanmax(everything, axis=0)])
+    (west, south), (east, north) = np.where(is_open, beyond, corners)
+    # Short steps, so that a box wider than half the globe is not taken the other way round.
+    across = np.linspace(west, east, 4)
+    ring = np.stack(
+        [np.r_[across, across[::-1], west], np.repeat([south, north, south], [4, 4, 1])]
+    )
+    return view.place(ring.T[None])[0, :]
