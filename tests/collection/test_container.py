@@ -114,3 +114,11 @@ def test_html_is_short_and_keeps_ids_as_text():
     assert "<b>" not in page
     assert page.count("<td>&lt;b&gt;&amp;</td>") == page.count("<td>000</td>") == 2
     assert page.count("<tr>") == 12
+
+
+def test_a_trajectory_selected_twice_is_read_back_twice():
+    trips = Trajectories.from_arrays([[(0, 0), (1, 1)], [(5, 5)]], ids=["a", "b"])[[0, 1, 0]]
+    frame = trips.to_frame()
+    assert frame["id"].tolist() == ["a", "a", "b", "a", "a"]
+    back = Trajectories.from_frame(frame)
+    assert (back.ids.tolist(), back.lengths.tolist()) == (["a_0", "b_0", "a_1"], [2, 1, 2])

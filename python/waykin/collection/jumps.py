@@ -8,6 +8,7 @@ The loop therefore runs only over the jumps and their neighbours.
 """
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,7 +56,7 @@ class _Chains:
         self, space: Plane, speed: float, vectors: Floats, ticks: Floats, steps: Floats
     ) -> None:
         self._space, self._speed, self._steps = space, speed, steps
-        self._vectors: list[list[float]] = vectors.tolist()
+        self._vectors = list(zip(*vectors.T.tolist(), strict=True))  # math.dist copies a list.
         self._ticks: list[float] = ticks.tolist()
         self._travelled: list[float] = []
         self._leaders: list[int] = []  # The first fix to reach each level.
@@ -82,8 +83,8 @@ class _Chains:
     def _place(self, fix: int) -> bool:
         """Put `fix` on its level, and say whether that is a new top."""
         level = len(self._leaders)
-        if level and not self._ways(level - 1, fix):
-            level = bisect_left(range(level - 1), True, key=lambda k: not self._ways(k, fix))
+        if level and not any(self._ways(level - 1, fix)):
+            level = bisect_left(range(level - 1), True, key=lambda k: not any(self._ways(k, fix)))
         travelled, previous = min(self._ways(level - 1, fix)) if level else (0.0, -1)
         self._travelled.append(travelled)
         if previous != fix - 1:
@@ -102,12 +103,12 @@ class _Chains:
     def _level(self, level: int) -> list[int]:
         return [self._leaders[level], *self._rivals.get(level, ())]
 
-    def _ways(self, level: int, fix: int) -> list[tuple[float, int]]:
+    def _ways(self, level: int, fix: int) -> Iterator[tuple[float, int]]:
         """The fixes of `level` that reach `fix` in time, after the distance travelled that way."""
-        ways = []
+        vectors, ticks, speed = self._vectors, self._ticks, self._speed
+        distance, rounding = self._space.one_distance, self._space.rounding
+        here, now = vectors[fix], ticks[fix]
         for earlier in self._level(level):
-            step = self._space.one_distance(self._vectors[earlier], self._vectors[fix])
-            reach = self._speed * (self._ticks[fix] - self._ticks[earlier])
-            if step <= reach + self._space.rounding:
-                ways.append((self._travelled[earlier] + step, earlier))
-        return ways
+            step = distance(vectors[earlier], here)
+            if step <= speed * (now - ticks[earlier]) + rounding:
+                yield self._travelled[earlier] + step, earlier

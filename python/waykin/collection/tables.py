@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from waykin._extras import require
 from waykin.collection.display import axis_names
 from waykin.collection.fixes import Clock, Fixes
+from waykin.collection.split import number_pieces
 
 
 def to_frame(
@@ -16,6 +17,8 @@ def to_frame(
     """A pandas frame with a row per fix, which shares no memory with the collection."""
     pandas = require("pandas", "pandas")
     columns: dict[str, Any] = {"id": fixes.per_fix(ids)}
+    if pandas.Series(ids).duplicated().any():  # Or the copies would be read back as one.
+        columns["trajectory"] = fixes.per_fix(number_pieces(ids))
     if fixes.clock is Clock.ZONED:
         columns["time"] = pandas.DatetimeIndex(fixes.times, tz="UTC").tz_convert(zone or "UTC")
     elif fixes.times is not None:
