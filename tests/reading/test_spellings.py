@@ -25,7 +25,7 @@ def numbers(texts, axes=("x", "y")):
         "%Y-%m-%d %I:%M:%S %p",
         "%Y/%m/%d %H:%M",
         "%d/%m/%Y %H:%M:%S",
-        "%d.%m.%y, %H:%M",
+        "%d.%m.%Y, %H:%M",
         "%m/%d/%y %I:%M\N{NARROW NO-BREAK SPACE}%p",
         "%d-%b-%Y %H.%M.%S",
         "%A, %B %d, %Y at %I:%M %p",
@@ -66,7 +66,13 @@ def test_tz_applies_only_to_times_without_a_zone():
 def test_day_first_settles_what_the_column_cannot():
     assert times(["02/03/24"], day_first=True) == [datetime(2024, 3, 2)]
     assert times(["02/03/24"], day_first=False) == [datetime(2024, 2, 3)]
-    assert times(["03/03/24"]) == [datetime(2024, 3, 3)]
+    assert times(["03/03/2024"]) == [datetime(2024, 3, 3)]
+    assert times(["14.03.24"], day_first=True) == [datetime(2024, 3, 14)]
+
+
+@pytest.mark.parametrize("other", ["5/03/24", "05/03/99", "05/03/2024"])
+def test_a_row_that_cannot_start_with_a_year_settles_the_others(other):
+    assert times(["14/03/24", other])[0] == datetime(2024, 3, 14)
 
 
 @pytest.mark.parametrize(
@@ -74,6 +80,9 @@ def test_day_first_settles_what_the_column_cannot():
     [
         (["02/03/2024 10:00"], "day_first=True"),
         (["24-03-14 10:00"], "or the year"),
+        (["24/03/14 10:00", "24/03/15 10:00"], "or the year"),
+        (["2024-03-14", "24.03.15"], "row 2.*or the year"),
+        (["2005082318", "2005082400"], "dates with an hour"),
         (["13/03/2024", "03/13/2024"], "day first in row 1.*month first in row 2"),
         (["2024-03-14 10:00:00", "2024-02-30 10:00:00"], "row 2"),
         (["2024-03-14 10:00:00 EST"], "offset"),
@@ -100,9 +109,16 @@ def test_the_column_settles_the_marks_in_numbers(texts, expected):
     assert numbers(texts) == expected
 
 
+def test_the_other_axis_settles_the_marks_in_a_frame():
+    trips = wk.Trajectories.from_frame(pl.DataFrame({"x": ["1.234"], "y": ["2,5"]}))
+    assert trips[0].points.tolist() == [[1234, 2.5]]
+
+
 def test_degrees():
     texts = ["8,125", "8.5 W", "E 8.5", "8°30'W", "-8° 30' 36\""]
     assert numbers(texts, ("lon", "lat")) == pytest.approx([8.125, -8.5, 8.5, -8.5, -8.51])
+    with pytest.raises(ValueError, match="row 1"):
+        numbers(["8°75'W"], ("lon", "lat"))
 
 
 @pytest.mark.parametrize(

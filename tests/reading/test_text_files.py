@@ -54,6 +54,7 @@ SAVED = {
     "names": f" Trip ID ,TIME,Longitude (deg),Latitude [°N],Place\n{BODY}",
     "comma in a name": "trip_id;time;lon (deg, E);lat;place\n" + BODY.replace(",", ";"),
     "trailing separators": HEADER + "\n" + BODY.replace("\n", ",\n"),
+    "trailing separator in the header": f"{HEADER},\n{BODY}",
     "windows lines": CLEAN.replace("\n", "\r\n"),
     "mixed lines": CLEAN.replace("\n", "\r\n", 2),
     "break in quotes": HEADER + ",note\n" + BODY.replace("\n", ',"a\nb"\n'),
@@ -149,11 +150,21 @@ def test_a_late_change_of_spelling_is_not_rounded_or_lost(read):
         (BODY, {"columns": NAMES[:4]}, "4 names but line 1 has 5"),
         (CLEAN + "a,b,2024-03-14,1,2,c\n", {}, r"trips\.csv.*line 5 has 6 values"),
         ("Title\n\n" + CLEAN + 'a,"b,1,2,c\n' + BODY, {}, r"trips\.csv.*line 7 has a stray quote"),
+        ("id,t,lon,lat,speed\na,1,8,41,3\na,2,41,3\n", {}, "line 3 has 4 values for 5 columns"),
+        ("id x y speed\na 8 41 3\na   41 3\n", {}, "line 3 has 3 values for 4 columns"),
+        ("id,x,y\na,1,2\na,3,4\nTotal,4,6\n", {}, "'Total' seems to sum up"),
+        ("id,t,x,y\na,1,1,2\na Total,1,1,2\nb,1,3,4\n", {}, "'a Total' seems to sum up"),
+        ("id,date,gps_time,x,y\na,2024-03-14,10:00,1,2\n", {}, r"time=\['date', 'gps_time'\]"),
+        ("id,date,x,y\na,45365,1,2\n", {}, "day numbers"),
         (CLEAN.replace("007", "1.37264E+18"), {}, "spreadsheet has rounded"),
         (CLEAN.replace("-8.62,", "8.6.2,"), {}, r"'8\.6\.2' in row 2 of the column 'lon'"),
         ("id,time,x,y\na,45365.29513889,1,2\n", {}, "day numbers"),
         ("id,date,time,x,y\na,2024-03-14,73000,1,2\n", {}, "times of day"),
         ("id,time (ms),x,y\na,1500,1,2\n", {}, 'time_unit="ms"'),
+        ("id,time [hours],x,y\na,1.5,1,2\n", {}, 'time_unit="hours"'),
+        ("id,minute,x,y\na,1.5,1,2\n", {"time": "minute"}, 'time_unit="minute"'),
+        ("id,lon (rad),lat (rad)\na,1.2,0.7\n", {}, "radians"),
+        ("id,date,time,x,y\na,2024-03-14,1899-12-30 07:30:00,1,2\n", {}, "stands for no date"),
         ("id,lon (°W),lat\na,74,40\n", {}, "west or south"),
         ("id,year,month,day,x,y\na,2024,1,2,1,2\n", {}, "'year'.*time="),
         (CLEAN.replace(":00,", ":00Z,").replace(":30,", ":30Z,"), {"tz": "Mars"}, "Mars"),
@@ -219,6 +230,44 @@ def test_the_layout_of_a_gps_logger(read):
     (trip,) = read(header + rows, tz="Asia/Tokyo")
     assert trip.points.tolist() == [[18.4, -33.9], [-2.5, 1.5]]
     assert trip.times[0] == np.datetime64("2024-03-14T10:00")
+
+
+@pytest.mark.parametrize(
+    ("rows", "points"),
+    [
+        ("512.345;5.412.345", [[512_345, 5_412_345]]),
+        ("1.234;2,5", [[1234, 2.5]]),
+        ("1,250;2,5", [[1.25, 2.5]]),
+        ("1,250;2.5", [[1250, 2.5]]),
+        ("1.5;2,5", [[1.5, 2.5]]),
+        ("1.234;2.345", [[1.234, 2.345]]),
+    ],
+)
+def test_one_axis_settles_the_decimal_mark_of_the_other(read, rows, points):
+    assert read(f"x;y\n{rows}\n")[0].points.tolist() == points
+
+
+@pytest.mark.parametrize("title", ["", "Trips\n"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+def test_the_first_accent_may_come_late(read, monkeypatch, title, encoding):
+    monkeypatch.setattr("waykin.reading.layout.HEAD_BYTES", 100)
+    content = title + "id,place\n" + "a,Porto\n" * 50 + "a,Sé\n"
+    assert read(content.encode(encoding))[0].places[-1] == "Sé"
+
+
+@pytest.mark.parametrize("blanks", ["", "  \n"])
+def test_a_line_break_in_an_id_is_kept(read, blanks):
+    assert read(f'id,x,y\n"a\nb",1,2\n{blanks}a b,3,4\n').ids.tolist() == ["a\nb", "a b"]
+
+
+def test_a_row_that_is_left_out_anyway_does_not_cost_the_places(read):
+    with pytest.warns(UserWarning, match="left out 1"):
+        assert list(read(CLEAN + "Total,,-25.8,123.4,\n")[1].places) == ["€"]
+
+
+def test_a_footer_is_left_out(read):
+    with pytest.warns(UserWarning, match="no position: 1"):
+        assert read("id,x,y\nTotal,1,2\nTotal,3,4\n2 rows\n").lengths.tolist() == [2]
 
 
 def test_a_single_column_of_places(read):

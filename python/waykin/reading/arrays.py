@@ -16,13 +16,15 @@ from waykin.reading.table import Labels, Options, Times, as_floats, as_labels
 class ArrayTable:
     """Arrays of any values, masked where they are empty. Their text is read as a file's is."""
 
+    _axes: Sequence[str] = ()
+
     def __init__(self, columns: Mapping[str, NDArray[Any]]) -> None:
         self._columns = columns
         self.names = list(columns)
         self.instants: list[str] = []
 
     def load(self, *, labels: Sequence[str], numbers: Sequence[str], times: Sequence[str]) -> None:
-        """Everything is at hand already."""
+        self._axes = numbers
 
     def close(self) -> None:
         """The arrays belong to the caller."""
@@ -37,8 +39,10 @@ class ArrayTable:
         column = self._column(name)
         if column.dtype.kind in "iuf":
             return as_floats(column)
-        with _as_text({name: column}) as table:
-            table.load(labels=[], numbers=[name], times=[])
+        beside = {axis: self._column(axis) for axis in self._axes if axis != name and not degrees}
+        texts = {name: column} | {n: c for n, c in beside.items() if c.dtype.kind not in "iuf"}
+        with _as_text(texts) as table:  # The other axes may settle the decimal mark.
+            table.load(labels=[], numbers=list(texts), times=[])
             return table.numbers(name, degrees=degrees)
 
     def times(self, name: str, date: str | None, options: Options) -> Times:

@@ -57,6 +57,8 @@ def _convert(
             roles = replace(roles, id=(roles.person,))
     if options.place is None and roles.place and axes:
         placeless = (labels[roles.place].codes < 0) & ~np.isnan(axes[0])
+        if when is not None:
+            placeless &= ~np.isnan(when.values)
         if placeless.any():  # A column that nobody asked for must not cost any fix.
             roles = replace(roles, place=None)
 

@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from waykin.reading.numbers import parse_numbers, quick_numbers, tidy
+from waykin.reading.numbers import decimal_mark, parse_numbers, quick_numbers, tidy
 from waykin.reading.sql import Database, literal
 from waykin.reading.table import Options, Times
 
@@ -71,7 +71,7 @@ def parse_times(db: Database, cells: str, name: str, options: Options) -> Times:
         "try_strptime(rpad(t, 14, '0'), '%Y%m%d%H%M%S') IS NOT NULL), count(t) FROM spelled"
     )
     if count and 2 * numbers > count and (compact < numbers or options.time_unit):
-        return Times(parse_numbers(db, cells, name, degrees=False))
+        return Times(parse_numbers(db, cells, name, degrees=False, mark=decimal_mark(db, cells)))
 
     db.run(f"CREATE OR REPLACE TABLE spelled AS {_readings()}")
     reading = "day_first" if _is_day_first(db, cells, name, options.day_first) else "month_first"
@@ -87,7 +87,11 @@ def parse_times(db: Database, cells: str, name: str, options: Options) -> Times:
 
 
 def _readings() -> str:
-    """A query for each text's instant if the day comes first, and if the month does."""
+    """A query for each text's instant if the day comes first, and if the month does.
+
+    It also says which dates are digits that start with no full year, and which of those might
+    start with a short one.
+    """
     text = f"regexp_replace(t, {literal(_WEEKDAY)}, '')"
     text = rf"regexp_replace({text}, {literal(_YEAR_AT_END)}, '\1 \3 \2')"
     text = rf"regexp_replace({text}, {literal(_COMPACT)}, '\1-\2-\3 \4:\5:\6\7\8')"
@@ -121,7 +125,9 @@ def _readings() -> str:
     return (
         f"SELECT text, t, utc != '' OR sign != '' AS zoned, "
         f"CASE {fixed} ELSE {date('c', 'b', 'a')} END + {since_midnight} AS day_first, "
-        f"CASE {fixed} ELSE {date('c', 'a', 'b')} END + {since_midnight} AS month_first "
+        f"CASE {fixed} ELSE {date('c', 'a', 'b')} END + {since_midnight} AS month_first, "
+        "strlen(a) IN (1, 2) AND b < 'a' AS all_digits, all_digits AND strlen(a) = 2 AND "
+        f"strlen(c) < 4 AND {date('a', 'b', 'c')} IS NOT NULL AS may_start_with_year "
         f"FROM ({fields} FROM spelled)"
     )
 
@@ -136,11 +142,12 @@ def _is_day_first(db: Database, cells: str, name: str, given: bool | None) -> bo
             f"the column {name!r} has the day first in row {by_day[0]} ({by_day[1]!r}) and the "
             f"month first in row {by_month[0]} ({by_month[1]!r}): write them one way"
         )
-    doubt = _first(db, cells, r"regexp_matches(t, '^\d\d-\d\d-\d\d(\D|$)')")
-    if doubt:
+    doubt = _first(db, cells, "may_start_with_year")
+    if doubt and not _first(db, cells, "all_digits AND NOT may_start_with_year"):
         raise ValueError(
             f"{doubt[1]!r} in row {doubt[0]} of the column {name!r} may start with the day, the "
-            "month or the year: pass day_first=True or day_first=False, or write years in full"
+            "month or the year: pass day_first=True or day_first=False if the year is last, "
+            "or write years in full"
         )
     if not (by_day or by_month) and (doubt := _first(db, cells, "day_first != month_first")):
         raise ValueError(

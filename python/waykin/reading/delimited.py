@@ -7,12 +7,15 @@ import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from waykin.reading.layout import GEOLIFE, Layout, Sniffer
+from waykin.reading.layout import GEOLIFE, Layout, Sniffer, decode
 from waykin.reading.paths import blaming, is_packed, open_bytes, short_names
 from waykin.reading.query_table import QueryTable
 from waykin.reading.roles import plain
 from waykin.reading.sql import Database, file_list, literal, text_list
 from waykin.reading.table import FILE, Options
+
+_ACCENTED_LINES = 10_000
+"""How many settle the encoding of a file whose start is ASCII."""
 
 
 class TextFiles(QueryTable):
@@ -62,7 +65,7 @@ class TextFiles(QueryTable):
         except duckdb.OutOfMemoryException:
             raise
         except duckdb.Error:
-            # DuckDB refuses mixed line endings and breaks inside quotes, as well as true faults.
+            # DuckDB refuses mixed line endings, lines of blanks and all but UTF-8, besides faults.
             self._query = self._union(careful=True)
             super().load(labels=labels, numbers=numbers, times=times)
 
@@ -92,8 +95,7 @@ class TextFiles(QueryTable):
                     f"AS file, {text_list(users)}[1 + file_index::INT] AS person "
                     f"FROM read_csv({file_list(sources)}, auto_detect = false, header = false, "
                     f"columns = {dict.fromkeys(keys, 'VARCHAR')}, delim = {literal(separator)}, "
-                    f"skip = {skip}, quote = '\"', escape = '\"', null_padding = true, "
-                    "hive_partitioning = false)"
+                    f"skip = {skip}, quote = '\"', escape = '\"', hive_partitioning = false)"
                 )
         if not reads:
             raise ValueError(f"{files[0]} is empty")
@@ -117,14 +119,23 @@ class TextFiles(QueryTable):
 
 
 def _copy_plainly(file: Path, layout: Layout, copy: Path, *, careful: bool) -> None:
-    """Write the data as UTF-8 with one kind of line ending, and if `careful`, a row to a line."""
-    encoding = "utf_8_sig" if layout.encoding in ("ascii", "utf_8") else layout.encoding
+    """Write the data as UTF-8 with one kind of line ending, and if `careful`, check each row.
+
+    A quick copy passes on any bytes that it cannot decode, for DuckDB to refuse.
+    """
+    encoding = layout.encoding
+    if careful and encoding == "ascii":
+        with open_bytes(file) as stream:
+            accented = itertools.filterfalse(bytes.isascii, stream)
+            encoding, _ = decode(b"".join(itertools.islice(accented, _ACCENTED_LINES)))
+    encoding = "utf_8_sig" if encoding in ("ascii", "utf_8") else encoding
+    errors = "strict" if careful else "surrogateescape"
     with (
-        io.TextIOWrapper(open_bytes(file), encoding) as lines,
-        copy.open("w", encoding="utf-8", newline="") as out,
+        io.TextIOWrapper(open_bytes(file), encoding, errors) as lines,
+        copy.open("w", encoding="utf-8", errors=errors, newline="") as out,
     ):
-        out.writelines("-\n" for _ in itertools.islice(lines, layout.first_row))
         try:
+            out.writelines("-\n" for _ in itertools.islice(lines, layout.first_row))
             if careful or layout.separator == " ":
                 separator = layout.separator.replace(" ", "\t")
                 csv.writer(out, delimiter=separator, lineterminator="\n").writerows(
@@ -143,6 +154,7 @@ def _rows(lines: Iterable[str], layout: Layout) -> Iterator[list[str]]:
     lines = map(str.strip, lines) if layout.separator == " " else lines
     reader = csv.reader(lines, delimiter=layout.separator, skipinitialspace=True, strict=True)
     width, line = len(layout.names), layout.first_row + 1
+    named = max(k + 1 for k, name in enumerate(layout.names) if name or not k)
     try:
         for row in reader:
             if "".join(row[width:]).strip():
@@ -150,7 +162,13 @@ def _rows(lines: Iterable[str], layout: Layout) -> Iterator[list[str]]:
                     f"line {line} has {len(row)} values for {width} columns: "
                     "put quotes round any value that holds the separator"
                 )
-            yield [cell.replace("\n", " ") for cell in row[:width]]
+            # A lone cell, such as a footer, has no neighbours to be mistaken for.
+            if len(row) < named and sum(map(bool, row)) > 1:
+                raise ValueError(
+                    f"line {line} has {len(row)} values for {named} columns, so it is unclear "
+                    "which are missing: add a separator for each empty cell, or delete the line"
+                )
+            yield row[:width] + [""] * (width - len(row))
             line = layout.first_row + reader.line_num + 1
     except csv.Error as error:
         raise ValueError(f"line {line} has a stray quote ({error}): remove or double it") from None

@@ -1,5 +1,6 @@
 """Collections from files."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import tzinfo
@@ -19,6 +20,8 @@ from waykin.reading.query_table import QueryTable
 from waykin.reading.roles import names_position
 from waykin.reading.sql import Database, database, file_list, identifier, text_list
 from waykin.reading.table import FILE, Columns, Options
+
+_SUMMARY = re.compile(r"((.* |sub)?total[es]?|sum|summe|gesamt|average|mean) ?:?", re.IGNORECASE)
 
 
 def read(
@@ -79,7 +82,19 @@ def read(
     if kind == "plt" and tz is None:
         options = replace(options, tz="UTC")  # The format's times are in UTC without saying so.
     with TemporaryDirectory() as scratch, database() as db:
-        return build(TextFiles(db, files, options, columns, Path(scratch)), options)
+        trips = build(TextFiles(db, files, options, columns, Path(scratch)), options)
+    _refuse_summaries(trips, files)
+    return trips
+
+
+def _refuse_summaries(trips: Trajectories, files: list[Path]) -> None:
+    """A spreadsheet's row of totals would pass for a trajectory with a fix from each file."""
+    for name in trips.ids[trips.lengths <= len(files)].tolist():
+        if _SUMMARY.fullmatch(str(name)):
+            raise ValueError(
+                f"the row with the id {name!r} seems to sum up the others: "
+                "delete it, or give it another id if it is a fix"
+            )
 
 
 def _read_parquet(files: list[Path], options: Options) -> Trajectories:

@@ -62,6 +62,7 @@ class FrameTable(ArrayTable):
     def load(self, *, labels: Sequence[str], numbers: Sequence[str], times: Sequence[str]) -> None:
         import narwhals as nw
 
+        super().load(labels=labels, numbers=numbers, times=times)
         if isinstance(self._frame, nw.LazyFrame):
             self._frame = self._frame.select(*{*labels, *numbers, *times}).collect()
 

@@ -31,6 +31,7 @@ class Layout:
     """How a text file is laid out."""
 
     encoding: str
+    """That of its start. "ascii" leaves the question open."""
     first_row: int
     """How many lines come before the data."""
     separator: str
@@ -91,22 +92,28 @@ class Sniffer:
         return self._separators[marks]
 
 
-def _head(file: Path) -> tuple[str, list[str]]:
-    """The file's encoding and its first lines."""
+def decode(sample: bytes) -> tuple[str, str]:
+    """The encoding of some bytes, and their text."""
     import charset_normalizer
 
+    # Ids and numbers are no language, so letter statistics would only mislead: sample none.
+    best = charset_normalizer.from_bytes(
+        sample, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1
+    ).best()
+    if best is None or "\0" in str(best)[:100]:
+        raise ValueError("it is not text in UTF-8, UTF-16 or Windows-1252: save it as UTF-8")
+    return best.encoding, str(best)
+
+
+def _head(file: Path) -> tuple[str, list[str]]:
+    """The file's encoding and its first lines."""
     with open_bytes(file) as stream:
         head = stream.read(HEAD_BYTES)
     if len(head) == HEAD_BYTES and (end := head.rfind(b"\n")) > 0:
         head = head[: end + end % 2]  # Between characters, in UTF-16 too.
-    # Ids and numbers are no language, so letter statistics would only mislead: sample none.
-    best = charset_normalizer.from_bytes(
-        head, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1
-    ).best()
-    if best is None or "\0" in str(best)[:100]:
-        raise ValueError("it is not text in UTF-8, UTF-16 or Windows-1252: save it as UTF-8")
-    lines = itertools.islice(io.StringIO(str(best)[: 1 << 20], newline=None), HEAD_LINES)
-    return best.encoding, [line.rstrip("\n") for line in lines]
+    encoding, text = decode(head)
+    lines = itertools.islice(io.StringIO(text[: 1 << 20], newline=None), HEAD_LINES)
+    return encoding, [line.rstrip("\n") for line in lines]
 
 
 def _header_line(lines: list[str], options: Options) -> int:

@@ -1,4 +1,4 @@
-"""Numbers written as text. The whole column settles what its commas and points mean."""
+"""Numbers written as text. Whole columns settle what their commas and points mean."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +8,7 @@ from waykin.reading.table import as_floats
 
 _POINT = r"[+-]?(\d+|\d{1,3}(,\d{3})+)?(\.\d*)?(e[+-]?\d+)?"
 _COMMA = r"[+-]?(\d+|\d{1,3}(\.\d{3})+)?(,\d*)?(e[+-]?\d+)?"
+_FITS = {".": f"regexp_full_match(t, '{_POINT}')", ",": f"regexp_full_match(t, '{_COMMA}')"}
 _GROUP_GAP = r"(\d)[ '\x{a0}\x{202f}\x{2019}](\d{3})"
 _PART = r"(\d+(?:[.,]\d+)?)"
 _ANGLE = (
@@ -32,16 +33,27 @@ def quick_numbers(text: str) -> list[str]:
     return [f"CASE WHEN NOT contains({text}, '_') THEN TRY_CAST({text} AS DOUBLE) END"]
 
 
-def parse_numbers(db: Database, cells: str, name: str, *, degrees: bool) -> NDArray[np.float64]:
-    """The numbers in the query `cells`, which has the columns `row` and `text`."""
-    source = f"(SELECT row, text, {tidy('text')} AS t FROM ({cells}))"
+def decimal_mark(db: Database, cells: str) -> str | None:
+    """The point or comma that most of the cells need as their decimal mark, if any needs one."""
+    only_point, only_comma = db.row(
+        f"SELECT count(*) FILTER ({_FITS['.']} AND NOT {_FITS[',']}), "
+        f"count(*) FILTER ({_FITS[',']} AND NOT {_FITS['.']}) FROM {_tidied(cells, closed=True)}"
+    )
+    return "," if only_comma > only_point else "." if only_point else None
+
+
+def parse_numbers(
+    db: Database, cells: str, name: str, *, degrees: bool, mark: str | None = None
+) -> NDArray[np.float64]:
+    """The numbers in the query `cells`, which has the columns `row` and `text`.
+
+    Unless they are degrees, `mark` is their decimal mark, if anything has settled it.
+    """
+    source = _tidied(cells, closed=not degrees)
     if degrees:
         value = f"coalesce({quick_numbers(_pointed('t'))[0]}, {_angle('t')})"
     else:
-        gap = literal(_GROUP_GAP)
-        closed = rf"regexp_replace(regexp_replace(t, {gap}, '\1\2', 'g'), {gap}, '\1\2', 'g')"
-        source = f"(SELECT row, text, {closed} AS t FROM {source})"
-        value = _grouped(db, source, name)
+        value = _grouped(db, source, name, mark)
     numbers, unread = db.arrays(
         f"SELECT v, v IS NULL AND t IS NOT NULL FROM (SELECT t, {value} AS v FROM {source})"
     )
@@ -53,6 +65,14 @@ def parse_numbers(db: Database, cells: str, name: str, *, degrees: bool) -> NDAr
             "others: correct or empty that cell"
         )
     return as_floats(numbers)
+
+
+def _tidied(cells: str, *, closed: bool) -> str:
+    """The cells with their tidy text as `t`, `closed` over any gaps between thousands."""
+    text, gap = tidy("text"), literal(_GROUP_GAP)
+    if closed:
+        text = rf"regexp_replace(regexp_replace({text}, {gap}, '\1\2', 'g'), {gap}, '\1\2', 'g')"
+    return f"(SELECT row, text, {text} AS t FROM ({cells}))"
 
 
 def _pointed(text: str) -> str:
@@ -67,23 +87,22 @@ def _angle(text: str) -> str:
     whole, minutes, seconds = (
         f"TRY_CAST({_pointed(part)} AS DOUBLE)" for part in (whole, minutes, seconds)
     )
-    size = f"({whole} + coalesce({minutes}, 0) / 60 + coalesce({seconds}, 0) / 3600)"
+    minutes, seconds = (f"coalesce({part}, 0)" for part in (minutes, seconds))
+    size = f"{whole} + {minutes} / 60 + {seconds} / 3600"
+    size = f"CASE WHEN greatest({minutes}, {seconds}) <= 60 THEN {size} END"
     return f"{size} * CASE WHEN regexp_matches({sign} || {side}, '[sw-]') THEN -1 ELSE 1 END"
 
 
-def _grouped(db: Database, source: str, name: str) -> str:
+def _grouped(db: Database, source: str, name: str, mark: str | None) -> str:
     """SQL for numbers that may be large enough to have marks between their thousands."""
-    point, comma = (f"regexp_full_match(t, {literal(form)})" for form in (_POINT, _COMMA))
-    only_point, only_comma, either = db.row(
-        f"SELECT count_if({point} AND NOT {comma}), count_if({comma} AND NOT {point}), "
-        f"any_value(text) FILTER ({point} AND {comma} AND contains(t, ',')) FROM {source}"
-    )
-    if either and not only_point and not only_comma:
+    point, comma = _FITS["."], _FITS[","]
+    doubtful = f"SELECT text FROM {source} WHERE {point} AND {comma} AND contains(t, ',')"
+    if mark is None and (either := db.row(doubtful)):
         raise ValueError(
-            f"the comma in {either!r} in the column {name!r} may mark decimals or thousands: "
+            f"the comma in {either[0]!r} in the column {name!r} may mark decimals or thousands: "
             "save the column with decimal points and no thousands marks"
         )
-    if (only_comma or 0) > (only_point or 0):
+    if mark == ",":
         bare = _pointed("replace(t, '.', '')")
         return f"CASE WHEN {comma} THEN TRY_CAST({bare} AS DOUBLE) END"
     return f"CASE WHEN {point} THEN TRY_CAST(replace(t, ',', '') AS DOUBLE) END"

@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from waykin.reading.dates import may_be_dates, parse_times, quick_times, with_date
-from waykin.reading.numbers import has_value, parse_numbers, quick_numbers
+from waykin.reading.numbers import decimal_mark, has_value, parse_numbers, quick_numbers
 from waykin.reading.sql import Database, identifier
 from waykin.reading.table import Labels, Options, Times, as_floats, as_labels, relabel
 
@@ -47,6 +48,7 @@ class QueryTable:
         ]
         self._types: Mapping[str, str] = {}
         self._uses: Counter[str] = Counter()
+        self._axes: Sequence[str] = ()
 
     def load(self, *, labels: Sequence[str], numbers: Sequence[str], times: Sequence[str]) -> None:
         import duckdb
@@ -76,7 +78,11 @@ class QueryTable:
                 stopped = re.fullmatch(rf"[\w ]+: {_OTHER_SPELLING}(\d+)", str(error))
                 if not stopped:
                     raise
-                quick[names[int(stopped[1])]].pop(0)
+                name = names[int(stopped[1])]
+                quick[name].pop(0)
+                if name in numbers:  # Beside 2,5 a plain-looking 1.234 is over a thousand.
+                    quick.update((axis, []) for axis in numbers)
+        self._axes = numbers
         self._types = self._describe("FROM loaded")
         self._uses = Counter([*labels, *numbers, *times])
 
@@ -116,7 +122,8 @@ class QueryTable:
         if _NUMERIC.fullmatch(kind) or kind.startswith("DECIMAL"):
             numbers = as_floats(self._fetch(column))
         else:
-            numbers = parse_numbers(self._db, _cells(column), name, degrees=degrees)
+            mark = None if degrees else self._decimal_marks.get(name)
+            numbers = parse_numbers(self._db, _cells(column), name, degrees=degrees, mark=mark)
         self._release(name)
         return numbers
 
@@ -147,6 +154,18 @@ class QueryTable:
         (counts,) = self._db.arrays("SELECT coalesce(len(line), 0) FROM lines")
         axes = self._db.arrays("SELECT v[1], v[2] FROM (SELECT unnest(line) AS v FROM lines)")
         return np.column_stack([as_floats(axis) for axis in axes]), counts
+
+    @cached_property
+    def _decimal_marks(self) -> dict[str, str | None]:
+        """That of each axis held as text: its own, or else the one that the others agree on."""
+        own = {
+            name: decimal_mark(self._db, _cells(self._cell(name)))
+            for name in self._axes
+            if self._loaded(name)[1] == "VARCHAR"
+        }
+        settled = set(filter(None, own.values()))
+        shared = settled.pop() if len(settled) == 1 else None
+        return {name: mark or shared for name, mark in own.items()}
 
     def _cell(self, name: str) -> str:
         return identifier(self._keys[name])

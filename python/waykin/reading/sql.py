@@ -55,11 +55,7 @@ def database() -> Iterator[Database]:
             raise
         except duckdb.OutOfMemoryException as error:
             raise MemoryError("the rows do not fit in memory: read fewer at a time") from error
-        except (
-            duckdb.InvalidInputException,
-            duckdb.IOException,
-            duckdb.ConversionException,
-        ) as error:
+        except duckdb.Error as error:  # Damaged Parquet raises the base class itself.
             raise ValueError(f"cannot read the table: {str(error).splitlines()[0]}") from error
 
 
