@@ -70,3 +70,11 @@ def test_storms_across_the_antimeridian(shared):
         assert wk.pdist(storms, measure) == pytest.approx(plain, **tolerance(storms, measure)), (
             measure
         )
+
+
+def test_a_path_of_500_laps_is_the_limit():
+    hops = np.tile([(0.0, 0), (170, 0)], (1000, 1))
+    for measure in ON_SEGMENTS:
+        assert wk.distance(hops[:50], hops[:50], measure, lonlat=True) == 0
+        with pytest.raises(ValueError, match="20 million km"):
+            wk.pdist(on_sphere([hops, hops]), measure)

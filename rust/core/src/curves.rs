@@ -1,7 +1,7 @@
 //! Trajectories as the kernels take them: flat columns and offsets.
 
 use crate::Error;
-use crate::space::{Geometry, Space, sphere};
+use crate::space::{Flat, Geometry, Space, sphere};
 use crate::threads::Run;
 
 /// Sums of squares of coordinates up to this size cannot overflow.
@@ -30,6 +30,16 @@ impl<'a> Curve<'a> {
         })
     }
 
+    /// How large it is.
+    pub fn size(&self) -> Size {
+        let points =
+            if self.points.len() == 3 * self.len { self.points.as_chunks::<3>().0 } else { &[] };
+        Size {
+            fixes: self.len,
+            path: points.windows(2).map(|ends| Flat::<3>.distance(&ends[0], &ends[1])).sum(),
+        }
+    }
+
     /// Which columns it has.
     pub fn columns(&self) -> Columns {
         Columns {
@@ -38,6 +48,15 @@ impl<'a> Curve<'a> {
             places: !self.places.is_empty(),
         }
     }
+}
+
+/// How large a curve is.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Size {
+    /// The number of fixes.
+    pub fixes: usize,
+    /// The length of the straight lines between them, if they have three coordinates.
+    pub path: f64,
 }
 
 /// Which columns curves have, or a measure reads.
@@ -67,7 +86,7 @@ pub struct Curves {
     times: Vec<f64>,
     places: Vec<u32>,
     columns: Columns,
-    longest: usize,
+    largest: Size,
 }
 
 impl Curves {
@@ -105,8 +124,8 @@ impl Curves {
                 "each fix needs one finite position",
             )?;
         }
-        Ok(Self {
-            longest: offsets.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap_or(0),
+        let mut curves = Self {
+            largest: Size::default(),
             offsets,
             columns: Columns {
                 dims: points.map_or(0, |(geometry, _)| geometry.dims()),
@@ -120,7 +139,11 @@ impl Curves {
             },
             times: times.unwrap_or_default().to_vec(),
             places: places.unwrap_or_default().to_vec(),
-        })
+        };
+        let larger =
+            |a: Size, b: Size| Size { fixes: a.fixes.max(b.fixes), path: a.path.max(b.path) };
+        curves.largest = curves.iter().map(|curve| curve.size()).fold(Size::default(), larger);
+        Ok(curves)
     }
 
     /// The number of curves.
@@ -138,9 +161,9 @@ impl Curves {
         self.offsets[self.len()]
     }
 
-    /// The number of fixes in the longest curve.
-    pub fn longest(&self) -> usize {
-        self.longest
+    /// The most fixes and the longest path of any curve.
+    pub fn largest(&self) -> Size {
+        self.largest
     }
 
     /// Which columns the curves have.

@@ -16,7 +16,7 @@ mod sweep;
 mod threads;
 mod window;
 
-pub use curves::{Columns, Curve, Curves};
+pub use curves::{Columns, Curve, Curves, Size};
 pub use poisson_binomial::{Distribution, poisson_binomial};
 pub use simd::{Level, levels};
 pub use space::{Geometry, Table};

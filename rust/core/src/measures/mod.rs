@@ -19,7 +19,7 @@ mod script;
 mod sspd;
 mod tolerance;
 
-use crate::curves::{Columns, Curve};
+use crate::curves::{Columns, Curve, Size};
 use crate::search::Bounds;
 use crate::simd::Level;
 use crate::threads::Stop;
@@ -56,9 +56,9 @@ pub trait Measure: Send + Sync {
         curve.len as f64
     }
 
-    /// The most fixes that a curve may have.
-    fn longest(&self) -> usize {
-        usize::MAX
+    /// Why it cannot take curves this large, if it cannot.
+    fn refusal(&self, _size: Size) -> Option<&'static str> {
+        None
     }
 }
 

@@ -1,7 +1,7 @@
 //! What Hausdorff and SSPD share: the distance from each fix of one curve to the other's polyline.
 
 use super::{Alignment, Detail, Kernel, Measure};
-use crate::curves::{Columns, Curve};
+use crate::curves::{Columns, Curve, Size};
 use crate::polyline::{Polylines, Vertices};
 use crate::search::{Bounds, Outlines};
 use crate::simd::{Level, Real, vectorize};
@@ -151,6 +151,10 @@ impl<P: Proximity<G>, G: Space> Measure for Proximal<P, G> {
 
     fn effort(&self, curve: Curve) -> f64 {
         self.lines.count(curve) as f64
+    }
+
+    fn refusal(&self, size: Size) -> Option<&'static str> {
+        self.lines.refusal(size)
     }
 }
 

@@ -4,7 +4,7 @@ mod matrix;
 mod tiles;
 
 use crate::Error;
-use crate::curves::{Curve, Curves};
+use crate::curves::{Columns, Curve, Curves, Size};
 use crate::measures::{Alignment, Measure};
 use crate::threads::{BRIEF, Run};
 pub use matrix::{Cell, cdist, pdist};
@@ -30,7 +30,7 @@ pub fn align(measure: &dyn Measure, a: Curve, b: Curve, run: &mut Run) -> Result
 /// About how many cells a pair takes, if the measure accepts it.
 pub fn pair_cells(measure: &dyn Measure, a: Curve, b: Curve) -> Result<f64, Error> {
     for curve in [a, b] {
-        accept(measure, curve.columns(), curve.len)?;
+        accept(measure, curve.columns(), curve.size())?;
     }
     Ok(measure.effort(a) * measure.effort(b))
 }
@@ -39,23 +39,16 @@ pub fn pair_cells(measure: &dyn Measure, a: Curve, b: Curve) -> Result<f64, Erro
 /// Counts stop once it is clear that the work is not brief.
 pub(crate) fn matrix_cells(measure: &dyn Measure, a: &Curves, b: &Curves) -> Result<f64, Error> {
     for curves in [a, b] {
-        accept(measure, curves.columns(), curves.longest())?;
+        accept(measure, curves.columns(), curves.largest())?;
     }
     let at_least = a.fixes() as f64 * b.fixes() as f64;
     let effort = |curves: &Curves| curves.iter().map(|curve| measure.effort(curve)).sum::<f64>();
     Ok(if at_least >= BRIEF || at_least == 0.0 { at_least } else { effort(a) * effort(b) })
 }
 
-pub(crate) fn accept(
-    measure: &dyn Measure,
-    columns: crate::Columns,
-    longest: usize,
-) -> Result<(), Error> {
+pub(crate) fn accept(measure: &dyn Measure, columns: Columns, size: Size) -> Result<(), Error> {
     if columns != measure.columns() {
-        Err(Error::Invalid("the curves' columns are not those that the measure reads"))
-    } else if longest > measure.longest() {
-        Err(Error::Invalid("a curve is too long for this measure"))
-    } else {
-        Ok(())
+        return Err(Error::Invalid("the curves' columns are not those that the measure reads"));
     }
+    measure.refusal(size).map_or(Ok(()), |reason| Err(Error::Invalid(reason)))
 }

@@ -10,7 +10,7 @@ mod farthest;
 
 use std::ops::Range;
 
-use crate::curves::Curve;
+use crate::curves::{Curve, Size};
 use crate::simd::Real;
 use crate::space::sphere::{self, Arc};
 use crate::space::{Space, difference, dot};
@@ -20,6 +20,8 @@ pub(crate) use farthest::Vertices;
 
 /// Metres. Pieces this long are fine enough for all but very near or nearly antipodal pairs.
 const FIRST_PIECE: f64 = 100e3;
+/// Metres. The finest pieces of a longer path would take more than a gigabyte.
+const LONGEST_PATH: f64 = 2e10;
 /// The error allowed on the sphere, as a share and in metres: inside the promised 1e-4 and 1 m.
 const TOLERANCE: (f64, f64) = (8e-5, 0.8);
 
@@ -152,6 +154,13 @@ impl<G: Space, const TIMED: bool> Polylines<G, TIMED> {
         }
     }
 
+    pub fn refusal(&self, size: Size) -> Option<&'static str> {
+        (G::CURVED && size.path > LONGEST_PATH).then_some(
+            "a trajectory travels more than 20 million km, which is the limit for following great \
+             circles: check that its fixes are in order and of one object, or split it",
+        )
+    }
+
     /// How many segments the curve has.
     pub fn count(&self, curve: Curve) -> usize {
         let mut count = 0;
@@ -195,7 +204,8 @@ impl<G: Space, const TIMED: bool> Polylines<G, TIMED> {
     /// for a given sag, and `sag` is the largest in either track.
     pub fn finer(&self, distance: f64, sag: f64, error: impl Fn(f64) -> f64) -> Option<Self> {
         let too_coarse = |sag: f64| error(sag) > TOLERANCE.0 * distance + TOLERANCE.1;
-        (G::CURVED && too_coarse(sag)).then(|| {
+        // Chords that coincide have the same great circles.
+        (G::CURVED && distance > 0.0 && too_coarse(sag)).then(|| {
             let mut longest_piece = self.longest_piece;
             while sphere::sag(longest_piece.powi(2)) >= sag
                 || too_coarse(sphere::sag(longest_piece.powi(2)))

@@ -65,7 +65,7 @@ impl Index {
     /// Builds the index, in O(n log n).
     pub fn new(measure: &dyn Measure, curves: &Curves, run: &mut Run) -> Result<Self, Error> {
         const CELLS_PER_TOKEN: f64 = 50.0;
-        accept(measure, curves.columns(), curves.longest())?;
+        accept(measure, curves.columns(), curves.largest())?;
         u32::try_from(curves.len())
             .map_err(|_| Error::Invalid("an index holds fewer than 2^32 curves"))?;
         Ok(Self(match measure.bounds() {

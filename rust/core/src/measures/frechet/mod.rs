@@ -17,7 +17,7 @@ mod walk;
 
 use super::{Alignment, Detail, Kernel, Measure};
 use crate::Error;
-use crate::curves::{Columns, Curve};
+use crate::curves::{Columns, Curve, Size};
 use crate::polyline::Polylines;
 use crate::search::{Bounds, Outline, Outlines, Region};
 use crate::simd::{Level, Real};
@@ -96,6 +96,10 @@ impl<G: Space, const TIMED: bool> Measure for Frechet<G, TIMED> {
 
     fn effort(&self, curve: Curve) -> f64 {
         self.lines.count(curve) as f64
+    }
+
+    fn refusal(&self, size: Size) -> Option<&'static str> {
+        self.lines.refusal(size)
     }
 }
 

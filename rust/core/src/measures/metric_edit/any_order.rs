@@ -13,7 +13,7 @@
 
 use super::insert_first::InsertFirst;
 use super::triangulation::Triangulation;
-use crate::curves::{Columns, Curve};
+use crate::curves::{Columns, Curve, Size};
 use crate::measures::{Alignment, Detail, Kernel, Measure};
 use crate::search::Bounds;
 use crate::simd::{Aligned, Level, MAX_LANES, Real, vectorize};
@@ -64,8 +64,8 @@ impl<G: Space> Measure for AnyOrder<G> {
         (curve.len as f64).powi(2)
     }
 
-    fn longest(&self) -> usize {
-        LONGEST_IN_ANY_ORDER
+    fn refusal(&self, size: Size) -> Option<&'static str> {
+        (size.fixes > LONGEST_IN_ANY_ORDER).then_some("a string is too long for edits in any order")
     }
 }
 
@@ -107,7 +107,7 @@ impl<G: Space> Job<'_, G> {
         f_minus.fill(f64::INFINITY);
         g_plus.fill(f64::INFINITY);
         let mut hops = hops_in_b.chunks_exact_mut(lanes);
-        for k in 0..m {
+        for k in (0..m).take_while(|_| !self.stop.raised()) {
             let to = load_fix::<InsertFirst<G>, V>(zero, b(k), lanes);
             for (h, hop) in (0..k).zip(&mut hops) {
                 (self.space.distance(&load_fix::<InsertFirst<G>, V>(zero, b(h), lanes), &to) * 2.0)
