@@ -1,0 +1,130 @@
+"""The manual's examples run, its links lead somewhere, and its notebooks say what is so."""
+
+import doctest
+import json
+import re
+import runpy
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import pytest
+import waykin as wk
+from waykin import forecast as fc
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+NOTEBOOKS = sorted(ROOT.glob("examples/*.ipynb"))
+
+
+@pytest.fixture(autouse=True)
+def _headless_and_elsewhere(tmp_path, monkeypatch):
+    plt.switch_backend("agg")
+    monkeypatch.chdir(tmp_path)
+    yield
+    plt.close("all")
+
+
+def name_of(path):
+    return path.name
+
+
+def cells(notebook, kind):
+    everything = json.loads(notebook.read_text("utf-8"))["cells"]
+    return [cell for cell in everything if cell["cell_type"] == kind]
+
+
+def prose(path):
+    if path.suffix == ".ipynb":
+        return "\n".join("".join(cell["source"]) for cell in cells(path, "markdown"))
+    return re.sub(r"(?ms)^```.*?^```", "", path.read_text("utf-8"))
+
+
+def anchors(page):
+    """The names that GitHub gives to headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_the_api_reference_is_up_to_date():
+    script = runpy.run_path(str(ROOT / "docs/make_api.py"))
+    is_current = script["PAGE"].read_text("utf-8") == script["page"]()
+    assert is_current, "run python docs/make_api.py"
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if ">>>" in page.read_text("utf-8")], ids=name_of
+)
+def test_examples_give_what_they_show(page):
+    text = re.sub(r"(?m)^ *```.*", "", page.read_text("utf-8"))
+    examples = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
+    # ELLIPSIS is what pytest gives the same examples in docstrings.
+    result = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS).run(examples)
+    assert result.attempted
+    assert not result.failed
+
+
+@pytest.mark.parametrize("page", PAGES + NOTEBOOKS, ids=name_of)
+def test_relative_links_resolve(page):
+    broken = []
+    for link in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", re.sub(r"`[^`]*`", "", prose(page))):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(link)
+    assert not broken
+
+
+@pytest.mark.parametrize("notebook", NOTEBOOKS, ids=name_of)
+def test_notebooks_are_stored_without_outputs(notebook):
+    assert not any(cell["outputs"] or cell["execution_count"] for cell in cells(notebook, "code"))
+
+
+def run(name):
+    """A notebook's variables after its last cell."""
+    variables = {}
+    for cell in cells(ROOT / f"examples/{name}.ipynb", "code"):
+        exec(compile("".join(cell["source"]), f"{name} {cell['id']}", "exec"), variables)
+    return variables
+
+
+def test_common_routes_notebook():
+    scores = run("common_routes")["scores"]
+    windowed, plain = scores["adjusted Rand"].to_numpy().reshape(2, 3)
+    assert scores["left out"][0] > 0
+    assert min(windowed[1], plain[1], windowed[2]) > 0.99
+    assert plain[2] < 0.9
+
+
+def test_similar_days_notebook():
+    hit_rates = run("similar_days")["hit_rates"]
+    assert hit_rates["100% kept"].min() > 0.9
+    assert hit_rates["10% kept"].idxmax() == "MetricEdit()"
+
+
+def test_anonymous_commutes_notebook():
+    variables = run("anonymous_commutes")
+    costs = variables["costs"].set_index("k")
+    assert (costs["fewest people"] >= costs.index).all()
+    assert costs["mean distortion (m)"][20] > 5 * costs["mean distortion (m)"][5]
+    assert list(variables["published"]) == ["id", "time", "lon", "lat", "people"]
+
+
+def test_zone_count_notebook():
+    coverage = run("zone_count")["table"].groupby("model")["coverage"].mean()
+    assert coverage["momentum"] == pytest.approx(0.9, abs=0.05)
+    assert coverage["uncalibrated CLT"] < 0.6
+
+
+def test_collections_and_results_have_compact_displays():
+    trips, measure = wk.datasets.commuters(200), wk.DiscreteFrechet()
+    fleet = fc.fit(trips, now=trips[4].times[5], max_age="1d")
+    results = [
+        *(trips, trips[0], measure, wk.Index(trips, measure), wk.match(*trips[:2], measure)),
+        *(wk.knn(trips, measure, 3), wk.within(trips, measure, 500)),
+        *(wk.k_gather(trips, measure, k=5), wk.anonymize(trips, measure, k=3)),
+        *(fleet, fleet.region(60), fleet.count((0, 0, 5000, 5000), 60)),
+    ]
+    for result in results:
+        assert len(repr(result)) < 200
+        assert " object at 0x" not in repr(result)
+    assert trips._repr_html_().count("<tr>") <= 12
