@@ -123,6 +123,11 @@ def test_greenwich_breaks_nothing_in_longitudes_up_to_360():
     assert plot.trajectories(trips).dataLim.intervalx.tolist() == [-1, 3]
 
 
+def test_a_map_of_the_world_stops_short_of_the_poles():
+    trips = wk.Trajectories.from_arrays([[(-170, -60), (0, 0), (170, 60)]], lonlat=True)
+    assert np.abs(drawn(plot.trajectories(trips)).get_ylim()).max() < 90
+
+
 def test_a_match_links_points_between_fixes():
     ax = plot.match(*ROADS, wk.Frechet())
     assert segments(ax) == [[[0, 0], [0, 3]], [[4, 0], [4, 4]], [[8, 0], [8, 3]]]
@@ -249,6 +254,7 @@ def test_a_comparison_has_a_line_per_model_in_order_of_horizon():
         (lambda: plot.free_space(*ROADS, wk.SSPD()), "plot.match"),
         (lambda: plot.free_space(*ROADS, wk.Frechet(), radius=-1), "radius must be"),
         (lambda: plot.matrix(named_roads()), "wk.pdist"),
+        (lambda: plot.matrix(np.zeros((0, 0))), "no rows"),
         (lambda: plot.matrix([1, 2]), "neither"),
         (lambda: plot.forecast(named_roads(), 60), "such as fit gives"),
         (lambda: plot.count([0.5]), "must be a Count"),

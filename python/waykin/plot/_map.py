@@ -48,9 +48,11 @@ class Map:
             ax.xaxis.set_major_formatter(_Longitudes(useOffset=False))
             ax.yaxis.set_major_formatter(ScalarFormatter(useOffset=False))
         ax.locator_params(nbins=5)
-        # Widening the view keeps a straight trip from giving thin axes, but shared axes forbid it.
+        # Widening the view keeps a straight trip from giving thin axes. But shared axes forbid it,
+        # and it would take a map of the world past the poles.
+        is_wide = self._lonlat and np.ptp(ax.get_xlim()) > 90
         is_shared = ax.get_shared_x_axes().joined(ax, ax) or ax.get_shared_y_axes().joined(ax, ax)
-        ax.set_aspect(aspect, adjustable="box" if is_shared else "datalim")
+        ax.set_aspect(aspect, adjustable="box" if is_shared or is_wide else "datalim")
         return ax
 
 

@@ -44,7 +44,8 @@ def matrix(
     if isinstance(distances, Trajectories):
         raise TypeError("distances must be a matrix: pass wk.pdist(trips, measure)")
     square = as_square(distances)
-    size = len(square)
+    if not (size := len(square)):
+        raise ValueError("the matrix has no rows: give the distances of at least one trajectory")
     names, codes = ids_and_persons(size, ids, None)[0], as_groups(groups, size).codes
     codes = np.where(codes < 0, size, codes)
     sample = np.linspace(0, size - 1, min(size, _MOST_PIXELS)).round().astype(np.int64)
