@@ -4,7 +4,7 @@ BIN := $(CURDIR)/.venv/bin
 export VIRTUAL_ENV := $(CURDIR)/.venv
 export PYO3_PYTHON := $(BIN)/python
 
-.PHONY: build demo test bench wheel format
+.PHONY: build demo test bench bench-all wheel format
 
 .venv/ready:
 	$(PYTHON) -m venv .venv
@@ -34,6 +34,10 @@ test: .venv/group-dev build
 bench: EXTRAS := --extras all
 bench: .venv/group-bench build
 	$(BIN)/python -m benches $(JOBS)
+
+bench-all: JOBS := --slow
+bench-all: bench
+	for part in grid steps reading forecast; do $(BIN)/python -m benches.$$part; done
 
 # Builds the wheel from the sdist, and tries it in a clean environment outside the checkout.
 wheel: .venv/ready

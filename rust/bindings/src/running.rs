@@ -18,6 +18,7 @@ pub fn simd_levels() -> Vec<&'static str> {
     LEVELS.iter().map(|level| level.0).collect()
 }
 
+/// The instruction set in use: "avx512", "avx2", "neon" or "baseline". `WAYKIN_SIMD` forces one.
 #[pyfunction]
 pub fn simd_level() -> &'static str {
     LEVELS[CHOSEN.load(Relaxed)].0

@@ -9,8 +9,9 @@ pub(crate) const LARGEST_COORDINATE: f64 = 1e100;
 /// Times are in millionths of their unit.
 const LARGEST_TIME: f64 = 1e6 * LARGEST_COORDINATE;
 
-/// One trajectory of at least one fix. A column that the measure does not read is empty.
-#[derive(Clone, Copy, Debug)]
+/// One trajectory. It has at least one fix, unless it is the default, which no verb accepts.
+/// A column that the measure does not read is empty.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Curve<'a> {
     pub(crate) len: usize,
     pub(crate) points: &'a [f64],
@@ -43,7 +44,7 @@ impl<'a> Curve<'a> {
     /// Which columns it has.
     pub fn columns(&self) -> Columns {
         Columns {
-            dims: self.points.len() / self.len,
+            dims: self.points.len() / self.len.max(1),
             times: !self.times.is_empty(),
             places: !self.places.is_empty(),
         }

@@ -2,11 +2,11 @@
 
 use super::{Alignment, Detail, Kernel, Measure};
 use crate::curves::{Columns, Curve, Size};
-use crate::polyline::{Polylines, Vertices};
+use crate::polyline::{Loaded, Polylines, Vertices};
 use crate::search::{Bounds, Outlines};
 use crate::simd::{Level, Real, vectorize};
 use crate::space::Space;
-use crate::sweep::{Track, Tracks};
+use crate::sweep::Track;
 use crate::threads::Stop;
 
 pub(super) type Lines<G> = Polylines<G, false>;
@@ -126,16 +126,7 @@ impl<P: Proximity<G>, G: Space> Measure for Proximal<P, G> {
     }
 
     fn kernel<'a>(&'a self, level: Level, stop: &'a Stop) -> Box<dyn Kernel<'a> + 'a> {
-        let (row, curves, tracks) = Default::default();
-        Box::new(ProximalKernel {
-            measure: self,
-            level,
-            stop,
-            row_curve: None,
-            row,
-            curves,
-            tracks,
-        })
+        Box::new(ProximalKernel { measure: self, level, stop, loaded: Loaded::default() })
     }
 
     fn align(&self, a: Curve, b: Curve, level: Level, stop: &Stop) -> Alignment {
@@ -162,33 +153,24 @@ struct ProximalKernel<'a, P, G> {
     measure: &'a Proximal<P, G>,
     level: Level,
     stop: &'a Stop,
-    row_curve: Option<Curve<'a>>,
-    row: Track,
-    curves: Vec<Curve<'a>>,
-    tracks: Tracks,
+    loaded: Loaded<'a>,
 }
 
 impl<'a, P: Proximity<G>, G: Space> Kernel<'a> for ProximalKernel<'a, P, G> {
     fn set_row(&mut self, row: Curve<'a>) {
-        self.row_curve = Some(row);
-        self.row.load(&self.measure.lines, row);
+        self.loaded.set_row(&self.measure.lines, row);
     }
 
     fn set_columns(&mut self, columns: &[Curve<'a>]) {
-        columns.clone_into(&mut self.curves);
-        self.tracks.load(&self.measure.lines, columns);
+        self.loaded.set_columns(&self.measure.lines, columns);
     }
 
     fn compare(&mut self, cells: &mut [f64]) {
-        let Self { level, stop, row_curve: Some(row), .. } = *self else { return };
-        for ((cell, &curve), track) in cells.iter_mut().zip(&self.curves).zip(self.tracks.iter()) {
-            let pair = Pair {
-                lines: &self.measure.lines,
-                curves: [row, curve],
-                tracks: [&self.row, track],
-                level,
-                stop,
-            };
+        let Self { measure, level, stop, ref loaded } = *self;
+        for (column, cell) in cells.iter_mut().enumerate() {
+            let tracks = [&loaded.row, &loaded.columns[column]];
+            let pair =
+                Pair { lines: &measure.lines, curves: loaded.curves(column), tracks, level, stop };
             *cell = P::measure(&pair, *cell).unwrap_or_else(|finer| {
                 Proximal::<P, G>::finely(finer, pair.curves, level, stop, |distance, _| distance)
             });

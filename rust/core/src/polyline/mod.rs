@@ -7,6 +7,7 @@
 //! measured again on finer pieces if the chords' sag could matter to its distance.
 
 mod farthest;
+mod loaded;
 
 use std::ops::Range;
 
@@ -17,6 +18,7 @@ use crate::space::{Space, difference, dot};
 use crate::sweep::{Neighbours, Recurrence, State, Track};
 use crate::window::{FOREVER, Gate};
 pub(crate) use farthest::Vertices;
+pub(crate) use loaded::Loaded;
 
 /// Metres. Pieces this long are fine enough for all but very near or nearly antipodal pairs.
 const FIRST_PIECE: f64 = 100e3;

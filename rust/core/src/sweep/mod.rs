@@ -153,12 +153,12 @@ impl Sweeper {
 }
 
 #[inline(always)]
-pub(crate) fn lanes_of<V: Real>(_: V) -> usize {
+fn lanes_of<V: Real>(_: V) -> usize {
     V::LANES
 }
 
 /// How many cells of the grid the window admits.
-pub(crate) fn admitted_cells<R: Recurrence>(a: &Track, b: &Track) -> usize {
+fn admitted_cells<R: Recurrence>(a: &Track, b: &Track) -> usize {
     let Some(gate) = R::GATE else { return a.len() * b.len() };
     let mut staircase = Staircase::default();
     let rows =

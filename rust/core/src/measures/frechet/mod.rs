@@ -18,11 +18,11 @@ mod walk;
 use super::{Alignment, Detail, Kernel, Measure};
 use crate::Error;
 use crate::curves::{Columns, Curve, Size};
-use crate::polyline::Polylines;
+use crate::polyline::{Loaded, Polylines};
 use crate::search::{Bounds, Outline, Outlines, Region};
 use crate::simd::{Level, Real};
 use crate::space::{Geometry, Space, in_space};
-use crate::sweep::{Sweeper, Task, Track, Tracks};
+use crate::sweep::{Sweeper, Task};
 use crate::threads::Stop;
 use crate::window::{Span, TimeWindow};
 use solve::{Progress, Solver};
@@ -67,25 +67,16 @@ impl<G: Space, const TIMED: bool> Measure for Frechet<G, TIMED> {
     }
 
     fn kernel<'a>(&'a self, level: Level, stop: &'a Stop) -> Box<dyn Kernel<'a> + 'a> {
-        let (row, curves, tracks, tasks, sweeper) = Default::default();
+        let (loaded, tasks, sweeper) = Default::default();
         let solver = Solver::new(level, stop);
-        Box::new(FrechetKernel {
-            measure: self,
-            solver,
-            row_curve: None,
-            row,
-            curves,
-            tracks,
-            tasks,
-            sweeper,
-        })
+        Box::new(FrechetKernel { measure: self, solver, loaded, tasks, sweeper })
     }
 
     fn align(&self, a: Curve, b: Curve, level: Level, stop: &Stop) -> Alignment {
         if !self.joins(Span::of(a), Span::of(b)) {
             return Alignment { distance: f64::INFINITY, detail: Detail::Points(Vec::new()) };
         }
-        let (squared, lines) = Solver::new(level, stop).solve_finely(self.lines.clone(), a, b);
+        let (squared, lines) = Solver::new(level, stop).solve_finely(self.lines.clone(), [a, b]);
         let detail = Detail::Points(path::find(&lines, a, b, squared, stop));
         Alignment { distance: lines.space.distance_of(squared), detail }
     }
@@ -116,17 +107,14 @@ impl<G: Space, const TIMED: bool> Outlines for Frechet<G, TIMED> {
 struct FrechetKernel<'a, G, const TIMED: bool> {
     measure: &'a Frechet<G, TIMED>,
     solver: Solver<'a, G, TIMED>,
-    row_curve: Option<Curve<'a>>,
-    row: Track,
-    curves: Vec<Curve<'a>>,
-    tracks: Tracks,
+    loaded: Loaded<'a>,
     tasks: Vec<Task>,
     sweeper: Sweeper,
 }
 
 impl<G: Space, const TIMED: bool> FrechetKernel<'_, G, TIMED> {
     fn sag(&self, column: usize) -> f64 {
-        self.row.summary.greater(self.tracks[column].summary)
+        self.loaded.row.summary.greater(self.loaded.columns[column].summary)
     }
 
     /// The distance to a column, from the squared distance between the tracks.
@@ -135,10 +123,8 @@ impl<G: Space, const TIMED: bool> FrechetKernel<'_, G, TIMED> {
         if squared == f64::INFINITY {
             return squared;
         }
-        if let (Some(finer), Some(row)) =
-            (lines.finer_for_chord(squared, self.sag(column)), self.row_curve)
-        {
-            squared = self.solver.solve_finely(finer, row, self.curves[column]).0;
+        if let Some(finer) = lines.finer_for_chord(squared, self.sag(column)) {
+            squared = self.solver.solve_finely(finer, self.loaded.curves(column)).0;
         }
         lines.space.distance_of(squared)
     }
@@ -146,13 +132,11 @@ impl<G: Space, const TIMED: bool> FrechetKernel<'_, G, TIMED> {
 
 impl<'a, G: Space, const TIMED: bool> Kernel<'a> for FrechetKernel<'a, G, TIMED> {
     fn set_row(&mut self, row: Curve<'a>) {
-        self.row_curve = Some(row);
-        self.row.load(&self.measure.lines, row);
+        self.loaded.set_row(&self.measure.lines, row);
     }
 
     fn set_columns(&mut self, columns: &[Curve<'a>]) {
-        columns.clone_into(&mut self.curves);
-        self.tracks.load(&self.measure.lines, columns);
+        self.loaded.set_columns(&self.measure.lines, columns);
         self.sweeper.forget_columns();
     }
 
@@ -161,12 +145,16 @@ impl<'a, G: Space, const TIMED: bool> Kernel<'a> for FrechetKernel<'a, G, TIMED>
         let mut tasks = std::mem::take(&mut self.tasks);
         tasks.clear();
         for (column, cell) in cells.iter_mut().enumerate() {
-            if !self.measure.joins(self.row.span, self.tracks[column].span) {
+            if !self.measure.joins(self.loaded.row.span, self.loaded.columns[column].span) {
                 *cell = f64::INFINITY;
                 continue;
             }
             let ceiling = lines.ceiling(*cell, self.sag(column));
-            *cell = match self.solver.attempt(&self.row, &self.tracks[column], ceiling) {
+            *cell = match self.solver.attempt(
+                &self.loaded.row,
+                &self.loaded.columns[column],
+                ceiling,
+            ) {
                 Progress::Done(squared) => self.distance(column, squared),
                 Progress::AtLeast(floor) => {
                     tasks.push(Task { column, ceiling, result: 0.0 });
@@ -177,15 +165,15 @@ impl<'a, G: Space, const TIMED: bool> Kernel<'a> for FrechetKernel<'a, G, TIMED>
         self.sweeper.run(
             lines,
             self.solver.level,
-            &self.row,
-            &self.tracks,
+            &self.loaded.row,
+            &self.loaded.columns,
             &mut tasks,
             self.solver.stop,
         );
         for &Task { column, ceiling, result } in &tasks {
             let squared = self.solver.settle(
-                &self.row,
-                &self.tracks[column],
+                &self.loaded.row,
+                &self.loaded.columns[column],
                 result.greater(cells[column]),
                 ceiling,
             );

@@ -85,11 +85,10 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
     pub fn solve_finely(
         &mut self,
         mut lines: Polylines<G, TIMED>,
-        a: Curve,
-        b: Curve,
+        curves: [Curve; 2],
     ) -> (f64, Polylines<G, TIMED>) {
         loop {
-            let [a, b] = [a, b].map(|curve| Track::of(&lines, curve));
+            let [a, b] = curves.map(|curve| Track::of(&lines, curve));
             let squared = match self.attempt(&a, &b, f64::INFINITY) {
                 Progress::Done(squared) => squared,
                 Progress::AtLeast(floor) => {
