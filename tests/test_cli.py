@@ -13,6 +13,8 @@ from waykin.cli import main
 @pytest.fixture
 def trips(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    for home in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(home, str(tmp_path))
     frame = collection("grid", 0, 12).to_frame().drop(columns="place")
     frame.assign(id=frame["id"].map("{:03}".format)).to_csv("trips.csv", index=False)
     return wk.read("trips.csv")
@@ -67,6 +69,16 @@ def test_a_ground_table(trips, tmp_path):
     np.savez("minutes.npz", labels=list("abc"), matrix=[[0, 5, 8], [5, 0, 5], [8, 5, 0]])
     assert run("pdist days.csv --measure metric-edit --ground minutes.npz -o d.npy") == 0
     assert np.load("d.npy").tolist() == [2]
+
+
+def test_a_numbered_place_is_the_same_in_every_format(trips):
+    visits = pd.DataFrame({"id": [1, 1, 2], "place": [7, 8, 7]})
+    visits.to_csv("days.csv", index=False)
+    visits.to_parquet("days.parquet")
+    np.savez("g.npz", labels=[7, 8], matrix=[[0, 5], [5, 0]])
+    for options, apart in [("edit", 1), ("metric-edit --ground g.npz", 5)]:
+        assert run(f"cdist days.parquet --queries days.csv --measure {options} -o d.npy") == 0
+        assert np.load("d.npy").tolist() == [[0, apart], [apart, 0]]
 
 
 def test_cdist_and_zarr(trips):
@@ -127,6 +139,11 @@ def test_ids_stay_text_in_a_spreadsheet(trips):
         ("pdist trips.csv -o d.txt", "must end in"),
         ("pdist trips.csv -o nowhere/d.npy", "no folder"),
         ("knn trips.csv -k 1 -o ./trips.csv", "one of the inputs"),
+        ("knn trips.csv -k 1 --output=~/trips.csv", "one of the inputs"),
+        ("pdist trips.csv --day-starts 4h -o d.npy", "only with --retime day"),
+        ("pdist trips.csv --measure jaccard --shingle 1001 -o d.npy", "at most 1,000"),
+        ("count trips.csv --now 5 --box north --in 5", "must be numbers"),
+        ("count trips.csv --now 5 --box 0,0,1,1 --in 5", "pass --no-calibrate"),
         ("knn . -k 1 -o trips.csv", "one of the inputs"),
         ("knn trips.csv -k 0 -o out.csv", "k must be"),
         ("pdist trips.csv --measure sspd --window 5 -o d.npy", "takes no --window"),

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from waykin.cli.parser import build_parser
 
 _NEGATIVE_LIST = re.compile(r"-[\d.][^,]*,")
+# The second group is empty before a value, and absent before punctuation.
+_KEYWORD = re.compile(r"(?<![\w'\"/-])([a-z_]+)=(True\b|False\b|(?![:,;)]|\.(?!\d)))?")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -34,8 +36,11 @@ def _tell(kind: str, message: object, flags: set[str]) -> None:
     """One line, with Python's ``time_unit=`` spelled as this command's ``--time-unit``."""
 
     def as_flag(keyword: re.Match[str]) -> str:
-        flag = f"--{keyword[1].replace('_', '-')}"
-        return f"{flag} " if flag in flags else keyword[0]
+        name, value = keyword[1].replace("_", "-"), keyword[2]
+        flag = f"--no-{name}" if value == "False" else f"--{name}"
+        if flag not in flags:
+            return keyword[0]
+        return f"{flag} " if value == "" else flag
 
-    line = re.sub(r"(?<![\w'\"/-])([a-z_]+)=", as_flag, str(message))
+    line = _KEYWORD.sub(as_flag, str(message))
     print(f"waykin: {kind}:", *line.split(), file=sys.stderr)

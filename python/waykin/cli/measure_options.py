@@ -13,7 +13,10 @@ from waykin.measures import Measure
 
 def numbers(text: str) -> list[float]:
     """Numbers with commas or spaces between them."""
-    return [float(number) for number in text.replace(",", " ").split()]
+    try:
+        return [float(number) for number in text.replace(",", " ").split()]
+    except ValueError:
+        raise ValueError(f"{text.strip()!r} must be numbers with commas between them") from None
 
 
 def _spelled(name: str) -> str:
@@ -54,7 +57,8 @@ def add_to(parser: argparse.ArgumentParser) -> None:
     )
     for field, settings in _FIELDS.items():
         users = ", ".join(name for name, kind in _MEASURES.items() if field in _fields(kind))
-        add(f"--{field}", **dict(settings, help=f"{settings['help']} ({users})"))
+        described: dict[str, Any] = settings | {"help": f"{settings['help']} ({users})"}
+        add(f"--{field}", **described)
 
 
 def choose(options: argparse.Namespace) -> Measure:
@@ -76,7 +80,7 @@ def _read_ground(path: str) -> tuple[Any, Any]:
 
     try:
         with np.load(path) as arrays:
-            return arrays["labels"], arrays["matrix"]
+            return arrays["labels"].astype(str), arrays["matrix"]
     except (KeyError, TypeError, ValueError, EOFError, BadZipFile):
         raise ValueError(
             f"cannot use {path} for --ground: save it with numpy.savez, with an array of text or "

@@ -1,6 +1,7 @@
 """The commands and their options."""
 
 import argparse
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
@@ -42,7 +43,7 @@ def build_parser() -> argparse.ArgumentParser:
         sub.set_defaults(run=run)
         trip_options.add_to(sub)
         if output is not None:
-            sub.add_argument("-o", "--output", type=Path, required=True, help=output)
+            sub.add_argument("-o", "--output", type=_path, required=True, help=output)
             sub.add_argument("--threads", type=int, help="the most threads (default: all cores)")
             sub.add_argument(
                 "--progress",
@@ -109,6 +110,11 @@ def build_parser() -> argparse.ArgumentParser:
     for sub in choices.choices.values():
         sub.set_defaults(flags={flag for action in sub._actions for flag in action.option_strings})
     return parser
+
+
+def _path(text: str) -> Path:
+    """A shell leaves the ~ of ``--output=~/d.npy`` as it is."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111  (Path's own raises for "~name")
 
 
 def _add_grouping(add: Callable[..., object], members: str) -> None:

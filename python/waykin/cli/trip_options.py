@@ -1,7 +1,9 @@
 """The options that read and prepare trajectories."""
 
 import argparse
+from dataclasses import replace
 
+from waykin.collection.labels import as_column
 from waykin.collection.trajectories import Trajectories
 from waykin.reading.files import read
 
@@ -36,9 +38,13 @@ def add_to(parser: argparse.ArgumentParser) -> None:
 
 def load(files: list[str], options: argparse.Namespace) -> Trajectories:
     """Read `files` and prepare them as the options say."""
+    if (options.day_tz or options.day_starts) and options.retime != "day" and not options.every:
+        raise ValueError("--day-tz and --day-starts apply only with --retime day or --every")
     names = *_COLUMNS, "tz", "time_unit", "day_first"
     columns = options.columns and [name.strip() for name in options.columns.split(",")]
     trips = read(files, columns=columns, **{name: getattr(options, name) for name in names})
+    if getattr(options, "queries", None) or getattr(options, "ground", None):
+        trips = _with_places_as_text(trips)
     day = {"tz": options.day_tz, "day_starts": options.day_starts}
     if options.drop_jumps is not None:
         trips = trips.drop_jumps(options.drop_jumps)
@@ -55,3 +61,11 @@ def load(files: list[str], options: argparse.Namespace) -> Trajectories:
     if options.cells is not None:
         trips = trips.to_cells(options.cells)
     return trips
+
+
+def _with_places_as_text(trips: Trajectories) -> Trajectories:
+    """Tower 7 is text in a CSV file and a number in Parquet, yet one place in both."""
+    if (labels := trips._fixes.place_labels) is None:
+        return trips
+    text = as_column(list(map(str, labels.tolist())))
+    return trips._with(replace(trips._fixes, place_labels=text))

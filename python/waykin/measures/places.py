@@ -7,6 +7,9 @@ from waykin._checks import as_count, as_flag
 from waykin.collection.fixes import Fixes
 from waykin.measures.base import Measure, Need
 
+_LONGEST_SHINGLE = 1000
+"""Each run is hashed whole, so the work per place grows with its length."""
+
 
 @dataclass(frozen=True, repr=False)
 class Edit(Measure):
@@ -40,7 +43,7 @@ class Edit(Measure):
 class Jaccard(Measure):
     """``1 - |A & B| / |A | B|``, for the sets of runs of `shingle` consecutive places.
 
-    A string shorter than `shingle` is its own one run.
+    A string shorter than `shingle` is its own one run. `shingle` is at most 1,000.
 
     >>> import waykin as wk
     >>> wk.distance("abcd", "abce", wk.Jaccard(2))
@@ -51,6 +54,11 @@ class Jaccard(Measure):
 
     def __post_init__(self) -> None:
         self._set(shingle=as_count(self.shingle, "shingle", 1))
+        if self.shingle > _LONGEST_SHINGLE:
+            raise ValueError(
+                f"shingle must be at most {_LONGEST_SHINGLE:,} places, not {self.shingle:,}: "
+                "to compare whole strings, use Edit"
+            )
 
     @property
     def needs(self) -> frozenset[Need]:

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from numpy.typing import ArrayLike, NDArray
 
+from waykin._checks import as_flag
 from waykin.collection.arguments import need_points, need_times
 from waykin.collection.fixes import Clock, Fixes
 from waykin.collection.labels import as_column
@@ -33,15 +34,21 @@ def check_measure(measure: object) -> None:
 
 def as_one(value: One, name: str, measure: Measure, lonlat: bool) -> Batch:
     """One trajectory, or one array of points or string of places."""
-    if isinstance(value, Trajectories):
-        if len(value) != 1:
-            raise TypeError(
-                f"{name} is a collection of {len(value):,} trajectories: pick one, as in "
-                "trips[0], or use cdist"
-            )
-    elif not isinstance(value, Trajectory):
+    lonlat = as_flag(lonlat, "lonlat")
+    if not isinstance(value, Trajectories | Trajectory):
         return as_many(_collect([value], measure, lonlat, [name]), name, measure)
-    return as_many(value, name, measure)
+    if isinstance(value, Trajectories) and len(value) != 1:
+        raise TypeError(
+            f"{name} is a collection of {len(value):,} trajectories: pick one, as in "
+            "trips[0], or use cdist"
+        )
+    batch = as_many(value, name, measure)
+    if lonlat and "positions" in measure.needs and not batch.fixes.lonlat:
+        raise ValueError(
+            f"lonlat=True is for arrays, and {name} is a planar trajectory: if it holds degrees, "
+            "build its collection with lonlat=True"
+        )
+    return batch
 
 
 def as_many(value: Many, name: str, measure: Measure) -> Batch:

@@ -23,7 +23,7 @@ def distance(a: One, b: One, measure: Measure, *, lonlat: bool = False) -> float
     3.0
     """
     kernel = getattr(measure, "_plain_kernel", None)
-    if type(kernel) is _core.Measure and not lonlat:
+    if type(kernel) is _core.Measure and lonlat is False:
         plain = _core.distance_if_plain(kernel, a, b)
         if plain is not None:
             return plain

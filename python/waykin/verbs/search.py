@@ -8,6 +8,7 @@ import numpy as np
 from waykin import _core, _memory
 from waykin._checks import as_count, as_threads
 from waykin._progress import Progress
+from waykin.collection.trajectories import Trajectories
 from waykin.durations import is_plain_number
 from waykin.measures import Measure
 from waykin.verbs.inputs import Batch, Many, as_many
@@ -33,7 +34,7 @@ class Index:
 
     def __init__(self, trips: Many, measure: Measure, *, threads: int | None = None) -> None:
         self._batch, self._measure = as_many(trips, "trips", measure), measure
-        self._trips, self._threads = trips, as_threads(threads)
+        self._threads = as_threads(threads)
         if len(self):
             self._prepared = Prepared(self._batch, measure, self._threads)
             control = self._threads, None
@@ -60,11 +61,13 @@ class Index:
             f"{k:,} neighbours for each of {shape[0]:,} trajectories",
             "lower k, or pass queries= in slices",
         )
-        indices, distances = np.full(shape, -1, np.int64), np.full(shape, np.inf)
+        indices, distances = np.empty(shape, np.int64), np.empty(shape)
         with Progress(shape[0], "queries", progress) as report:
             control = as_threads(threads) or self._threads, report
             if len(self) and shape[0]:
                 self._index.knn(curves, k, indices.reshape(-1), distances.reshape(-1), control)
+            else:
+                indices[:], distances[:] = -1, np.inf
         return Neighbors(
             indices, distances, self._batch.ids, None if queries is None else batch.ids
         )
@@ -108,7 +111,7 @@ class Index:
         return len(self._batch.ids)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial(Index, threads=self._threads), (self._trips, self._measure)
+        return partial(Index, threads=self._threads), (Trajectories(*self._batch), self._measure)
 
     def __repr__(self) -> str:
         return f"<Index of {len(self):,} trajectories by {self._measure!r}>"
