@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from waykin import forecast as fc
+from waykin.forecast.counts import correlated_count
 
 
 def one_at_a_time(chances):
@@ -86,3 +87,17 @@ def test_filters():
     assert model.count(box, 1, threshold=0.1).mean == pytest.approx(1.7)
     assert model.count(box, 1, max_objects=2).mean == pytest.approx(1.5)
     assert model.count(box, 1, threshold=0.6, max_objects=2).mean == pytest.approx(1)
+
+
+@pytest.mark.parametrize(("objects", "correlation"), [(30, 0.01), (30, 0.9), (1500, 0.2)])
+def test_a_shared_shock_against_a_fine_integral(objects, correlation):
+    chances = np.append(np.random.default_rng(0).random(objects) ** 3, [0, 1, 1])
+    count, shocks = correlated_count(chances, correlation), np.linspace(-7, 7, 561)
+    limits = stats.norm.ppf(chances) + np.sqrt(correlation) * shocks[:, None]
+    given = [fc.poisson_binomial(p).pmf for p in stats.norm.cdf(limits / np.sqrt(1 - correlation))]
+    expected = np.average(given, axis=0, weights=stats.norm.pdf(shocks))
+    assert count.mean == pytest.approx(chances.sum(), rel=1e-9)
+    assert np.cumsum(count.pmf) == pytest.approx(np.cumsum(expected), abs=0.01)
+    if correlation < 0.5:
+        assert count.pmf == pytest.approx(expected, abs=0.03 * expected.max())
+    assert count.pmf.min() == count.pmf[:2].sum() == count.pmf[-1] == 0

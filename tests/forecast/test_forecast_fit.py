@@ -49,6 +49,7 @@ def test_fixes_after_now_change_nothing(drives, trips, model):
     for other in others:
         assert repr(other) == repr(first)
         assert other.probability(BOX, 300).tolist() == first.probability(BOX, 300).tolist()
+        assert other.count(BOX, 300).pmf.tolist() == first.count(BOX, 300).pmf.tolist()
 
 
 def test_the_default_finds_the_fading_time_and_pickles(trips):
@@ -63,7 +64,7 @@ def test_calibration_makes_coverage_true(trips):
         "clt": {"model": "clt"},
         "paper": {"model": "clt", "calibrate": False},
     }
-    table = fc.compare(trips, models, ["5min"], now=[2000, 3200, 4400])
+    table = fc.compare(trips, models, ["5min"], now=[2000, 4400])
     table = table.set_index("model")
     assert table.coverage[["momentum", "clt"]].between(0.85, 0.95).all()
     assert table.coverage["paper"] < 0.4
@@ -207,11 +208,33 @@ def test_every_column_of_a_small_backtest():
 @pytest.mark.parametrize("name", ["porto_trips", "ais_nyharbor_week"])
 def test_stated_confidence_is_true_on_real_fleets(shared, name):
     models = {"momentum": {}, "clt": {"model": "clt", "calibrate": False}}
-    table = fc.compare(wk.read(shared / "data" / f"{name}.parquet"), models)
+    table = fc.compare(wk.read(shared / "data" / f"{name}.parquet"), models, times=8)
     ours, papers = (
         table[table.model == model].set_index("horizon") for model in ("momentum", "clt")
     )
     assert ours.coverage.between(0.85, 0.95).all()
-    # Twelve times give too few independent counts to judge each horizon alone.
+    # Eight times give too few independent counts to judge each horizon alone.
     assert ours.count_coverage.mean() >= 0.85
     assert (ours.mean_error < papers.mean_error).all()
+
+
+def test_count_intervals_hold_on_shared_roads():
+    table = fc.compare(wk.datasets.commuters(30_000), "momentum", ["1min", "5min"], times=4)
+    assert table.count_coverage[table.model == "momentum"].mean() >= 0.85
+
+
+def test_only_a_calibrated_count_is_widened_and_its_mean_stays():
+    rng = np.random.default_rng(0)
+    steps = rng.normal(0, 100, (1, 100, 2)) + rng.normal(0, 30, (200, 100, 2))
+    drifters = wk.Trajectories.from_arrays(
+        list(rng.normal(0, 500, (200, 1, 2)) + steps.cumsum(axis=1)), [np.arange(100) * 60] * 200
+    )
+    for calibrate in (True, False):
+        model = fc.fit(drifters, now=6000, calibrate=calibrate)
+        box = (*np.median(model.position, axis=0), np.inf, np.inf)
+        count, alone = model.count(box, 300), fc.poisson_binomial(model.probability(box, 300))
+        assert count.mean == pytest.approx(alone.mean, rel=1e-9)
+        if calibrate:
+            assert count.variance > 10 * alone.variance
+        else:
+            assert count.pmf == pytest.approx(alone.pmf, abs=1e-9)

@@ -7,7 +7,7 @@ array([0.93, 0.5 ])
 """
 
 from waykin.forecast.bounded import Disc, Heading
-from waykin.forecast.calibration import Calibration
+from waykin.forecast.calibration import Calibration, Dependence
 from waykin.forecast.comparing import compare
 from waykin.forecast.counts import Count, poisson_binomial
 from waykin.forecast.fitting import fit
@@ -18,6 +18,7 @@ from waykin.forecast.regions import Region
 __all__ = [
     "Calibration",
     "Count",
+    "Dependence",
     "Disc",
     "Gaussian",
     "Heading",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from waykin.forecast import _ground
-from waykin.forecast._history import History, Motion
+from waykin.forecast._history import History, Motion, longest_gap
 from waykin.forecast._laws import Law
 from waykin.forecast._numerics import Floats, Rows, norm
 from waykin.forecast.calibration import SHAPE_LEVELS, Calibration, Homing, mixture_scales
@@ -60,7 +60,7 @@ class Backtest:
         tracks, self.step = history.tracks, history.step
         trip, fix = history.past_moments(_MOMENTS, since, max(max_age, self.step))
         self.motion: Motion = history.motion(history.first[trip], fix)
-        self._times = tracks.times[fix]
+        self.times = tracks.times[fix]
         self.outcomes: list[Outcomes] = []
         self.origin, self.lonlat, last = tracks.points[:, fix], tracks.lonlat, history.last[trip]
         fewest = min(_FEWEST_TRAJECTORIES, len(np.unique(trip)) // 2)
@@ -163,7 +163,7 @@ class Backtest:
         Traffic changes by the hour, so older forecasts weigh less, as far as their number allows.
         """
         scores = norm(_errors(model, outcomes) / _law(model, outcomes).size)
-        times = self._times[outcomes.rows]
+        times = self.times[outcomes.rows]
         recency = np.searchsorted(np.sort(times), times) / len(times)
         forgetting = min(_MOST_FORGETTING, outcomes.independent / _FORECASTS_REMEMBERED)
         weights = np.exp(forgetting * recency)
@@ -171,11 +171,6 @@ class Backtest:
         ranks = np.append(SHAPE_LEVELS, min(level * (1 + 1 / effective), 1))
         quantiles: Floats = np.quantile(scores, ranks, weights=weights, method="inverted_cdf")
         return quantiles
-
-
-def longest_gap(max_age: float, step: float) -> float:
-    """The longest silence across which interpolation counts as knowing an object's position."""
-    return max(max_age, 4 * step)
 
 
 def _law(model: NormalModel, outcomes: Outcomes) -> Law:

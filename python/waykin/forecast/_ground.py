@@ -64,6 +64,14 @@ class Box:
             return [self, Box(self.lower, self.upper, True, long_way=True)]
         return [self]
 
+    def shorter_side(self) -> float:
+        """Its length on the map, at the scale of the box's middle."""
+        sides = (self.upper - self.lower)[:2, 0]
+        if self.lonlat:
+            parallel = np.cos(np.radians(self.lower[1, 0] + sides[1] / 2))
+            sides = sides * [parallel, 1] * _METRES_PER_DEGREE
+        return float(sides.min())
+
     def seen_from(self, center: Floats) -> tuple[Floats, Floats]:
         """The corners as offsets from `center`, at the scale of the map there."""
         lower, upper = self.lower - center, self.upper - center

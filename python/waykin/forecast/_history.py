@@ -192,6 +192,11 @@ class History:
         return trip[fresh], fix[fresh]
 
 
+def longest_gap(max_age: float, step: float) -> float:
+    """The longest silence across which interpolation counts as knowing an object's position."""
+    return max(max_age, 4 * step)
+
+
 def _in_seconds(times: Any) -> Floats:
     seconds: Floats = times.view(np.int64) / 1e6 if times.dtype.kind == "M" else times
     return seconds

@@ -51,6 +51,30 @@ class Homing:
         return share * _ground.offset_to(position, self.home[:, None], lonlat)
 
 
+@dataclass(frozen=True, eq=False)
+class Dependence:
+    """How far objects' errors go together, as they do on shared roads or in a shared current.
+
+    A count takes each object to be inside when a normal variable of its own is low enough, and
+    any two of these variables to have one correlation. That leaves each object's chance as it is.
+    """
+
+    horizons: Floats
+    sides: Floats
+    """Of square boxes. Roads matter most to small ones, and a drift of the whole fleet to large."""
+    correlations: Floats
+    """A row per horizon and a column per side, interpolated between them and held beyond."""
+
+    def correlation(self, ahead: float, side: float) -> float:
+        """For a count so many seconds after `now`, in a box whose shorter side is `side`."""
+
+        def between(x: float, known: Floats, values: Floats) -> float:
+            return float(np.interp(np.log(max(x, known[0])), np.log(known), values))
+
+        by_side = [between(ahead, self.horizons, column) for column in self.correlations.T]
+        return between(side, self.sides, np.array(by_side))
+
+
 def mixture_scales(shape: Floats, radius: float, level: float) -> Floats:
     """Factors whose mixture holds `level` within `radius`, and has about these `SHAPE_LEVELS`.
 

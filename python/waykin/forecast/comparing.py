@@ -14,10 +14,9 @@ from waykin._progress import Progress
 from waykin.collection.trajectories import Trajectories
 from waykin.durations import Duration, to_seconds
 from waykin.forecast import _checks, _ground
-from waykin.forecast._backtest import longest_gap
-from waykin.forecast._history import History, Tracks
+from waykin.forecast._history import History, Tracks, longest_gap
 from waykin.forecast._numerics import Floats, Mask, batches, norm
-from waykin.forecast.counts import passes_filters, poisson_binomial
+from waykin.forecast.counts import passes_filters
 from waykin.forecast.fitting import MODELS, fit_history
 from waykin.forecast.gaussian import Linear
 from waykin.forecast.model import Model
@@ -192,7 +191,7 @@ class _Scores:
         arrived = Linear(truth, [0, 0], lonlat=model.lonlat)
         for box in boxes:
             chances, inside = model._chances(box, at), arrived.probability(box, 0) > 0
-            count, actual = poisson_binomial(chances), int(inside.sum())
+            count, actual = model._count_of(chances, box, at), int(inside.sum())
             low, high = count.interval(rules.level)
             likely = passes_filters(chances, rules.threshold, None)
             likeliest = passes_filters(chances, 0, rules.max_objects) & (chances > 0)

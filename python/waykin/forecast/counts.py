@@ -1,20 +1,22 @@
-"""How many objects will be in a place: the distribution of a sum of independent chances."""
+"""How many objects will be in a place: the distribution of a sum of chances."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.ndimage import uniform_filter1d
+from scipy.special import ndtr, ndtri
 
 from waykin import _core
 from waykin._checks import as_count
-from waykin.forecast import _checks
+from waykin.forecast import _checks, _normal
 from waykin.forecast._numerics import Floats, Mask
 
 
 class Count:
-    """The distribution of how many of `objects` independent events happen.
+    """The distribution of how many of `objects` events happen.
 
-    Probabilities keep a relative accuracy of 1e-9 down to 1e-280.
+    If they are independent, probabilities keep a relative accuracy of 1e-9 down to 1e-280.
 
     >>> from waykin import forecast as fc
     >>> count = fc.poisson_binomial([0.5, 0.5, 1.0])
@@ -115,6 +117,47 @@ def poisson_binomial(probabilities: ArrayLike) -> Count:
 
 
 _BITS_OF_ONE = np.float64(1).view(np.uint64)
+
+
+_SHOCK_STEP = 0.25
+_SHOCKS = np.arange(-28, 29) * _SHOCK_STEP
+
+
+def correlated_count(chances: Floats, correlation: float) -> Count:
+    """The count when events share one normal shock: the one-factor Gaussian copula.
+
+    Event i happens if ``sqrt(c) Z + sqrt(1 - c) Z_i`` is below the quantile of its chance. Given
+    the shock Z they are independent, so the count is a mixture of Poisson-binomials. Its mean is
+    the sum of the chances, and its cumulative probabilities are good to about 0.01.
+    """
+    sure, unsure = np.count_nonzero(chances == 1), chances[(chances > 1e-15) & (chances < 1)]
+    if correlation == 0 or len(unsure) < 2:
+        return poisson_binomial(chances)
+    limits, pull = (
+        ndtri(unsure) / np.sqrt(1 - correlation),
+        np.sqrt(correlation / (1 - correlation)),
+    )
+    pmf = np.zeros(len(unsure) + 1)
+    for shock, weight in zip(_SHOCKS, _normal.density(_SHOCKS), strict=True):
+        shifted = limits + pull * shock
+        given = ndtr(shifted)
+        first, window = _core.poisson_binomial(given)
+        # Where the next shock's counts are too far off to overlap these, fill in between.
+        stride = _SHOCK_STEP * pull * _normal.density(shifted).sum()
+        if stride > max(2, np.sqrt(given @ (1 - given))):
+            first, window = _smoothed(first, window, int(stride), len(unsure))
+        pmf[first : first + len(window)] += weight * window
+    return Count(len(chances), int(sure), pmf / pmf.sum())
+
+
+def _smoothed(first: int, window: Floats, reach: int, most: int) -> tuple[int, Floats]:
+    """Spread each count by up to `reach` either way, staying within 0 to `most`."""
+    low, high = np.flatnonzero(window > 1e-14)[[0, -1]]
+    half = min(reach, first + low, most - first - high) // 2
+    spread = np.pad(window[low : high + 1], 2 * half)
+    for _ in range(2):
+        spread = uniform_filter1d(spread, 2 * half + 1, mode="constant")
+    return int(first + low - 2 * half), np.maximum(spread, 0)
 
 
 def passes_filters(chances: Floats, threshold: float, max_objects: int | None) -> Mask:

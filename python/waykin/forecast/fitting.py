@@ -1,5 +1,6 @@
 """A model for every object of a collection, from what was known at one time."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import tzinfo
 from typing import Any
@@ -12,6 +13,7 @@ from waykin.collection.trajectories import Trajectories
 from waykin.durations import Duration, to_seconds
 from waykin.forecast import _checks
 from waykin.forecast._backtest import Backtest
+from waykin.forecast._crowds import Crowds
 from waykin.forecast._history import History, Motion, Tracks
 from waykin.forecast._numerics import Floats
 from waykin.forecast.bounded import Disc, Heading
@@ -88,7 +90,14 @@ def fit_history(
     fitted: Model
     if model == "momentum" or (model == "clt" and calibrate):
         backtest = Backtest(past, since, oldest)
-        fitted = _learn(model, backtest, level, calibrate, position, motion, options)
+        forecaster = _learn(model, backtest, level, calibrate)
+        fitted = normal = forecaster(position, motion, options)
+        if normal.calibration:
+            fitted.dependence = Crowds.sample(past, backtest.times, oldest).dependence(
+                lambda origin, motion: forecaster(origin.T, motion, {"lonlat": tracks.lonlat}),
+                normal.calibration.horizons,
+                level,
+            )
     else:
         fitted = _plain(model, past.step, position, motion, options)
     fitted._columns["age"] = past.now - tracks.times[fix]
@@ -112,18 +121,12 @@ def _plain(model: str, step: float, position: Floats, motion: Motion, options: A
 
 
 def _learn(
-    model: str,
-    backtest: Backtest,
-    level: float,
-    calibrate: bool,
-    position: Floats,
-    motion: Motion,
-    options: Any,
-) -> NormalModel:
-    """A normal model whose constants for the fleet come from the backtest."""
+    model: str, backtest: Backtest, level: float, calibrate: bool
+) -> Callable[[Floats, Motion, Any], NormalModel]:
+    """A maker of normal models, whose constants for the fleet come from the backtest."""
     tau = backtest.best_tau() if model == "momentum" else None
 
-    def build(position: ArrayLike, motion: Motion, **options: Any) -> NormalModel:
+    def build(position: Floats, motion: Motion, options: Any) -> NormalModel:
         motion = _lean_on_fleet(motion, backtest.motion)
         if tau is None:
             return Gaussian(
@@ -131,15 +134,18 @@ def _learn(
             )
         return Momentum(position, motion.latest.T, motion.mean_square[:, None], tau=tau, **options)
 
-    rehearsal = build(backtest.origin.T, backtest.motion, lonlat=backtest.lonlat)
-    fitted = build(position, motion, **options)
+    rehearsal = build(backtest.origin.T, backtest.motion, {"lonlat": backtest.lonlat})
     if calibrate and model == "momentum":
-        fitted.homing = rehearsal.homing = backtest.best_homing(rehearsal)
+        rehearsal.homing = backtest.best_homing(rehearsal)
     tempering = backtest.best_tempering(rehearsal, level, only_noise=not calibrate)
-    fitted = tempering.apply(fitted)
-    if calibrate:
-        fitted.calibration = backtest.calibrate(tempering.apply(rehearsal), level)
-    return fitted
+    calibration = backtest.calibrate(tempering.apply(rehearsal), level) if calibrate else None
+
+    def forecaster(position: Floats, motion: Motion, options: Any) -> NormalModel:
+        fitted = tempering.apply(build(position, motion, options))
+        fitted.homing, fitted.calibration = rehearsal.homing, calibration
+        return fitted
+
+    return forecaster
 
 
 def _lean_on_fleet(motion: Motion, fleet: Motion) -> Motion:

@@ -16,7 +16,8 @@ from waykin.forecast import _checks, _discs, _ground
 from waykin.forecast._ground import Box
 from waykin.forecast._laws import Law
 from waykin.forecast._numerics import Floats, Mask, Rows, batches, integrate, norm, ratio, solve
-from waykin.forecast.counts import Count, passes_filters, poisson_binomial
+from waykin.forecast.calibration import Dependence
+from waykin.forecast.counts import Count, correlated_count, passes_filters, poisson_binomial
 from waykin.forecast.regions import Region
 
 Durations: TypeAlias = "Duration | ArrayLike"
@@ -45,6 +46,7 @@ class Model(ABC):
 
     ids: NDArray[Any]
     lonlat: bool
+    dependence: Dependence | None = None
     _columns: dict[str, Floats]
     _fitted: Fitted | None = None
 
@@ -139,15 +141,16 @@ class Model(ABC):
     ) -> Count:
         """The distribution of how many of these objects are in the box at a time.
 
-        The paper's filters leave out objects less likely than `threshold`, and all but the
-        `max_objects` likeliest. Both make the count too low.
+        It is Poisson-binomial, unless `fit` found that this fleet's errors go together: then it
+        is wider, with the same mean. The paper's filters leave out objects less likely than
+        `threshold`, and all but the `max_objects` likeliest. Both make the count too low.
 
         >>> from waykin import forecast as fc
         >>> fc.Disc([[0, 0]] * 40, max_speed=10).count((0, 0, 1000, 1000), at="1min")
         <Count of 40 objects: mean 10.00, 90% in 6 to 15>
         """
         chances = self._chances(box, at)
-        return poisson_binomial(chances * passes_filters(chances, threshold, max_objects))
+        return self._count_of(chances * passes_filters(chances, threshold, max_objects), box, at)
 
     def mean_during(self, box: ArrayLike, start: Durations, end: Durations) -> Floats:
         """The expected share of the time from `start` to `end` that each object is in the box.
@@ -253,6 +256,14 @@ class Model(ABC):
     def _chances(self, box: ArrayLike, at: Durations) -> Floats:
         """`probability` to 1e-10, without the work of getting the far tails right."""
         return self._over_box(box, Model._in_box, self._elapsed(at, "at"))
+
+    def _count_of(self, chances: Floats, box: ArrayLike, at: Durations) -> Count:
+        """The count of objects that have these chances of being in the box."""
+        if self.dependence is None or not chances.any():
+            return poisson_binomial(chances)
+        ahead = np.average(self._elapsed(at, "at") - self._columns["age"], weights=chances)
+        side = _checks.box(box, 2, self.lonlat).shorter_side()
+        return correlated_count(chances, self.dependence.correlation(float(ahead), side))
 
     def _take(self, rows: Rows | slice) -> Self:
         part = copy.copy(self)
