@@ -144,22 +144,11 @@ class Trajectories:
         >>> wk.Trajectories.from_frame(frame).lengths.tolist()
         [2, 1]
         """
-        from waykin.reading.frames import from_frame
+        from waykin.reading.frames import read_frame
+        from waykin.reading.table import Options
 
-        return from_frame(
-            frame,
-            id=id,
-            time=time,
-            lon=lon,
-            lat=lat,
-            x=x,
-            y=y,
-            place=place,
-            person=person,
-            tz=tz,
-            time_unit=time_unit,
-            day_first=day_first,
-        )
+        options = Options(id, time, lon, lat, x, y, place, person, tz, time_unit, day_first)
+        return read_frame(frame, options)
 
     @property
     def ids(self) -> NDArray[Any]:

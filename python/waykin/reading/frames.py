@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import tzinfo
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,33 +11,13 @@ from waykin.collection.trajectories import Trajectories
 from waykin.reading.arrays import ArrayTable
 from waykin.reading.build import build
 from waykin.reading.neighbours import unwrap
-from waykin.reading.table import Columns, Options, Times
+from waykin.reading.table import Options, Times
 
 _ZONE_NAME = re.compile(r"[A-Z]\w+(/[\w+-]+)+")
 
 
-def from_frame(
-    frame: Any,
-    *,
-    id: Columns = None,
-    time: Columns = None,
-    lon: str | None = None,
-    lat: str | None = None,
-    x: str | None = None,
-    y: str | None = None,
-    place: str | Literal[False] | None = None,
-    person: str | Literal[False] | None = None,
-    tz: str | tzinfo | None = None,
-    time_unit: str | None = None,
-    day_first: bool | None = None,
-) -> Trajectories:
-    """The trajectories in a data frame; see `Trajectories.from_frame`."""
-    options = Options(id, time, lon, lat, x, y, place, person, tz, time_unit, day_first)
-    return read_frame(frame, options)
-
-
 def read_frame(frame: Any, options: Options) -> Trajectories:
-    """`from_frame`, with its options gathered."""
+    """The trajectories in a data frame; see `Trajectories.from_frame`."""
     frame, options, shapes = unwrap(frame, options)
     return build(FrameTable(frame), options, shapes)
 
