@@ -187,3 +187,9 @@ def test_no_positions_give_no_discs():
 def test_bad_input_is_named(positions, options, cause):
     with pytest.raises((TypeError, ValueError), match=cause):
         wk.cloak(positions, **options)
+
+
+def test_a_crowd_on_one_spot_gets_one_disc_and_not_many_that_average_out_to_it():
+    towers = np.repeat([(0, 0), (900, 0), (0, 900)], 100, axis=0)
+    centers = wk.cloak(towers, k=5, seed=0)[0]
+    assert len(np.unique(centers, axis=0)) == 3

@@ -107,7 +107,11 @@ def _shared(
     fixes: Fixes, k: int, people: NDArray[np.int64] | None, noise: Noise
 ) -> tuple[Discs, NDArray[np.int64]]:
     spots = Trajectories(fixes, np.arange(len(fixes.offsets) - 1))
-    labels = k_gather(spots, DiscreteFrechet(), k=k, persons=people).labels
+    groups = k_gather(spots, DiscreteFrechet(), k=k, persons=people)
+    assert fixes.points is not None
+    # Groups about one spot share a disc, since a disc for each would average out to that spot.
+    labels = np.unique(fixes.points[groups.centers], axis=0, return_inverse=True)[1].ravel()
+    labels = labels[groups.labels]
     draws = noise(3 * (int(labels.max()) + 1)).reshape(3, -1)
     tight, margins = around_groups(fixes, labels, draws[:2]), np.interp(draws[2], (0, 1), _MARGIN)
     if people is None:
