@@ -5,8 +5,9 @@ import pickle
 import shutil
 import signal
 import tracemalloc
-from datetime import date
+from datetime import UTC, date, datetime
 from pathlib import Path
+from uuid import UUID
 
 import numpy as np
 import pytest
@@ -86,9 +87,25 @@ def test_ids_stay_as_written(path, ids):
     assert repr(wk.open_matrix(path).ids.tolist()) == repr(ids)
 
 
+@pytest.mark.parametrize(
+    "label",
+    [
+        date(2024, 5, 1),
+        datetime(2024, 5, 1, 8, 30, tzinfo=UTC),
+        np.datetime64("2024-05-01T08:30:00.000000001"),
+        UUID(int=7),
+    ],
+)
+def test_dates_and_uuids_keep_their_type_and_are_text_to_plain_zarr(tmp_path, label):
+    ids = [label, ("bus", label), str(label)]
+    trips = wk.Trajectories.from_arrays(np.zeros((3, 1, 2)), ids=ids)
+    assert repr(wk.pdist_to_zarr(trips, wk.DTW(), tmp_path).ids.tolist()) == repr(ids)
+    assert zarr.open_group(tmp_path)["ids"][0] == f'"{label}"'
+
+
 def test_other_ids_become_text(path):
-    trips = wk.Trajectories.from_arrays([[(0, 0)]], ids=[("bus", date(2024, 5, 1))])
-    assert wk.pdist_to_zarr(trips, wk.DTW(), path).ids.tolist() == [("bus", "2024-05-01")]
+    trips = wk.Trajectories.from_arrays([[(0, 0)]], ids=[("bus", Path("seven"))])
+    assert wk.pdist_to_zarr(trips, wk.DTW(), path).ids.tolist() == [("bus", "seven")]
 
 
 def test_a_missing_block_is_never_a_distance(matrix, path):

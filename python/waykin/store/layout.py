@@ -82,7 +82,10 @@ def create(path: Path, grid: Grid, labels: NDArray[Any], origin: dict[str, Any])
     with tempfile.TemporaryDirectory(prefix=_DRAFT, dir=home) as scratch:
         draft = Path(scratch, "store")
         group = zarr.create_group(draft, zarr_format=3, attributes={"waykin": header})
-        group.create_array("ids", data=encoded, chunks=(min(len(encoded), _IDS_PER_CHUNK) or 1,))
+        chunks = (min(len(encoded), _IDS_PER_CHUNK) or 1,)
+        group.create_array("ids", data=encoded, chunks=chunks)
+        if kind == "json" and ((typed := ids.encode(labels, typed=True)[1]) != encoded).any():
+            group.create_array("typed_ids", data=typed, chunks=chunks)
         group.create_array(
             "distances",
             shape=(grid.trajectories,) * 2,
@@ -93,7 +96,7 @@ def create(path: Path, grid: Grid, labels: NDArray[Any], origin: dict[str, Any])
             chunk_key_encoding={"name": "default", "separator": "/"},
         )
         if home == path:
-            for member in ("distances", "ids", "zarr.json"):
+            for member in (*group, "zarr.json"):
                 (draft / member).rename(path / member)
         else:
             draft.rename(path)
@@ -126,7 +129,8 @@ class Store:
 
     def ids(self) -> NDArray[Any]:
         """The id of each row."""
-        return ids.decode(self.header["ids"], self._group["ids"][:])
+        member = "typed_ids" if "typed_ids" in self._group else "ids"
+        return ids.decode(self.header["ids"], self._group[member][:])
 
     def missing(self) -> NDArray[np.int64]:
         """The blocks that are absent or, as after a power cut, short. Each is a row."""
