@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from waykin._checks import one_of
+from waykin._checks import as_count, one_of
 from waykin._extras import require
 from waykin._memory import check_room
 from waykin.collection.trajectories import Trajectories
@@ -88,7 +88,8 @@ class KGather(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             return validate_data(self, X, skip_check_array=True), None
         if isinstance(X, Trajectories):
             raise TypeError("trajectories need a measure: KGather(metric=wk.Frechet())")
-        features = validate_data(self, X, dtype=np.float64, ensure_min_samples=self.k)
+        least = as_count(self.k, "k", 1)
+        features = validate_data(self, X, dtype=np.float64, ensure_min_samples=least)
         if features.shape[1] in (2, 3):
             # As trajectories of one fix they can be searched, with no matrix.
             return features[:, None], DiscreteFrechet()

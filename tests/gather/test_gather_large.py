@@ -4,7 +4,7 @@ import numpy as np
 import plain_gathering as plain
 import pytest
 import waykin as wk
-from waykin.gather import distances, neighbors, solve
+from waykin.gather import distances, neighbors, solve, tighten
 
 N, K = 480, 6
 
@@ -69,13 +69,14 @@ def test_a_bound_that_is_too_dear_to_finish_is_still_a_bound(monkeypatch):
 
 
 def test_no_matrix_of_a_large_set_is_built(monkeypatch):
-    sizes = []
+    sizes, among = [], distances.Searches.among
 
-    def counting(trips, *arguments, **options):
-        sizes.append(len(trips))
-        return wk.pdist(trips, *arguments, **options)
+    def counting(self, rows, radius):
+        sizes.append(len(rows))
+        return among(self, rows, radius)
 
-    monkeypatch.setattr(distances, "pdist", counting)
+    monkeypatch.delattr(distances, "pdist")
+    monkeypatch.setattr(distances.Searches, "among", counting)
     trips = plain.one_fix_trips(np.random.default_rng(0).normal(size=(4000, 2)))
     assert wk.k_gather(trips, wk.DiscreteFrechet(), k=10).sizes.min() >= 10
     assert max(sizes) < 500
@@ -96,3 +97,32 @@ def test_tied_distances_do_not_pile_rows_into_one_group():
     strangers = wk.Trajectories.from_places([[row] for row in range(1500)])
     groups = wk.k_gather(strangers, wk.Jaccard(), k=5)
     assert (groups.radius, groups.sizes.min(), len(groups.centers)) == (1, 5, 300)
+
+
+@pytest.mark.parametrize("persons", [None, np.arange(900) // 90])
+@pytest.mark.parametrize("searched", [True, False])
+def test_identical_rows_form_small_groups(searched, persons):
+    trips, matrix = plain.one_fix_trips(np.zeros((900, 2))), np.zeros((900, 900))
+    data = (trips, wk.DiscreteFrechet()) if searched else (matrix,)
+    groups = wk.k_gather(*data, k=7, persons=persons)
+    plain.check(groups, matrix, 7, persons)
+    assert groups.sizes.max() < 3 * 7
+
+
+@pytest.mark.parametrize("radius", [0, 0.3, np.inf])
+def test_a_region_has_every_distance_up_to_its_radius(radius):
+    trips = wk.Trajectories.from_arrays(np.random.default_rng(4).random((60, 2, 2)))
+    rows = np.arange(0, 60, 2)
+    whole = wk.cdist(trips[rows], trips[rows], wk.Frechet())
+    found = distances.Searches(trips, wk.Frechet(), None, False).among(rows, radius)
+    assert np.array_equal(found, np.where(whole <= radius, whole, np.inf))
+
+
+def test_outliers_lower_the_radius_even_when_the_repairs_run_out(monkeypatch):
+    monkeypatch.setattr(tighten, "_repair", lambda *_: None)
+    points = np.random.default_rng(5).random((N, 2))
+    trips = plain.one_fix_trips(points)
+    groups = wk.k_gather(trips, wk.DiscreteFrechet(), k=K, outliers=24)
+    plain.check(groups, plain.matrix_of(points), K, outliers=24)
+    monkeypatch.setattr(tighten, "_spend_outliers", lambda *_: None)
+    assert groups.radius < wk.k_gather(trips, wk.DiscreteFrechet(), k=K, outliers=24).radius

@@ -4,7 +4,7 @@ import numpy as np
 
 from waykin.gather.distances import FINITE, Rows
 from waykin.gather.neighbors import Neighborhoods, neighborhoods
-from waykin.gather.problem import Groups, Problem
+from waykin.gather.problem import Groups, Problem, turns
 
 _ROUNDS = 3
 
@@ -21,7 +21,7 @@ def carve(problem: Problem, near: Neighborhoods) -> Groups:
 
 
 def subdivide(problem: Problem, groups: Groups, radius: float) -> None:
-    """Form new groups within `radius` from members that theirs can spare, where that is a gain."""
+    """Form new groups within `radius` from members that theirs can spare, where that is no loss."""
     for _ in range(_ROUNDS):
         spare = np.flatnonzero(~groups.core(problem) & (groups.gap > 0))
         if len(spare) < problem.k:
@@ -37,15 +37,20 @@ def subdivide(problem: Problem, groups: Groups, radius: float) -> None:
 def break_up(problem: Problem, groups: Groups, radius: float) -> None:
     """Like `subdivide`, for large groups, among a batch of their spare members at a time.
 
-    Where many distances tie, every search names the same few rows, and the rest pile up.
+    Where many distances tie, as among identical rows, every search names the same few, and the
+    rest pile up.
     """
-    spare = np.flatnonzero(~groups.core(problem) & (groups.gap > 0) & (groups.owner >= 0))
-    spare = spare[np.bincount(groups.owner[spare])[groups.owner[spare]] >= 2 * problem.k]
-    spare = spare[groups.owner[spare].argsort(kind="stable")]
-    size, opened = max(_BATCH, 2 * problem.k), 0
+    spare = np.flatnonzero(~groups.core(problem) & (groups.owner >= 0))
+    owner = groups.owner[spare]
+    is_large = np.bincount(owner)[owner] >= np.where(groups.gap[spare] > 0, 2, 1) * problem.k
+    spare, owner = spare[is_large], owner[is_large]
+    # People take turns, so that one person's rows do not fill a batch.
+    spare = spare[np.lexsort([turns(owner * len(problem) + problem.people[spare]), owner])]
+    size, opened = max(_BATCH // problem.k, 2) * problem.k, 0
     for start in range(0, len(spare) - problem.k + 1, size):
-        rows = np.sort(spare[start : start + size])
-        matrix = problem.distances.among(rows)
+        rows = spare[start : start + size]
+        ranks = rows.argsort().argsort()
+        matrix = problem.distances.among(np.sort(rows), radius)[np.ix_(ranks, ranks)]
         order = (matrix - np.eye(len(rows))).argsort(axis=1, kind="stable")
         gaps = np.take_along_axis(matrix, order, 1)
         near = Neighborhoods(rows[order], gaps, gaps[:, problem.k - 1], np.zeros(len(rows), bool))
@@ -73,7 +78,7 @@ def _open_groups(
         if len(picks) < k:
             continue
         members, gaps = listed[picks[:k]], gaps[picks[:k]]
-        if gaps.sum() < groups.gap[members].sum():
+        if gaps.sum() <= groups.gap[members].sum():
             groups.owner[members], groups.gap[members], free[members] = rows[at], gaps, False
             opened += 1
     return opened

@@ -38,8 +38,8 @@ class Distances(Protocol):
     def near_pairs(self, queries: Rows, targets: Rows, radius: float) -> tuple[Rows, Rows]:
         """The positions in `queries` (rising) and `targets` of all pairs at most `radius` apart."""
 
-    def among(self, rows: Rows) -> Floats:
-        """The square matrix of a few rows."""
+    def among(self, rows: Rows, radius: float) -> Floats:
+        """The square matrix of a few rows. A distance beyond `radius` may be given as infinity."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Matrix:
         i, j = np.nonzero(self.square[np.ix_(queries, targets)] <= radius)
         return i, j
 
-    def among(self, rows: Rows) -> Floats:
+    def among(self, rows: Rows, radius: float) -> Floats:
         return self.square[np.ix_(rows, rows)]
 
 
@@ -97,11 +97,19 @@ class Searches:
         pairs = self._index(targets).within(self._take(queries), radius, progress=False)
         return pairs.i, pairs.j
 
-    def among(self, rows: Rows, progress: bool | None = False) -> Floats:
+    def among(self, rows: Rows, radius: float) -> Floats:
+        pairs = self._index(rows).within(None, radius, progress=False)
+        square = np.full((len(rows), len(rows)), np.inf)
+        square[pairs.i, pairs.j] = square[pairs.j, pairs.i] = pairs.distance
+        np.fill_diagonal(square, 0)
+        return square
+
+    def to_matrix(self) -> Matrix:
+        """Compute every distance."""
         from scipy.spatial.distance import squareform
 
-        condensed = pdist(self._take(rows), self.measure, threads=self.threads, progress=progress)
-        return np.asarray(squareform(condensed), np.float64)
+        condensed = pdist(self.trips, self.measure, threads=self.threads, progress=self.progress)
+        return Matrix(np.asarray(squareform(condensed), np.float64))
 
     def _index(self, rows: Rows) -> Index:
         if len(rows) == len(self.trips):

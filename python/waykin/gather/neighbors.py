@@ -6,7 +6,7 @@ import numpy as np
 
 from waykin._memory import check_room
 from waykin.gather.distances import Floats, Mask, Rows, slices
-from waykin.gather.problem import Problem, first_in_row
+from waykin.gather.problem import Problem, first_in_row, turns
 
 _EXACT_NEIGHBORS = 30_000_000
 """The most neighbours to look up just to make a bound that counts people as high as it can be."""
@@ -40,7 +40,7 @@ def neighborhoods(problem: Problem, rows: Rows) -> Neighborhoods:
     reach = _reach(problem, found, gaps)
     complete = np.isfinite(reach) | np.isinf(gaps[:, -1]) | (width == len(rows))
     crowded = np.flatnonzero(~complete)
-    turn = _turns(problem.people[rows]) if len(crowded) else rows
+    turn = turns(problem.people[rows]) if len(crowded) else rows
     stride = 1
     while len(crowded) and stride <= turn.max():
         stride *= 4
@@ -123,14 +123,6 @@ def _reach(problem: Problem, found: Rows, gaps: Floats) -> Floats:
         enough = first_in_row(problem.people[found[piece]]).cumsum(axis=1) >= problem.k
         reach[piece] = np.where(enough, gaps[piece], np.inf).min(axis=1)
     return reach
-
-
-def _turns(people: Rows) -> Rows:
-    """0 for each person's first row, 1 for their second, and so on."""
-    order = people.argsort(kind="stable")
-    turns = np.empty_like(order)
-    turns[order] = np.arange(len(order)) - np.searchsorted(people[order], people[order])
-    return turns
 
 
 def _after_outliers(problem: Problem, values: Floats) -> float:

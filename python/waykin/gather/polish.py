@@ -24,16 +24,19 @@ def polish(problem: Problem, groups: Groups, radius: float, progress: bool | Non
     thorough = len(problem) <= _THOROUGH_UP_TO
     size = min(max(240 if thorough else 100, 8 * problem.k), LARGEST)
     passes = 4 if thorough and len(problem) > size else 1
+    budget = _BUDGET if len(problem) <= size else _BUDGET / 8
     with Progress(passes * len(problem), "trips", progress) as report:
         for turn in range(passes):
             done = turn * len(problem)
             for rows in _regions(problem, groups, size, turn):
-                region = Region(problem, rows, _BUDGET if len(problem) <= size else _BUDGET / 8)
+                report(done := done + len(rows))
+                if not groups.gap[rows].any():
+                    continue
+                region = Region(problem, rows, radius, budget)
                 layout = _improve(region, region.read(groups), radius, 4 if thorough else 0)
                 if len(problem) <= size:
                     layout = _shake(region, layout, radius)
                 region.write(layout, groups)
-                report(done := done + len(rows))
 
 
 def _regions(problem: Problem, groups: Groups, size: int, seed: int) -> Iterator[Rows]:

@@ -59,9 +59,8 @@ class Groups:
         rows = rows[np.lexsort([rows != owner, self.gap[rows], owner])]
         if problem.has_repeats:
             rows = rows[firsts(self.owner[rows] * len(problem) + problem.people[rows])]
-        owner = self.owner[rows]
         core = np.zeros(len(problem), bool)
-        core[rows[np.arange(len(rows)) - np.searchsorted(owner, owner) < problem.k]] = True
+        core[rows[turns(self.owner[rows]) < problem.k]] = True
         return core
 
     def join_nearest(self, problem: Problem, rows: Rows, radius: float) -> None:
@@ -77,6 +76,14 @@ class Groups:
 def firsts(keys: Rows) -> Rows:
     """The position where each key first appears, rising."""
     return np.sort(np.unique(keys, return_index=True)[1])
+
+
+def turns(keys: Rows) -> Rows:
+    """0 where each key first appears, 1 where it next does, and so on."""
+    order = keys.argsort(kind="stable")
+    counts = np.empty_like(order)
+    counts[order] = np.arange(len(order)) - np.searchsorted(keys[order], keys[order])
+    return counts
 
 
 def first_in_row(keys: Rows) -> Mask:

@@ -26,13 +26,15 @@ class Layout(NamedTuple):
 class Region:
     """Some rows, which must hold every member of any group that they touch.
 
+    It cannot be asked about more than `radius`, since larger distances may not be computed.
+
     Assignments draw their rough cost from `budget`, and searches stop when it is gone. Unlike a
     time limit, that gives the same result on every machine.
     """
 
-    def __init__(self, problem: Problem, rows: Rows, budget: float) -> None:
+    def __init__(self, problem: Problem, rows: Rows, radius: float, budget: float) -> None:
         self.rows, self.k, self.budget = rows, problem.k, budget
-        self.matrix = problem.distances.among(rows)
+        self.matrix = problem.distances.among(rows, radius)
         distinct, self._people = np.unique(problem.people[rows], return_inverse=True)
         self._has_repeats = len(distinct) < len(rows)
 

@@ -79,7 +79,7 @@ def k_gather(
     if k == 1:
         return Gathering(rows, rows.copy(), np.zeros(len(rows)), 0.0, 0.0, ids)
     if isinstance(distances, Searches) and len(ids) <= MATRIX_UP_TO:
-        distances = Matrix(distances.among(rows, progress))
+        distances = distances.to_matrix()
     is_metric = isinstance(distances, Searches) and distances.measure.is_metric
     problem = Problem(distances, people, k, outliers, is_metric)
     groups, bound = _solve(problem, ids, refine, exact, progress)

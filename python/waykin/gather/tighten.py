@@ -10,11 +10,11 @@ from waykin.gather.region import LARGEST, Layout, Region
 _STEPS = 40
 """Centres that one search may try."""
 
-_REPAIRS = 500
-"""Regions to rearrange at most. Real sets need a few; evenly spread ones could take any number."""
+_LEAST_REPAIRS, _ROWS_PER_REPAIR = 500, 25
+"""How many regions may be rearranged. Real sets need a few, and even ones more as they grow."""
 
-_BUDGET = 3e9
-"""For all regions together; see `Region`. It is the limit that a large k meets first."""
+_BUDGET_PER_REPAIR = 6e6
+"""Pooled for all regions; see `Region`. It is the limit that a large k meets first."""
 
 _CLOSE_ENOUGH = 1.004
 """Radii this near to one that failed are not tried."""
@@ -23,15 +23,40 @@ _CLOSE_ENOUGH = 1.004
 def tighten(
     problem: Problem, groups: Groups, near: Neighborhoods, bound: float, needs: Floats
 ) -> None:
+    """Lower the radius of `groups` towards `bound`."""
+    _repair(problem, groups, near, bound, needs)
+    if problem.outliers:
+        _spend_outliers(problem, groups, bound)
+
+
+def _spend_outliers(problem: Problem, groups: Groups, bound: float) -> None:
+    """Leave out rows that repairs never reached, and close the groups that then lack their k."""
+    radii = np.unique(groups.gap[groups.gap >= bound])
+    while len(radii := radii[radii < groups.radius(problem.outliers)]):
+        radius = radii[len(radii) // 2]
+        beyond = groups.gap > radius
+        loose = beyond | np.isin(groups.owner, groups.owner[beyond & groups.core(problem)])
+        trial = Groups(np.where(loose, -1, groups.owner), np.where(loose, np.inf, groups.gap))
+        trial.join_nearest(problem, np.flatnonzero(loose), radius)
+        if trial.radius(problem.outliers) <= radius:
+            groups.owner, groups.gap = trial.owner, trial.gap
+        else:
+            radii = radii[radii > radius]
+
+
+def _repair(
+    problem: Problem, groups: Groups, near: Neighborhoods, bound: float, needs: Floats
+) -> None:
     """Bring every row within a goal, which starts at `bound` and rises where a region cannot."""
-    goal, budget, excused = bound, _BUDGET, np.zeros(len(problem), bool)
+    repairs = max(_LEAST_REPAIRS, len(problem) // _ROWS_PER_REPAIR)
+    goal, budget, excused = bound, repairs * _BUDGET_PER_REPAIR, np.zeros(len(problem), bool)
     hardest = np.argsort(-needs, kind="stable")[: problem.outliers]
     excused[hardest[needs[hardest] > bound]] = True
     if excused.any():
         # One that its group needs has to stay until that group is rearranged.
         excused &= ~groups.core(problem)
         groups.owner[excused], groups.gap[excused] = -1, np.inf
-    for _ in range(_REPAIRS):
+    for _ in range(repairs):
         gaps = np.where(excused, 0, groups.gap)
         worst = int(gaps.argmax())
         if gaps[worst] <= goal:
@@ -44,7 +69,7 @@ def tighten(
             rows = _surroundings(problem, groups, near, worst, width)
             if not len(rows):
                 return
-            region = Region(problem, rows, budget)
+            region = Region(problem, rows, gaps[worst], budget)
             # Other rows may lie at the region's edge, cut off from their best centres: it is
             # enough that they get no worse.
             is_part = len(rows) < len(problem)
