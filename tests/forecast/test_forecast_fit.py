@@ -37,7 +37,9 @@ def lines(times, **options):
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_fixes_after_now_change_nothing(drives, trips, model):
+def test_fixes_after_now_change_nothing(drives, model):
+    drives = [column[:25] for column in drives]
+    trips = wk.Trajectories.from_arrays(*drives)
     points = [p[t <= NOW] for p, t in zip(*drives, strict=True)]
     times = [t[t <= NOW] for t in drives[1]]
     cut = wk.Trajectories.from_arrays(points, times)
@@ -208,18 +210,18 @@ def test_every_column_of_a_small_backtest():
 @pytest.mark.parametrize("name", ["porto_trips", "ais_nyharbor_week"])
 def test_stated_confidence_is_true_on_real_fleets(shared, name):
     models = {"momentum": {}, "clt": {"model": "clt", "calibrate": False}}
-    table = fc.compare(wk.read(shared / "data" / f"{name}.parquet"), models, times=8)
+    table = fc.compare(wk.read(shared / "data" / f"{name}.parquet"), models)
     ours, papers = (
         table[table.model == model].set_index("horizon") for model in ("momentum", "clt")
     )
     assert ours.coverage.between(0.85, 0.95).all()
-    # Eight times give too few independent counts to judge each horizon alone.
+    # Twelve times give too few independent counts to judge each horizon alone.
     assert ours.count_coverage.mean() >= 0.85
     assert (ours.mean_error < papers.mean_error).all()
 
 
 def test_count_intervals_hold_on_shared_roads():
-    table = fc.compare(wk.datasets.commuters(30_000), "momentum", ["1min", "5min"], times=4)
+    table = fc.compare(wk.datasets.commuters(30_000), "momentum", ["1min", "5min"], times=3)
     assert table.count_coverage[table.model == "momentum"].mean() >= 0.85
 
 

@@ -186,3 +186,11 @@ def test_a_swept_cloak_agrees_with_the_integral(later):
     expected = _numerics.integrate(share, 0, 1, np.vstack([kinks, closes]))
     found = _discs.swept_share(lower, upper, move, later * move, radius)
     assert found == pytest.approx(expected, abs=2e-10)
+
+
+@pytest.mark.parametrize("cloak", [1e-9, 1e-14, 1e-60, 1e-200])
+def test_a_vanishing_cloak_changes_nothing(cloak):
+    box = (1, 0, np.inf, 5)
+    for model in (fc.Heading([0, 0], [1, 1], 10), fc.Disc([0, 0], 10)):
+        cloaked = model.cloaked([0, 0], cloak)
+        assert cloaked.probability(box, 1) == pytest.approx(model.probability(box, 1), abs=1e-9)

@@ -39,7 +39,7 @@ class Crowds:
         tracks, rng = history.tracks, np.random.default_rng(0)
         start, end = tracks.times[history.first], tracks.times[history.last]
         times = np.quantile(moments, _evenly(_MOST_INSTANTS))
-        usual = np.mean([np.count_nonzero((start <= time) & (time < end)) for time in times])
+        usual = sum(int(np.sum((start <= t) & (t < end))) for t in times) / len(times)
         count = int(np.clip(_OBJECTS / max(usual, 1), _FEWEST_INSTANTS, _MOST_INSTANTS))
         times = np.unique(np.quantile(moments, _evenly(count), method="lower"))
         crowds = [
@@ -50,7 +50,7 @@ class Crowds:
         fix = tracks.fix_before(history.first[trip], history.last[trip], times[instant])
         fresh = times[instant] - tracks.times[fix] <= max(max_age, history.step)
         trip, fix, instant = trip[fresh], fix[fresh], instant[fresh]
-        is_thinned = bool(usual > _LARGEST_CROWD)
+        is_thinned = usual > _LARGEST_CROWD
         return Crowds(history, max_age, trip, fix, instant, times[instant], is_thinned)
 
     def dependence(

@@ -108,7 +108,11 @@ def swept_share(
     )
     closes = ratio(upper - lower, most - least, np.inf).min(axis=0)
     span = np.maximum(np.minimum(leave, closes) - enter, 0)
-    start = corners(lower - enter * least, upper - enter * most) / radius
+    # Neither a wall out of reach nor a vanishing cloak may overflow in units of the radius.
+    travel = norm(least) + norm(most)
+    radius = np.maximum(radius, 1e-100 * travel)
+    far = travel + 2 * radius
+    start = np.clip(corners(lower - enter * least, upper - enter * most), -far, far) / radius
     move = corners(least, most) * (-span / radius)
     area = _mean_area_to_corner(start.reshape(2, -1), move.reshape(2, -1)).reshape(4, -1)
     chance[cut] = span * np.clip(_CORNER_SIGNS @ area / np.pi, 0, 1)

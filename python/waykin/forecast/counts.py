@@ -120,7 +120,7 @@ _BITS_OF_ONE = np.float64(1).view(np.uint64)
 
 
 _SHOCK_STEP = 0.25
-_SHOCKS = np.arange(-28, 29) * _SHOCK_STEP
+_SHOCKS = np.arange(-7, 7.1, _SHOCK_STEP, dtype=np.float64)
 
 
 def correlated_count(chances: Floats, correlation: float) -> Count:
