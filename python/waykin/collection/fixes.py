@@ -160,10 +160,10 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
 
 
 def to_ticks(seconds: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Microseconds, whole wherever the seconds were written with up to six decimals.
+    """Microseconds, whole wherever the seconds are within rounding of six decimals.
 
     Whole numbers add exactly, so that 0.7 s and 0.8 s are within a window of 0.1 s.
     """
     ticks = seconds * 1e6
     whole = np.rint(ticks)
-    return np.where(whole / 1e6 == seconds, whole, ticks)
+    return np.where(abs(ticks - whole) <= 1e-15 * abs(whole), whole, ticks)
