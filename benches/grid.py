@@ -10,8 +10,8 @@ from functools import partial
 from itertools import pairwise
 
 import numpy as np
-
 import waykin as wk
+
 from benches import data
 from benches.job import Call
 from benches.ours import QUIET_AND_SERIAL

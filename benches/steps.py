@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import waykin as wk
+
 from benches.job import Call
 from benches.timing import cpu_name, in_turns
 
