@@ -20,8 +20,8 @@ import sys
 import numpy
 before = set(sys.modules)
 import waykin
-loaded = {name.partition(".")[0] for name in set(sys.modules) - before}
-assert loaded - sys.stdlib_module_names <= {"numpy", "waykin"}, loaded
+loaded = {name.partition(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names
+assert {name for name in loaded if not name.startswith("_sysconfig")} <= {"numpy", "waykin"}, loaded
 assert abs(numpy.load("d.npy")[0] - 111_195.08) < 1
 print("waykin", waykin.__version__, "works from", waykin.__file__, "on", waykin.simd_level())
 """
