@@ -63,7 +63,15 @@ def test_edit_across_words_and_strips(symbols):
     rng = np.random.default_rng(symbols)
     lengths = 1, 63, 64, 2049, 65, 128, 129, 200, 4200
     trips = wk.Trajectories.from_places([rng.integers(0, symbols, n) for n in lengths])
-    plain = [expected(a, b, wk.Edit()) for a, b in combinations(trips, 2)]
+
+    def edits(a, b):
+        """The plain recurrence a row at a time, since the reference would take a minute."""
+        common = np.zeros(len(b) + 1, int)
+        for place in a:
+            common[1:] = np.maximum.accumulate(np.maximum(common[1:], common[:-1] + (b == place)))
+        return len(a) + len(b) - 2 * common[-1]
+
+    plain = [edits(a.places, b.places) for a, b in combinations(trips, 2)]
     assert np.array_equal(wk.cdist(trips, trips, wk.Edit()), squareform(plain))
 
 
