@@ -22,6 +22,8 @@ class Curves:
     """Planar curves, copied once into CGAL's own types so that no timing includes the copy."""
 
     def __init__(self, curves: list[Floats]) -> None:
+        # A point given twice in a row changes no distance, but can make CGAL 6.2.1's too low.
+        curves = [curve[np.r_[True, np.diff(curve, axis=0).any(axis=1)]] for curve in curves]
         self._count = len(curves)
         lengths = np.array([len(curve) for curve in curves], dtype=np.int64)
         points = np.concatenate(curves)

@@ -66,13 +66,7 @@ def _close(rtol: float, atol: float) -> Callable[[Any, Any], bool]:
 EQUAL = Check("equal", np.array_equal)
 CLOSE = Check("within 1e-9", _close(rtol=1e-9, atol=1e-6))
 NEVER_BELOW = Check("never below", lambda ours, theirs: bool(np.all(ours >= theirs - 1e-3)))
-# CGAL is too low on some pairs that stand still; see docs/benchmarks.md.
-LIKE_CGAL = Check(
-    "never below, 95% within 1 mm",
-    lambda ours, theirs: (
-        NEVER_BELOW.holds(ours, theirs) and np.isclose(ours, theirs, 1e-9, 1e-3).mean() >= 0.95
-    ),
-)
+WITHIN_1_MM = Check("within 1 mm", _close(rtol=1e-9, atol=1e-3))
 
 
 @dataclass(frozen=True)

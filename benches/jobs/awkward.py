@@ -1,7 +1,6 @@
 """The curve matrices on data that defeats lanes, bounds or windows. These have no targets."""
 
 from benches import data
-from benches.job import NEVER_BELOW
 from benches.jobs.curves import continuous, on_fixes
 
 JOBS = [
@@ -9,6 +8,6 @@ JOBS = [
     *on_fixes(data.UNEVEN, targets=False),
     *continuous(data.UNEVEN, None),
     *continuous(data.ANIMALS, None),
-    *continuous(data.AT_ANCHOR, None, NEVER_BELOW),
+    *continuous(data.AT_ANCHOR, None),
     *continuous(data.HOURS_APART, None),
 ]

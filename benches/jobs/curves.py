@@ -9,10 +9,9 @@ from benches import data, ours, peers
 from benches.job import (
     CLOSE,
     EQUAL,
-    LIKE_CGAL,
     NEVER_BELOW,
+    WITHIN_1_MM,
     Call,
-    Check,
     Contender,
     Data,
     Race,
@@ -40,14 +39,14 @@ def on_fixes(tracks: Data, *, targets: bool = True) -> list[Race]:
     ]
 
 
-def continuous(tracks: Data, times: float | None, same: Check = LIKE_CGAL) -> list[Race]:
+def continuous(tracks: Data, times: float | None) -> list[Race]:
     """CGAL has no window, so it computes the same distance in all three jobs."""
     target = beats_peer(times) if times else None
     varying = wk.Frechet("5min", speed="varying")
     return [
         Race(name, tracks, ours.pdist(measure), peers.CGAL_PDIST, target, check)
         for name, measure, check in [
-            ("Fréchet", wk.Frechet(), same),
+            ("Fréchet", wk.Frechet(), WITHIN_1_MM),
             ("Fréchet, 5 min window", wk.Frechet("5min"), NEVER_BELOW),
             ("Fréchet, 5 min window, varying speed", varying, NEVER_BELOW),
         ]

@@ -6,7 +6,7 @@ from typing import Any
 import waykin as wk
 
 from benches import data, ours, peers
-from benches.job import CLOSE, LIKE_CGAL, Job, MemoryCap, Race, beats_peer, takes_at_most
+from benches.job import CLOSE, WITHIN_1_MM, Job, MemoryCap, Race, beats_peer, takes_at_most
 
 BYTES_PER_FIX = 150
 """A cap of our own choosing: about six times what a collection takes."""
@@ -44,7 +44,7 @@ JOBS = [
             ours.distance_of_arrays(wk.Frechet()),
             peers.CGAL_PAIR,
             beats_peer(4),
-            LIKE_CGAL,
+            WITHIN_1_MM,
         )
         for tracks in (data.TWO_ANIMALS, data.two_walks(10_000))
     ),

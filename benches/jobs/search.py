@@ -8,7 +8,7 @@ import waykin as wk
 from numpy.typing import NDArray
 
 from benches import data, ours, peers
-from benches.job import Call, Check, Contender, Race, beats_peer
+from benches.job import EQUAL, Call, Contender, Race, beats_peer
 from benches.tracks import Tracks
 
 
@@ -26,12 +26,6 @@ def within(radius: float) -> Contender:
     return Contender("", prepare, sorted_rows)
 
 
-def nearly_the_same(found: NDArray[np.int64], by_cgal: NDArray[np.int64]) -> bool:
-    """CGAL 6.2.1 admits the odd pair beyond the radius: 1,500.34 m apart for 1,500 m."""
-    pairs, its_pairs = (set(map(tuple, rows.tolist())) for rows in (found, by_cgal))
-    return pairs <= its_pairs and len(its_pairs) < 1.01 * len(pairs)
-
-
 JOBS = [
     Race(
         f"Fréchet within {radius:,} m",
@@ -39,7 +33,7 @@ JOBS = [
         within(radius),
         peers.cgal_within(radius),
         beats_peer(3),
-        Check("CGAL adds under 1%", nearly_the_same),
+        EQUAL,
     )
     for tracks, radius in [(data.MANY_TAXIS, 500), (data.MANY_TAXIS, 1500), (data.SHIPS, 3000)]
 ]

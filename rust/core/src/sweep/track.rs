@@ -36,6 +36,8 @@ impl Track {
     pub fn load<R: Recurrence>(&mut self, recurrence: &R, curve: Curve) {
         self.values.clear();
         self.values.reserve((curve.len + 1) * R::CHANNELS);
+        #[cfg(target_os = "linux")]
+        prefer_huge_pages(self.values.spare_capacity_mut());
         (self.channels, self.span, self.summary) = (R::CHANNELS, Span::of(curve), 0.0);
         recurrence.lay_out(curve, self);
         self.len = self.values.len() / R::CHANNELS;
@@ -86,6 +88,19 @@ impl Track {
             *lanes = zero.splat(value);
         }
         fix
+    }
+}
+
+/// Touching a huge track page by page would take as long as sweeping a narrow window over it.
+#[cfg(target_os = "linux")]
+fn prefer_huge_pages<T>(memory: &mut [T]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let (start, bytes) = (memory.as_mut_ptr().cast::<u8>(), size_of_val(memory));
+    if bytes >= 2 * HUGE_PAGE {
+        let skipped = start.addr().next_multiple_of(HUGE_PAGE) - start.addr();
+        let whole_pages = (bytes - skipped) / HUGE_PAGE * HUGE_PAGE;
+        // SAFETY: the range lies inside `memory`, and this advice changes none of its contents.
+        unsafe { libc::madvise(start.add(skipped).cast(), whole_pages, libc::MADV_HUGEPAGE) };
     }
 }
 
