@@ -69,7 +69,10 @@ def main(names: list[str]) -> None:
                     [t.seconds for t in in_turns(*calls, budget=0)] / np.array(cells) * 1e9
                 )
             title = "ERP" if isinstance(pair[0], wk.ERP) else pair[0]
-            row = (f"{plane:.2g} / {sphere:.2g}" for plane, sphere in zip(*costs, strict=True))
+            row = (
+                f"{float(f'{plane:.2g}'):g} / {float(f'{sphere:.2g}'):g}"
+                for plane, sphere in zip(*costs, strict=True)
+            )
             print(f"| `{title}` |", " | ".join(row), "|", flush=True)
 
 

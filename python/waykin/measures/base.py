@@ -47,6 +47,14 @@ class Measure(ABC):
         """If it has its own table of distances, the row of each fix."""
         return None
 
+    def _kernel_for(self, geometry: _core.Geometry, fixes: Fixes) -> _core.Measure:
+        """`_kernel`, built once: for a short pair that takes longer than the distance."""
+        kernels: dict[object, _core.Measure] = vars(self).setdefault("_kernels", {})
+        key = geometry, fixes.clock
+        if (kernel := kernels.get(key)) is None:
+            kernel = kernels[key] = self._kernel(geometry, fixes)
+        return kernel
+
     @cached_property
     def _plain_kernel(self) -> _core.Measure | None:
         """The kernel for bare arrays of x and y, if they are enough."""

@@ -23,14 +23,14 @@ class Prepared:
 
     def __init__(self, batch: Batch, measure: Measure, threads: int | None = None) -> None:
         self.fixes, self.measure, self._threads = batch.fixes, measure, threads
-        self.kernel = measure._kernel(_geometry(self.fixes), self.fixes)
+        self.kernel = measure._kernel_for(_geometry(self.fixes), self.fixes)
         self.curves = self._curves(self.fixes)
 
     def other(self, batch: Batch) -> _core.Curves:
         """The curves of another side, in the terms of this one."""
         check_comparable(self.fixes, batch.fixes, self.measure)
         if batch.fixes.clock is Clock.UNIT:
-            self.measure._kernel(_geometry(batch.fixes), batch.fixes)  # Refuses a duration.
+            self.measure._kernel_for(_geometry(batch.fixes), batch.fixes)  # Refuses a duration.
         return self._curves(batch.fixes)
 
     def _curves(self, fixes: Fixes) -> _core.Curves:
