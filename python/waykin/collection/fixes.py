@@ -123,13 +123,18 @@ class Fixes:
         }
         return replace(self, **columns)
 
+    def visited_places(self) -> NDArray[np.intp]:
+        """The indices of the labels that some fix has. A selection shares all its parent's."""
+        assert self.place_labels is not None
+        visited = np.zeros(len(self.place_labels), bool)
+        visited[self.places] = True
+        return np.flatnonzero(visited)
+
     def recode_places(self, code_of: Callable[[Any], int]) -> NDArray[np.uint32]:
         """``code_of(label)`` for each fix, asked once for each label that is visited."""
         assert self.places is not None
         assert self.place_labels is not None
-        visited = np.zeros(len(self.place_labels), bool)
-        visited[self.places] = True
-        codes = np.zeros(len(visited), np.uint32)
+        visited, codes = self.visited_places(), np.zeros(len(self.place_labels), np.uint32)
         codes[visited] = [code_of(label) for label in self.place_labels[visited].tolist()]
         return codes[self.places]
 

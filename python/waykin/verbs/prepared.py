@@ -55,7 +55,9 @@ class Prepared:
         if fixes.place_labels is ours:
             return fixes.places.view(np.uint32)
         if (codes := _PLACE_CODES.get(self.fixes)) is None:
-            codes = _PLACE_CODES[self.fixes] = dict(zip(ours.tolist(), count()))
+            visited = self.fixes.visited_places()
+            codes = dict(zip(ours[visited].tolist(), visited.tolist(), strict=True))
+            _PLACE_CODES[self.fixes] = codes
         unused = count(len(ours))
         return fixes.recode_places(lambda label: codes.get(label, next(unused)))
 
