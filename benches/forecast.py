@@ -1,33 +1,22 @@
 """The forecasts' speed and memory targets. Exits with 1 if one is missed.
 
 pip install fast-poibin
-python benches/forecast.py
+python -m benches.forecast
 """
 
-import platform
 import sys
-import timeit
 import tracemalloc
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from fast_poibin import PoiBin
 from waykin import forecast as fc
 
+from benches.timing import cpu_name, in_turns
+
 CITY = 30_000
 BOX = (13_000, 13_000, 16_000, 16_000)
 CLOAK = 300
-
-
-def best_times(*calls, rounds=7):
-    """Each call's least time, taken in turns."""
-    repeats = [max(1, int(0.02 / min(timeit.repeat(call, number=1, repeat=2)))) for call in calls]
-    times = [
-        [timeit.timeit(call, number=n) / n for call, n in zip(calls, repeats, strict=True)]
-        for _ in range(rounds)
-    ]
-    return np.min(times, axis=0)
 
 
 def fleets(count, cloak_radius):
@@ -51,7 +40,7 @@ def poisson_binomial():
         p = np.random.default_rng(0).random(count)
         calls = (lambda p=p: fc.poisson_binomial(p).pmf), (lambda p=p: PoiBin(p).pmf)
         np.testing.assert_allclose(*(call() for call in calls), atol=1e-9)
-        ours, peer = best_times(*calls)
+        ours, peer = (timing.seconds for timing in in_turns(*calls, budget=2))
         figure = f"{ours * 1e3:.3f} ms, {peer / ours:.1f}x as fast as fast-poibin (target 3x)"
         yield f"poisson_binomial of {count:,}", figure, peer >= 3 * ours
 
@@ -61,7 +50,7 @@ def cloaked_counts():
     for name in exact:
         for at in (60, 600):
             calls = (partial(fleet[name].count, BOX, at) for fleet in (exact, cloaked))
-            plain, hidden = best_times(*calls, rounds=3)
+            plain, hidden = (timing.seconds for timing in in_turns(*calls, budget=0.3))
             figure = f"{hidden * 1e3:.1f} ms, {hidden / plain:.1f}x the uncloaked (target 4x)"
             yield f"count of 100,000 cloaked, {name}, {at} s", figure, hidden <= 4 * plain
 
@@ -78,15 +67,8 @@ def memory():
             yield f"{query.__name__} of {count:,} cloaked", figure, peak < 1000 * count
 
 
-def processor():
-    listing = Path("/proc/cpuinfo")
-    lines = listing.read_text().splitlines() if listing.exists() else []
-    names = (line.partition(": ")[2] for line in lines if line.startswith("model name"))
-    return next(names, platform.processor())
-
-
 if __name__ == "__main__":
-    print(processor())
+    print(cpu_name())
     all_met = True
     for section in (poisson_binomial, cloaked_counts, memory):
         for job, figure, met in section():
