@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 import waykin as wk
 from waykin import forecast as fc
-from waykin.forecast.fitting import MODELS
+from waykin.forecast.fitting.fit import MODELS
 
 NOW = 3000.0
 BOX = (-3000, -3000, 3000, 3000)

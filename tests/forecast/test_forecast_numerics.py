@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 from waykin import forecast as fc
-from waykin.forecast import _discs, _normal, _numerics
+from waykin.forecast.maths import discs, normal, numerics
 
 BOX = (-100, -60, 150, 90)
 
@@ -31,17 +31,15 @@ def fleet(kind, count, seed=0):
 every_kind = pytest.mark.parametrize("kind", ["gaussian", "momentum", "linear", "disc", "heading"])
 
 
-@pytest.mark.parametrize("size", [0.05, *(largest for largest, _ in _normal._SERIES), 7, 15, 300])
+@pytest.mark.parametrize("size", [0.05, *(largest for largest, _ in normal._SERIES), 7, 15, 300])
 def test_series_agrees_with_the_integral(size):
     rng = np.random.default_rng(3)
     lower = rng.uniform(-8 - size, 6 + size, (2, 1500))
     upper, sd = lower + 10 ** rng.uniform(-1, 1.5, lower.shape), np.ones_like(lower)
     cloak = np.full(1500, size)
-    expected = _normal._integral(lower, upper, sd, cloak, tails=True)
-    assert _normal.in_box(lower, upper, sd, cloak, tails=False) == pytest.approx(
-        expected, abs=2e-10
-    )
-    with_tails = _normal.in_box(lower, upper, sd, cloak, tails=True)
+    expected = normal._integral(lower, upper, sd, cloak, tails=True)
+    assert normal.in_box(lower, upper, sd, cloak, tails=False) == pytest.approx(expected, abs=2e-10)
+    with_tails = normal.in_box(lower, upper, sd, cloak, tails=True)
     assert with_tails == pytest.approx(expected, rel=1e-7, abs=0)
 
 
@@ -161,13 +159,13 @@ def test_a_cloaked_disc_agrees_with_its_mixture_of_discs():
     lower, upper = boxes_about_discs(rng, 4000)
     half = rng.choice([0.5, 1], 4000)
     first, second = half, np.abs(1 - half - magnitudes(rng, -6, 0, 4000, zeros=0) / 2)
-    expected = _discs.over_sum_of_discs(
-        lambda rows, radius: _discs.share_in_box(lower[:, rows], upper[:, rows], radius),
+    expected = discs.over_sum_of_discs(
+        lambda rows, radius: discs.share_in_box(lower[:, rows], upper[:, rows], radius),
         first,
         second,
-        _discs.contact_radii(lower, upper),
+        discs.contact_radii(lower, upper),
     )
-    assert _discs.blurred_share(lower, upper, first, second) == pytest.approx(expected, abs=2e-10)
+    assert discs.blurred_share(lower, upper, first, second) == pytest.approx(expected, abs=2e-10)
 
 
 @pytest.mark.parametrize("later", [1, 1.7])
@@ -179,12 +177,12 @@ def test_a_swept_cloak_agrees_with_the_integral(later):
 
     def share(rows, u):
         walls = lower[:, rows] - u * least[:, rows], upper[:, rows] - u * most[:, rows]
-        return _discs.share_in_box(*walls, radius[rows])
+        return discs.share_in_box(*walls, radius[rows])
 
-    kinks = _discs.contact_travels(lower, upper, least, most, radius)[0]
-    closes = _numerics.ratio(upper - lower, most - least)
-    expected = _numerics.integrate(share, 0, 1, np.vstack([kinks, closes]))
-    found = _discs.swept_share(lower, upper, move, later * move, radius)
+    kinks = discs.contact_travels(lower, upper, least, most, radius)[0]
+    closes = numerics.ratio(upper - lower, most - least)
+    expected = numerics.integrate(share, 0, 1, np.vstack([kinks, closes]))
+    found = discs.swept_share(lower, upper, move, later * move, radius)
     assert found == pytest.approx(expected, abs=2e-10)
 
 

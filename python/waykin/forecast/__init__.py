@@ -8,9 +8,9 @@ array([0.93, 0.5 ])
 
 from waykin.forecast.bounded import Disc, Heading
 from waykin.forecast.calibration import Calibration, Dependence
-from waykin.forecast.comparing import compare
 from waykin.forecast.counts import Count, poisson_binomial
-from waykin.forecast.fitting import fit
+from waykin.forecast.fitting.compare import compare
+from waykin.forecast.fitting.fit import fit
 from waykin.forecast.gaussian import Gaussian, Linear, Momentum
 from waykin.forecast.model import Model
 from waykin.forecast.regions import Region

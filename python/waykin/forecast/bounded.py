@@ -4,10 +4,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import cosdg, sindg
 
-from waykin.forecast import _checks, _discs
-from waykin.forecast._ground import Box
-from waykin.forecast._laws import Law, Segment, UniformDisc
-from waykin.forecast._numerics import Floats, ratio
+from waykin.forecast import checks
+from waykin.forecast.maths import discs
+from waykin.forecast.maths.ground import Box
+from waykin.forecast.maths.laws import Law, Segment, UniformDisc
+from waykin.forecast.maths.numerics import Floats, ratio
 from waykin.forecast.model import Model
 
 
@@ -30,13 +31,13 @@ class Disc(Model):
         lonlat: bool = False,
         ids: ArrayLike | None = None,
     ) -> None:
-        names = _checks.names(ids)
+        names = checks.names(ids)
         self._hold(
             lonlat,
             names,
-            position=_checks.positions(position, "position", (2,), lonlat, names),
-            max_speed=_checks.amounts(max_speed, "max_speed", names),
-            cloak_radius=_checks.amounts(cloak_radius, "cloak_radius", names),
+            position=checks.positions(position, "position", (2,), lonlat, names),
+            max_speed=checks.amounts(max_speed, "max_speed", names),
+            cloak_radius=checks.amounts(cloak_radius, "cloak_radius", names),
         )
 
     def _law(self, elapsed: Floats) -> Law:
@@ -44,7 +45,7 @@ class Disc(Model):
         return UniformDisc(np.zeros((2, len(self))), reach, self._columns["cloak_radius"])
 
     def _turning_times(self, lower: Floats, upper: Floats, end: Floats) -> Floats:
-        radii, cloak = _discs.contact_radii(lower, upper), self._columns["cloak_radius"]
+        radii, cloak = discs.contact_radii(lower, upper), self._columns["cloak_radius"]
         return ratio(np.abs([radii - cloak, radii + cloak]), self._columns["max_speed"])
 
 
@@ -69,12 +70,12 @@ class Heading(Model):
         lonlat: bool = False,
         ids: ArrayLike | None = None,
     ) -> None:
-        names = _checks.names(ids)
+        names = checks.names(ids)
         if bearing is not None and direction is None:
-            degrees = _checks.amounts(bearing, "bearing", names, signed=True) % 360
+            degrees = checks.amounts(bearing, "bearing", names, signed=True) % 360
             towards = np.stack([sindg(degrees), cosdg(degrees)]) + 0.0
         elif direction is not None and bearing is None:
-            towards = _checks.vectors(direction, "direction", (2,), names)
+            towards = checks.vectors(direction, "direction", (2,), names)
         else:
             raise TypeError("Heading needs either direction, a vector, or bearing=, in degrees")
         if max_speed is None:
@@ -82,14 +83,14 @@ class Heading(Model):
         self._hold(
             lonlat,
             names,
-            position=_checks.positions(position, "position", (2,), lonlat, names),
+            position=checks.positions(position, "position", (2,), lonlat, names),
             direction=ratio(towards, np.hypot(*towards)),
-            max_speed=_checks.amounts(max_speed, "max_speed", names),
-            cloak_radius=_checks.amounts(cloak_radius, "cloak_radius", names),
+            max_speed=checks.amounts(max_speed, "max_speed", names),
+            cloak_radius=checks.amounts(cloak_radius, "cloak_radius", names),
         )
         unit = self._columns["direction"]
         aimless = ~unit.any(axis=0) & (self._columns["max_speed"] > 0)
-        _checks.refuse(aimless, unit, "direction", "non-zero unless max_speed is 0", names)
+        checks.refuse(aimless, unit, "direction", "non-zero unless max_speed is 0", names)
 
     def _top_velocity(self) -> Floats:
         return self._columns["direction"] * self._columns["max_speed"]
@@ -100,10 +101,10 @@ class Heading(Model):
 
     def _turning_times(self, lower: Floats, upper: Floats, end: Floats) -> Floats:
         top = self._top_velocity()
-        return _discs.contact_travels(lower, upper, top, top, self._columns["cloak_radius"])[0]
+        return discs.contact_travels(lower, upper, top, top, self._columns["cloak_radius"])[0]
 
     def _stays_in(self, box: Box, start: Floats, end: Floats) -> Floats:
         law, lower, upper = self._facing(box, (start + end) / 2)
         top = self._top_velocity()
         walls = lower + law.center, upper + law.center
-        return _discs.swept_share(*walls, top * start, top * end, law.cloak)
+        return discs.swept_share(*walls, top * start, top * end, law.cloak)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import brentq, least_squares
 
-from waykin.forecast import _ground
-from waykin.forecast._laws import NormalMixture
-from waykin.forecast._numerics import Floats, ratio
+from waykin.forecast.maths import ground
+from waykin.forecast.maths.laws import NormalMixture
+from waykin.forecast.maths.numerics import Floats, ratio
 
 SHAPE_LEVELS = np.array([0.1, 0.25, 0.4, 0.55, 0.7, 0.8, 0.9, 0.95, 0.98])
 """The quantiles of past errors that the mixture's shape is fitted to."""
@@ -48,7 +48,7 @@ class Homing:
     def shift(self, position: Floats, elapsed: Floats, lonlat: bool) -> Floats:
         """That move, at so many seconds since the report."""
         share: Floats = np.interp(elapsed, np.append(0, self.horizons), np.append(0, self.shares))
-        return share * _ground.offset_to(position, self.home[:, None], lonlat)
+        return share * ground.offset_to(position, self.home[:, None], lonlat)
 
 
 @dataclass(frozen=True, eq=False)

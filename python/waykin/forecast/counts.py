@@ -9,8 +9,9 @@ from scipy.special import ndtr, ndtri
 
 from waykin import _core
 from waykin._checks import as_count
-from waykin.forecast import _checks, _normal
-from waykin.forecast._numerics import Floats, Mask
+from waykin.forecast import checks
+from waykin.forecast.maths import normal
+from waykin.forecast.maths.numerics import Floats, Mask
 
 
 class Count:
@@ -64,7 +65,7 @@ class Count:
 
     def interval(self, level: float = 0.9) -> tuple[int, int]:
         """The counts, both included, that leave at most (1 - level) / 2 on either side."""
-        tail = (1 - _checks.share(level, "level")) / 2
+        tail = (1 - checks.share(level, "level")) / 2
         low, high = (self._below()[1:] >= tail).argmax(), (self._above()[1:] <= tail).argmax()
         return self._first + int(low), self._first + int(high)
 
@@ -90,7 +91,7 @@ class Count:
         return normalised
 
     def _look_up(self, sums: Floats, k: ArrayLike) -> Any:
-        counts = _checks.as_numbers(k, "k")
+        counts = checks.as_numbers(k, "k")
         if np.isnan(counts).any():
             raise ValueError("k must be a count, not NaN")
         found = sums[np.clip(np.floor(counts) - self._first + 1, 0, len(sums) - 1).astype(np.intp)]
@@ -104,7 +105,7 @@ def poisson_binomial(probabilities: ArrayLike) -> Count:
     >>> fc.poisson_binomial([0.1] * 100)
     <Count of 100 objects: mean 10.00, 90% in 5 to 15>
     """
-    chances = _checks.as_numbers(probabilities, "probabilities")
+    chances = checks.as_numbers(probabilities, "probabilities")
     if chances.ndim != 1:
         raise ValueError(f"probabilities must be one per object, not of shape {chances.shape}")
     if not (chances.flags.c_contiguous and chances.flags.aligned):
@@ -112,7 +113,7 @@ def poisson_binomial(probabilities: ArrayLike) -> Count:
     # Doubles from 0 to 1 have the lowest bit patterns, so one pass finds any other, NaN too.
     if np.maximum.reduce(chances.view(np.uint64), initial=0) > _BITS_OF_ONE:
         outside = ~((chances >= 0) & (chances <= 1))
-        _checks.refuse(outside, chances, "the probability", "from 0 to 1", None)
+        checks.refuse(outside, chances, "the probability", "from 0 to 1", None)
     return Count(len(chances), *_core.poisson_binomial(chances))
 
 
@@ -138,12 +139,12 @@ def correlated_count(chances: Floats, correlation: float) -> Count:
         np.sqrt(correlation / (1 - correlation)),
     )
     pmf = np.zeros(len(unsure) + 1)
-    for shock, weight in zip(_SHOCKS, _normal.density(_SHOCKS), strict=True):
+    for shock, weight in zip(_SHOCKS, normal.density(_SHOCKS), strict=True):
         shifted = limits + pull * shock
         given = ndtr(shifted)
         first, window = _core.poisson_binomial(given)
         # Where the next shock's counts are too far off to overlap these, fill in between.
-        stride = _SHOCK_STEP * pull * _normal.density(shifted).sum()
+        stride = _SHOCK_STEP * pull * normal.density(shifted).sum()
         if stride > max(2, np.sqrt(given @ (1 - given))):
             first, window = _smoothed(first, window, int(stride), len(unsure))
         pmf[first : first + len(window)] += weight * window
@@ -162,7 +163,7 @@ def _smoothed(first: int, window: Floats, reach: int, most: int) -> tuple[int, F
 
 def passes_filters(chances: Floats, threshold: float, max_objects: int | None) -> Mask:
     """Which objects are at least as likely as `threshold` and among the `max_objects` likeliest."""
-    kept = chances >= _checks.share(threshold, "threshold", closed=True)
+    kept = chances >= checks.share(threshold, "threshold", closed=True)
     if max_objects is not None:
         kept[
             np.argsort(-chances, kind="stable")[as_count(max_objects, "max_objects", least=0) :]

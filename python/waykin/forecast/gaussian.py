@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from waykin.forecast import _checks, _discs, _paths, _walls
-from waykin.forecast._ground import Box
-from waykin.forecast._laws import Law, Normal, NormalMixture
-from waykin.forecast._numerics import Floats, batches, ratio
+from waykin.forecast import checks
 from waykin.forecast.calibration import Calibration, Homing
-from waykin.forecast.model import Durations, Model
+from waykin.forecast.fleet import Durations
+from waykin.forecast.maths import corridors, discs, simulation
+from waykin.forecast.maths.ground import Box
+from waykin.forecast.maths.laws import Law, Normal, NormalMixture
+from waykin.forecast.maths.numerics import Floats, batches, ratio
+from waykin.forecast.model import Model
 
 
 class NormalModel(Model):
@@ -55,7 +57,7 @@ class NormalModel(Model):
 
     def _turning_times(self, lower: Floats, upper: Floats, end: Floats) -> Floats:
         velocity, cloak = self._columns["velocity"], self._columns["cloak_radius"]
-        travel, speed = _discs.contact_travels(lower, upper, velocity, velocity, cloak)
+        travel, speed = discs.contact_travels(lower, upper, velocity, velocity, cloak)
 
         def shifted(sds: float, when: Floats) -> Floats:
             blur = ratio(sds * self._sd(when).max(axis=(0, 1)), speed)
@@ -92,15 +94,15 @@ class NormalModel(Model):
         chance = np.empty(len(self))
         weights = NormalMixture.WEIGHTS if self.calibration else (1.0,)
         for rows in batches(len(self), 4):
-            part, times = self._take(rows), np.linspace(start[rows], end[rows], _paths.TIMES)
+            part, times = self._take(rows), np.linspace(start[rows], end[rows], simulation.TIMES)
             count = len(part)
-            repeated = part._take(np.tile(np.arange(count), _paths.TIMES))
+            repeated = part._take(np.tile(np.arange(count), simulation.TIMES))
             law, *walls = repeated._facing(box, times.ravel())
             lower, upper = (wall.reshape(2, -1, count) for wall in walls)
             one, other = times.T[:, :, None], times.T[:, None, :]
             covariance = self._covariance(np.minimum(one, other), np.maximum(one, other))
             sds, cloak = part._sd(times), law.cloak[:count]
-            chance[rows] = _paths.simulate(lower, upper, covariance, sds, weights, cloak)
+            chance[rows] = simulation.simulate(lower, upper, covariance, sds, weights, cloak)
         return chance
 
 
@@ -128,18 +130,18 @@ class Gaussian(NormalModel):
         lonlat: bool = False,
         ids: ArrayLike | None = None,
     ) -> None:
-        names = _checks.names(ids)
-        start = _checks.positions(position, "position", (2, 3), lonlat, names)
-        steps = _checks.durations(step, "step", names)
-        _checks.refuse(steps == 0, steps, "step", "above zero", names)
+        names = checks.names(ids)
+        start = checks.positions(position, "position", (2, 3), lonlat, names)
+        steps = checks.durations(step, "step", names)
+        checks.refuse(steps == 0, steps, "step", "above zero", names)
         self._hold(
             lonlat,
             names,
             position=start,
-            velocity=_checks.vectors(velocity_mean, self._VELOCITY, (len(start),), names),
-            velocity_var=_checks.per_axis(velocity_var, "velocity_var", len(start), names),
+            velocity=checks.vectors(velocity_mean, self._VELOCITY, (len(start),), names),
+            velocity_var=checks.per_axis(velocity_var, "velocity_var", len(start), names),
             step=steps,
-            cloak_radius=_checks.cloaks(cloak_radius, "cloak_radius", len(start), names),
+            cloak_radius=checks.cloaks(cloak_radius, "cloak_radius", len(start), names),
         )
         self._columns["intensity"] = self._columns.pop("velocity_var") * self._columns.pop("step")
 
@@ -174,7 +176,7 @@ class Gaussian(NormalModel):
         >>> fc.Gaussian.from_samples([0, 0], [[1, 0], [3, 2]], step=15).center(at=10)
         array([[20., 10.]])
         """
-        samples = _checks.as_numbers(velocities, "velocities")
+        samples = checks.as_numbers(velocities, "velocities")
         if samples.ndim not in (2, 3) or samples.shape[-2] < 2:
             raise ValueError(
                 "velocities must have shape (samples, axes) or (objects, samples, axes), with at "
@@ -195,7 +197,7 @@ class Gaussian(NormalModel):
         intensity = self._columns["intensity"]
         if not intensity.any():
             common = np.maximum(lower, later_lower), np.minimum(upper, later_upper)
-            return _discs.share_in_box(*common, law.cloak)
+            return discs.share_in_box(*common, law.cloak)
         drift = last.center - law.center
         if self.lonlat:  # The way to the nearer wall is measured on the globe at both ends.
             drift = np.where(-lower < upper, lower - later_lower, upper - later_upper)
@@ -204,7 +206,7 @@ class Gaussian(NormalModel):
         reach = np.abs(drift) + law.cloak + 40 * last.size + 1
         walls = np.maximum(lower, -reach), np.minimum(upper, reach)
         axes = zip(*walls, law.size, drift, np.sqrt(intensity * (end - start)), strict=True)
-        return _walls.stays_in([_walls.Corridor(*axis) for axis in axes], law.cloak)
+        return corridors.stays_in([corridors.Corridor(*axis) for axis in axes], law.cloak)
 
 
 class Linear(Gaussian):
@@ -253,18 +255,18 @@ class Momentum(NormalModel):
         lonlat: bool = False,
         ids: ArrayLike | None = None,
     ) -> None:
-        names = _checks.names(ids)
-        taus, noises = _checks.durations(tau, "tau"), _checks.amounts(noise, "noise")
+        names = checks.names(ids)
+        taus, noises = checks.durations(tau, "tau"), checks.amounts(noise, "noise")
         if len(taus) != 1 or len(noises) != 1 or taus[0] == 0:
             raise ValueError("tau and noise must each be one value for the fleet, and tau above 0")
         self.tau, self.noise = float(taus[0]), float(noises[0])
         self._hold(
             lonlat,
             names,
-            position=_checks.positions(position, "position", (2,), lonlat, names),
-            velocity=_checks.vectors(velocity, "velocity", (2,), names),
-            mean_square=_checks.per_axis(mean_square, "mean_square", 2, names),
-            cloak_radius=_checks.amounts(cloak_radius, "cloak_radius", names),
+            position=checks.positions(position, "position", (2,), lonlat, names),
+            velocity=checks.vectors(velocity, "velocity", (2,), names),
+            mean_square=checks.per_axis(mean_square, "mean_square", 2, names),
+            cloak_radius=checks.amounts(cloak_radius, "cloak_radius", names),
         )
         self._columns["intensity"] = self._columns.pop("mean_square")
 

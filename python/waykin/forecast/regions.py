@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from waykin._checks import as_count
-from waykin.forecast import _checks, _ground
-from waykin.forecast._numerics import Floats, Mask, norm, ratio
+from waykin.forecast import checks
+from waykin.forecast.maths import ground
+from waykin.forecast.maths.numerics import Floats, Mask, norm, ratio
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,14 +39,14 @@ class Region:
         angle = np.linspace(0, 2 * np.pi, as_count(points, "points", least=3))
         angle[-1] = 0
         offsets = self.semi_axes.T[:2, :, None] * np.stack([np.cos(angle), np.sin(angle)])[:, None]
-        return np.moveaxis(_ground.moved(self.center.T[:2, :, None], offsets, self.lonlat), 0, -1)
+        return np.moveaxis(ground.moved(self.center.T[:2, :, None], offsets, self.lonlat), 0, -1)
 
     def covers(self, points: ArrayLike) -> Mask:
         """Whether each point, or one point for all, is inside its object's region."""
         center = self.center.T
-        checked = _checks.positions(points, "points", (len(center),), self.lonlat, None)
-        checked = _checks.for_each(checked, "points", len(self.center))
-        offset = _ground.offset_to(center, checked, self.lonlat)
+        checked = checks.positions(points, "points", (len(center),), self.lonlat, None)
+        checked = checks.for_each(checked, "points", len(self.center))
+        offset = ground.offset_to(center, checked, self.lonlat)
         # A region may be flat or a point, and rounding must not put its own centre outside it.
         rounding = 1e-6 if self.lonlat else 1e-12 * np.abs(center).max(axis=0)
         beyond = np.maximum(np.abs(offset) - rounding, 0)

@@ -16,7 +16,7 @@ from waykin.collection.sphere import Floats
 from waykin.collection.trajectories import Trajectories
 from waykin.forecast.counts import Count
 from waykin.gather.inputs import as_square
-from waykin.plot._canvas import BLUE, GREY, PLAIN, RED, add_legend, as_groups, axes, colors_of
+from waykin.plot.canvas import BLUE, GREY, PLAIN, RED, add_legend, as_groups, axes, colors_of
 
 _MOST_PIXELS = 2000
 _MOST_TICKS = 40

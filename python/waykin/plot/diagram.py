@@ -15,8 +15,8 @@ from waykin.collection.arguments import as_amount, length_unit
 from waykin.collection.spaces import space_of
 from waykin.collection.sphere import Floats
 from waykin.measures import DTW, DiscreteFrechet, Frechet
-from waykin.plot._canvas import PLAIN, RED, add_legend, axes
-from waykin.plot._pair import Side, links
+from waykin.plot.canvas import PLAIN, RED, add_legend, axes
+from waykin.plot.sides import Side, links
 from waykin.verbs.inputs import One
 from waykin.verbs.pair import distance, match
 

@@ -14,12 +14,13 @@ from waykin.collection.arguments import need_points
 from waykin.collection.fixes import LARGEST_COORDINATE
 from waykin.collection.sphere import Floats
 from waykin.collection.trajectories import Trajectories, Trajectory
-from waykin.forecast import _checks
-from waykin.forecast.model import Durations, Model
+from waykin.forecast import checks
+from waykin.forecast.fleet import Durations
+from waykin.forecast.model import Model
 from waykin.measures import Measure
-from waykin.plot._canvas import BLUE, GREY, ORANGE, PLAIN, RED, add_legend, as_groups, colors_of
-from waykin.plot._map import Map
-from waykin.plot._pair import Side, links
+from waykin.plot.canvas import BLUE, GREY, ORANGE, PLAIN, RED, add_legend, as_groups, colors_of
+from waykin.plot.map_view import Map
+from waykin.plot.sides import Side, links
 from waykin.verbs import pair
 from waykin.verbs.inputs import One
 
@@ -156,7 +157,7 @@ def forecast(
 
 def _outline(box: ArrayLike, model: Model, view: Map) -> Floats:
     """The box as a ring. A side at infinity is drawn at the edge of everything else."""
-    checked = _checks.box(box, model.position.shape[1], model.lonlat)
+    checked = checks.box(box, model.position.shape[1], model.lonlat)
     corners = np.stack([checked.lower[:2, 0], checked.upper[:2, 0]])
     is_open = np.abs(corners) >= LARGEST_COORDINATE
     everything = np.vstack([view.ax.dataLim.get_points(), np.where(is_open, np.nan, corners)])

@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 from scipy.special import erfcx
 
-from waykin.forecast import _normal
-from waykin.forecast._numerics import Floats, Rows, integrate, ratio
+from waykin.forecast.maths import normal
+from waykin.forecast.maths.numerics import Floats, Rows, integrate, ratio
 
-_SIDES = np.array([[-_normal.CERTAIN], [_normal.CERTAIN]])
+_SIDES = np.array([[-normal.CERTAIN], [normal.CERTAIN]])
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Corridor:
         def weighted(rows: Rows, start: Floats) -> Floats:
             sd = part.start_sd[rows]
             return (
-                _normal.density((start - middle[rows]) / sd) / sd * part.take(rows).survival(start)
+                normal.density((start - middle[rows]) / sd) / sd * part.take(rows).survival(start)
             )
 
         reach = 9 * part.start_sd
@@ -72,12 +72,12 @@ class Corridor:
         """The integral of `from_point` as the middle runs from -half to half."""
 
         def weighted(rows: Rows, start: Floats) -> Floats:
-            weight = _normal.between(-half[rows] - start, half[rows] - start, self.start_sd[rows])
+            weight = normal.between(-half[rows] - start, half[rows] - start, self.start_sd[rows])
             return weight * self.take(rows).survival(start)
 
         reach = half + 9 * self.start_sd
         first, last = (np.clip(side, self.lower, self.upper) for side in (-reach, reach))
-        ends = np.maximum(half - _normal.CERTAIN * self.start_sd, 0)
+        ends = np.maximum(half - normal.CERTAIN * self.start_sd, 0)
         return integrate(weighted, first, last, np.vstack([self.kinks(), -ends, ends]))
 
     def cloak_kinks(self) -> Floats:
@@ -106,7 +106,7 @@ def stays_in(corridors: list[Corridor], cloak: Floats) -> Floats:
         along = y.take(rows).from_chord(cloak[rows] * cosine)
         return (part.from_point(across) + part.from_point(-across)) * along * cosine / cloak[rows]
 
-    angles = _normal.chord_angles(x.cloak_kinks(), y.cloak_kinks(), cloak)
+    angles = normal.chord_angles(x.cloak_kinks(), y.cloak_kinks(), cloak)
     chance[cloaked] = integrate(chords, 0, np.pi / 2, angles, negligible=1e-10) / np.pi
     return chance
 

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from waykin.collection import sphere
 from waykin.durations import to_seconds
-from waykin.forecast._ground import Box
-from waykin.forecast._numerics import Floats, Mask
+from waykin.forecast.maths.ground import Box
+from waykin.forecast.maths.numerics import Floats, Mask
 
 LARGEST = 1e30
 """Products of several such numbers are squared, and must stay finite."""

@@ -13,12 +13,13 @@ from waykin._extras import require
 from waykin._progress import Progress
 from waykin.collection.trajectories import Trajectories
 from waykin.durations import Duration, to_seconds
-from waykin.forecast import _checks, _ground
-from waykin.forecast._history import History, Tracks, longest_gap
-from waykin.forecast._numerics import Floats, Mask, batches, norm
+from waykin.forecast import checks
 from waykin.forecast.counts import passes_filters
-from waykin.forecast.fitting import MODELS, fit_history
+from waykin.forecast.fitting.fit import MODELS, fit_history
+from waykin.forecast.fitting.history import History, Tracks, longest_gap
 from waykin.forecast.gaussian import Linear
+from waykin.forecast.maths import ground
+from waykin.forecast.maths.numerics import Floats, Mask, batches, norm
 from waykin.forecast.model import Model
 
 if TYPE_CHECKING:
@@ -69,18 +70,18 @@ def compare(
     """
     pandas = require("pandas", "pandas")
     tracks, recipes = Tracks(trips), _recipes(models)
-    ahead = list(dict.fromkeys(_checks.durations(_listed(horizons), "horizons").tolist()))
+    ahead = list(dict.fromkeys(checks.durations(_listed(horizons), "horizons").tolist()))
     if not ahead:
         raise ValueError('horizons is empty: give durations such as ["1min", "5min"]')
     rules = _Rules(
-        _checks.share(level, "level"),
-        _checks.share(threshold, "threshold", closed=True),
+        checks.share(level, "level"),
+        checks.share(threshold, "threshold", closed=True),
         as_count(max_objects, "max_objects", least=0),
     )
     oldest, rng = to_seconds(max_age, "max_age"), np.random.default_rng(seed)
-    given = None if boxes is None else np.atleast_2d(_checks.as_numbers(boxes, "boxes"))
+    given = None if boxes is None else np.atleast_2d(checks.as_numbers(boxes, "boxes"))
     for box in () if given is None else given:
-        _checks.box(box, 2, tracks.lonlat)
+        checks.box(box, 2, tracks.lonlat)
     if now is None:
         nows = _default_times(tracks, max(ahead), as_count(times, "times", least=1))
     else:
@@ -156,7 +157,7 @@ def _truth(past: History, model: Model, horizon: float, max_age: float) -> tuple
     origin = tracks.points[:, tracks.fix_before(first, last, when)]
     offset, gap = tracks.offset_at(origin, first, last, when)
     known = np.isfinite(gap) & (gap <= longest_gap(max_age, past.step))
-    return known, _ground.wrapped(_ground.moved(origin, offset, tracks.lonlat), tracks.lonlat).T[
+    return known, ground.wrapped(ground.moved(origin, offset, tracks.lonlat), tracks.lonlat).T[
         known
     ]
 
@@ -166,10 +167,10 @@ def _draw_boxes(fleet: Model, rng: np.random.Generator) -> Iterator[Floats]:
     position = fleet.position.T
     for row in rng.integers(len(fleet), size=_BOXES):
         origin = position[:, row : row + 1]
-        side = np.median(norm(_ground.offset_to(origin, position, fleet.lonlat)))
+        side = np.median(norm(ground.offset_to(origin, position, fleet.lonlat)))
         sides = side * rng.uniform(0.5, 2, (2, 1))
         lower = -sides * rng.random((2, 1))
-        yield _ground.box_about(origin, lower, lower + sides, fleet.lonlat)
+        yield ground.box_about(origin, lower, lower + sides, fleet.lonlat)
 
 
 class _Scores:
@@ -183,7 +184,7 @@ class _Scores:
         self, model: Model, at: float, truth: Floats, boxes: list[Floats], rules: _Rules
     ) -> None:
         deviation = model.expected_distance(truth, at)
-        error = norm(_ground.offset_to(model.center(at).T, truth.T, model.lonlat))
+        error = norm(ground.offset_to(model.center(at).T, truth.T, model.lonlat))
         energy = deviation - _self_distance(model, at) / 2
         self.objects.append(
             np.stack([error, deviation, model.covers(truth, at, rules.level), energy])

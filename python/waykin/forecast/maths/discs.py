@@ -8,34 +8,12 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import hyp2f1, roots_sh_legendre
 
-from waykin.forecast._numerics import Floats, Mask, Rows, batches, integrate, norm, ratio, take
+from waykin.forecast.maths.boxes import corners, gap, holds
+from waykin.forecast.maths.numerics import Floats, Rows, batches, integrate, norm, ratio, take
 
 _CORNER_SIGNS = np.array([1.0, -1, -1, 1])
 _CORNERS_OF_EDGES = np.array([[1.0, 0, 1, 0], [1, 1, 0, 0], [0, 1, 0, 1], [0, 0, 1, 1]])
 """Which of the `corners` lie on the left, bottom, right and top edges."""
-
-
-def holds(lower: Floats, upper: Floats, extent: Floats | float = 0.0) -> Mask:
-    """Whether the box holds everything within `extent` of the origin on each axis."""
-    inside: Mask = np.logical_and.reduce((lower <= -extent) & (upper >= extent))
-    return inside
-
-
-def misses(lower: Floats, upper: Floats, extent: Floats) -> Mask:
-    """Whether the box holds nothing within `extent` of the origin on each axis."""
-    outside: Mask = np.logical_or.reduce((lower > extent) | (upper < -extent))
-    return outside
-
-
-def gap(lower: Floats, upper: Floats) -> Floats:
-    """The distance from the origin to the box."""
-    return norm(np.maximum(np.maximum(lower, -upper), 0))
-
-
-def corners(lower: Floats, upper: Floats) -> Floats:
-    """The four corners, of shape (2, 4, n)."""
-    (left, bottom), (right, top) = lower, upper
-    return np.array([[left, right, left, right], [bottom, bottom, top, top]])
 
 
 def contact_radii(lower: Floats, upper: Floats) -> Floats:

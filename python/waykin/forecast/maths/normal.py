@@ -8,8 +8,8 @@ from functools import cache
 import numpy as np
 from scipy.special import factorial, ndtr
 
-from waykin.forecast import _discs
-from waykin.forecast._numerics import Floats, Rows, batches, integrate, ratio, take
+from waykin.forecast.maths import boxes, discs
+from waykin.forecast.maths.numerics import Floats, Rows, batches, integrate, ratio, take
 
 CERTAIN = 6.5
 """Beyond this many standard deviations lies less than 1e-10."""
@@ -59,16 +59,16 @@ def in_box(lower: Floats, upper: Floats, sd: Floats, cloak: Floats, *, tails: bo
     """The chance, to 1e-10. With `tails`, small chances keep their relative accuracy too."""
     if not cloak.any():
         return _exact_start(lower, upper, sd)
-    chance = _discs.holds(lower, upper, cloak + CERTAIN * sd).astype(np.float64)
+    chance = boxes.holds(lower, upper, cloak + CERTAIN * sd).astype(np.float64)
     reach = cloak + (_VANISHING if tails else CERTAIN) * sd
-    pending = np.flatnonzero((chance == 0) & ~_discs.misses(lower, upper, reach))
+    pending = np.flatnonzero((chance == 0) & ~boxes.misses(lower, upper, reach))
     lower, upper, sd, cloak = fleet = take(pending, lower, upper, sd, cloak)
     found = np.full(len(pending), np.nan)
 
     rows = np.flatnonzero(cloak == 0)
     found[rows] = _exact_start(*take(rows, lower, upper, sd))
     rows = np.flatnonzero(np.maximum(*sd) == 0)
-    found[rows] = _discs.share_in_box(*take(rows, lower, upper, cloak))
+    found[rows] = discs.share_in_box(*take(rows, lower, upper, cloak))
     size = ratio(cloak, np.minimum(*sd), np.inf)
     for largest, terms in _SERIES:
         suited = np.flatnonzero(np.isnan(found) & (size <= largest))

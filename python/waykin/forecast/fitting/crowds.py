@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, ndtr, ndtri
 
-from waykin.forecast import _discs, _ground, _normal
-from waykin.forecast._history import History, Motion, longest_gap
-from waykin.forecast._numerics import Floats, Rows, norm, ratio
 from waykin.forecast.calibration import Dependence
+from waykin.forecast.fitting.history import History, Motion, longest_gap
+from waykin.forecast.maths import boxes, ground, normal
+from waykin.forecast.maths.numerics import Floats, Rows, norm, ratio
 from waykin.forecast.model import Model
 
 _OBJECTS = 8_000
@@ -60,7 +60,7 @@ class Crowds:
         history, tracks, rng = self.history, self.history.tracks, np.random.default_rng(0)
         origin, last = tracks.points[:, self.fix], history.last[self.trip]
         partner = origin[:, _one_of_each(self.instant, rng)[self.instant]]
-        apart = norm(_ground.offset_to(partner, origin, tracks.lonlat))
+        apart = norm(ground.offset_to(partner, origin, tracks.lonlat))
         if not apart.any():
             return None
         sides = _SIDES * np.median(apart[apart > 0])
@@ -74,7 +74,7 @@ class Crowds:
             )
             if len(rows) == 0:
                 break
-            truth = _ground.moved(origin, offsets, tracks.lonlat)[:, rows]
+            truth = ground.moved(origin, offsets, tracks.lonlat)[:, rows]
             part, elapsed = model._take(rows), (when - tracks.times[self.fix])[rows]
             counts = _count_in_boxes(part, elapsed, truth, self.instant[rows], sides, rng)
             table.append([_least_correlation(*sums, level=level) for sums in counts])
@@ -99,12 +99,12 @@ def _count_in_boxes(
     sums = np.empty((len(sides), 4, _BOXES_EACH_INSTANT, instant[-1] + 1))
     for box in range(_BOXES_EACH_INSTANT):
         anchor = origin[:, None, _one_of_each(instant, rng)[instant]]
-        center, arrival = _ground.offset_to(anchor, places, model.lonlat).swapaxes(0, 1)
+        center, arrival = ground.offset_to(anchor, places, model.lonlat).swapaxes(0, 1)
         for row, side in zip(sums, sides, strict=True):
             lower = -side * rng.random((2, instant[-1] + 1)).take(instant, axis=1)
             chance = law.in_box(lower - center, lower + side - center).clip(0, 1)
-            inside = _discs.holds(lower - arrival, lower + side - arrival)
-            terms = inside, chance, chance * (1 - chance), _normal.density(ndtri(chance))
+            inside = boxes.holds(lower - arrival, lower + side - arrival)
+            terms = inside, chance, chance * (1 - chance), normal.density(ndtri(chance))
             row[:, box] = [np.bincount(instant, term) for term in terms]
     return sums.reshape(len(sides), 4, -1)
 
@@ -124,7 +124,7 @@ def _least_correlation(
     limit, tried, z = ndtri(typical), _CORRELATIONS[:, None], ndtri((1 + level) / 2)
     towards = np.sign(actual - mean)
     shocked = ndtr((limit + towards * z * np.sqrt(tried)) / np.sqrt(1 - tried))
-    shared = slope * np.maximum(towards * (shocked - typical), 0) / _normal.density(limit)
+    shared = slope * np.maximum(towards * (shocked - typical), 0) / normal.density(limit)
     held = np.abs(actual - mean) <= 0.5 + np.sqrt(shared**2 + z**2 * variance)
     coverage = held @ weights / weights.sum()
     effective = weights.sum() ** 2 / np.sum(weights**2)

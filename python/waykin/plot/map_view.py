@@ -6,7 +6,7 @@ from matplotlib.ticker import ScalarFormatter
 from numpy.typing import NDArray
 
 from waykin.collection.sphere import Floats
-from waykin.plot._canvas import axes
+from waykin.plot.canvas import axes
 
 _MOST_STRETCHED_LATITUDE = 85
 

@@ -11,13 +11,13 @@ from numpy.typing import ArrayLike
 from waykin._checks import as_flag, one_of
 from waykin.collection.trajectories import Trajectories
 from waykin.durations import Duration, to_seconds
-from waykin.forecast import _checks
-from waykin.forecast._backtest import Backtest
-from waykin.forecast._crowds import Crowds
-from waykin.forecast._history import History, Motion, Tracks
-from waykin.forecast._numerics import Floats
+from waykin.forecast import checks
 from waykin.forecast.bounded import Disc, Heading
+from waykin.forecast.fitting.backtest import Backtest
+from waykin.forecast.fitting.crowds import Crowds
+from waykin.forecast.fitting.history import History, Motion, Tracks
 from waykin.forecast.gaussian import Gaussian, Linear, Momentum, NormalModel
+from waykin.forecast.maths.numerics import Floats
 from waykin.forecast.model import Fitted, Model
 
 MODELS = ("momentum", "clt", "disc", "heading", "linear", "still")
@@ -77,10 +77,10 @@ def fit_history(
     one_of(model, "model", *MODELS)
     calibrate = as_flag(calibrate, "calibrate")
     tracks, trips = past.tracks, past.tracks.trips
-    oldest, level = to_seconds(max_age, "max_age"), _checks.share(level, "level")
+    oldest, level = to_seconds(max_age, "max_age"), checks.share(level, "level")
     since = -np.inf if history is None else past.now - to_seconds(history, "history")
-    cloaks = _checks.amounts(cloak_radius, "cloak_radius", trips.ids)
-    cloaks = _checks.for_each(cloaks, "cloak_radius", len(trips))
+    cloaks = checks.amounts(cloak_radius, "cloak_radius", trips.ids)
+    cloaks = checks.for_each(cloaks, "cloak_radius", len(trips))
 
     latest = past.latest_of_each_mover()
     seen = latest[past.now - tracks.times[past.last[latest]] <= oldest]

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from waykin.forecast import _ground
-from waykin.forecast._history import History, Motion, longest_gap
-from waykin.forecast._laws import Law
-from waykin.forecast._numerics import Floats, Rows, norm
 from waykin.forecast.calibration import SHAPE_LEVELS, Calibration, Homing, mixture_scales
+from waykin.forecast.fitting.history import History, Motion, longest_gap
 from waykin.forecast.gaussian import NormalModel, fading_travel
+from waykin.forecast.maths import ground
+from waykin.forecast.maths.laws import Law
+from waykin.forecast.maths.numerics import Floats, Rows, norm
 
 _MOMENTS = 6000
 _LEAST_NOISE = 1e-9
@@ -97,9 +97,9 @@ class Backtest:
         if not self.outcomes:
             return None
         anchor = self.origin[:, :1]
-        middle = np.median(_ground.offset_to(anchor, self.origin, self.lonlat), axis=1)
-        home = _ground.moved(anchor, middle[:, None], self.lonlat)
-        homeward = _ground.offset_to(self.origin, home, self.lonlat)
+        middle = np.median(ground.offset_to(anchor, self.origin, self.lonlat), axis=1)
+        home = ground.moved(anchor, middle[:, None], self.lonlat)
+        homeward = ground.offset_to(self.origin, home, self.lonlat)
         tried = np.append(0, 2 ** np.arange(-7, 0.1, 0.25))
         means = np.empty((len(self.outcomes), len(tried)))
         for row, outcomes in zip(means, self.outcomes, strict=True):

@@ -11,8 +11,8 @@ from waykin.collection.clock import as_times
 from waykin.collection.fixes import Clock
 from waykin.collection.trajectories import Trajectories
 from waykin.durations import is_plain_number
-from waykin.forecast import _ground
-from waykin.forecast._numerics import Floats, Mask, Rows, batches, norm, ratio
+from waykin.forecast.maths import ground
+from waykin.forecast.maths.numerics import Floats, Mask, Rows, batches, norm, ratio
 
 RECENT_STEPS = 20
 _LATEST_SECONDS = 30.0
@@ -112,7 +112,7 @@ class Tracks:
         before = self.fix_before(first, last, when)
         after = np.minimum(before + 1, last)
         since, gap = when - self.times[before], self.times[after] - self.times[before]
-        a, b = (_ground.offset_to(origin, self.points[:, r], self.lonlat) for r in (before, after))
+        a, b = (ground.offset_to(origin, self.points[:, r], self.lonlat) for r in (before, after))
         offset = a + (b - a) * np.clip(ratio(since, gap), 0, 1)
         return offset, np.where(since == 0, 0, np.where(before == last, np.inf, gap))
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from waykin.collection.fixes import EARTH_RADIUS, LARGEST_COORDINATE
-from waykin.forecast._numerics import Floats, norm, ratio
+from waykin.forecast.maths.numerics import Floats, norm, ratio
 
 _METRES_PER_DEGREE = EARTH_RADIUS * np.pi / 180
 

@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from waykin.forecast import _discs
-from waykin.forecast._numerics import Floats, ratio
+from waykin.forecast.maths import discs
+from waykin.forecast.maths.numerics import Floats, ratio
 
 PATHS = 4000
 TIMES = 97
@@ -59,4 +59,4 @@ def _unwatched(scaled: Floats) -> Floats:
 def _draws() -> tuple[Floats, Floats]:
     """The same for every object, so that its answer does not depend on the rest of the fleet."""
     rng = np.random.default_rng(0)
-    return rng.standard_normal((2, TIMES, PATHS)), _discs.sample(np.ones(1), PATHS, rng)[..., 0]
+    return rng.standard_normal((2, TIMES, PATHS)), discs.sample(np.ones(1), PATHS, rng)[..., 0]

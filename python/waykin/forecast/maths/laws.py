@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from scipy.special import chdtri, chndtr
 
-from waykin.forecast import _discs, _normal
-from waykin.forecast._numerics import Floats, Rows, integrate, norm, ratio, solve, take
+from waykin.forecast.maths import boxes, discs, normal
+from waykin.forecast.maths.numerics import Floats, Rows, integrate, norm, ratio, solve, take
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Law(ABC):
     def sample(self, draws: int, rng: np.random.Generator) -> Floats:
         """Offsets from the centre, of shape (axes, draws, n)."""
         offsets = self._shape_sample(draws, rng)
-        offsets[:2] += _discs.sample(self.cloak, draws, rng)
+        offsets[:2] += discs.sample(self.cloak, draws, rng)
         return offsets
 
     def within(self, point: Floats, radius: Floats) -> Floats:
@@ -74,7 +74,7 @@ class Law(ABC):
             chance = self.take(rows)._shape_within(point[:, rows], disc)
             return chance * ratio(radius[rows], disc, 1.0) ** 2
 
-        return _discs.over_sum_of_discs(unblurred, radius, self.cloak, self._shape_kinks(point))
+        return discs.over_sum_of_discs(unblurred, radius, self.cloak, self._shape_kinks(point))
 
     def radius_holding(self, point: Floats, level: float) -> Floats:
         """The radius of the disc about the point that holds the object with chance `level`."""
@@ -96,10 +96,10 @@ class Normal(Law):
     """Independent normal axes. `size` is the standard deviation on each."""
 
     def extent(self) -> Floats:
-        return self.cloak + _normal.CERTAIN * self.size
+        return self.cloak + normal.CERTAIN * self.size
 
     def in_box(self, lower: Floats, upper: Floats, *, tails: bool = False) -> Floats:
-        return _normal.in_box(lower, upper, self.size, self.cloak, tails=tails)
+        return normal.in_box(lower, upper, self.size, self.cloak, tails=tails)
 
     def semi_axes(self, level: float) -> Floats:
         quantiles = np.sqrt(chdtri([1, 1, 2, 3], 1 - level))
@@ -109,7 +109,7 @@ class Normal(Law):
         return axes
 
     def mean_distance(self, point: Floats) -> Floats:
-        mean = _discs.mean_distance(norm(point), self.cloak)
+        mean = discs.mean_distance(norm(point), self.cloak)
         moving = self.size.any(axis=0)
         rows = np.flatnonzero(moving & (self.cloak == 0))
         mean[rows] = self.take(rows)._distance_by_transform(point[:, rows])
@@ -143,7 +143,7 @@ class Normal(Law):
 
             def semicircle(inner: Rows, angle: Floats) -> Floats:
                 x = offset[inner] - cloak[inner] * np.cos(angle)
-                mean: Floats = np.abs(x) + 2 * _normal.overshoot(x, sd[inner])
+                mean: Floats = np.abs(x) + 2 * normal.overshoot(x, sd[inner])
                 return np.square(np.sin(angle)) * mean
 
             kinks = np.stack([offset - 6 * sd, offset, offset + 6 * sd]) / cloak
@@ -159,7 +159,7 @@ class Normal(Law):
         point, sd = point[:2], self.size[:2]
         distance, widest = norm(point), sd.max(axis=0)
         chance = (distance <= radius).astype(np.float64)
-        unsure = np.abs(distance - radius) < _normal.CERTAIN * widest
+        unsure = np.abs(distance - radius) < normal.CERTAIN * widest
         # The non-central chi-square takes longer the further off its centre is.
         is_round = (sd[0] == sd[1]) & (distance < 100 * widest)
         rows = np.flatnonzero(unsure & is_round)
@@ -167,7 +167,7 @@ class Normal(Law):
             (radius[rows] / widest[rows]) ** 2, 2, (distance[rows] / widest[rows]) ** 2
         )
         rows = np.flatnonzero(unsure & ~is_round)
-        chance[rows] = _normal.in_disc(point[:, rows], sd[:, rows], radius[rows])
+        chance[rows] = normal.in_disc(point[:, rows], sd[:, rows], radius[rows])
         return chance
 
     def _shape_kinks(self, point: Floats) -> Floats:
@@ -233,19 +233,19 @@ class UniformDisc(Law):
         # A disc that is lost in the other's rounding blurs nothing.
         is_blurred = np.minimum(self.size, self.cloak) > 1e-7 * reach
         if not is_blurred.any():
-            return _discs.share_in_box(lower, upper, np.maximum(self.size, self.cloak))
-        chance = _discs.holds(lower, upper, reach).astype(np.float64)
-        is_cut = (chance == 0) & (_discs.gap(lower, upper) < reach)
+            return discs.share_in_box(lower, upper, np.maximum(self.size, self.cloak))
+        chance = boxes.holds(lower, upper, reach).astype(np.float64)
+        is_cut = (chance == 0) & (boxes.gap(lower, upper) < reach)
         rows = np.flatnonzero(is_cut & is_blurred)
-        chance[rows] = _discs.blurred_share(*take(rows, lower, upper, self.size, self.cloak))
+        chance[rows] = discs.blurred_share(*take(rows, lower, upper, self.size, self.cloak))
         rows = np.flatnonzero(is_cut & ~is_blurred)
         chance[rows] = self.take(rows).in_box(*take(rows, lower, upper))
         return chance
 
     def mean_distance(self, point: Floats) -> Floats:
         distance = norm(point)
-        return _discs.over_sum_of_discs(
-            lambda rows, radius: _discs.mean_distance(distance[rows], radius),
+        return discs.over_sum_of_discs(
+            lambda rows, radius: discs.mean_distance(distance[rows], radius),
             self.size,
             self.cloak,
             distance[None],
@@ -263,7 +263,7 @@ class UniformDisc(Law):
         return self.size[None]
 
     def _shape_sample(self, draws: int, rng: np.random.Generator) -> Floats:
-        return _discs.sample(self.size, draws, rng)
+        return discs.sample(self.size, draws, rng)
 
 
 class Segment(Law):
@@ -274,12 +274,12 @@ class Segment(Law):
 
     def in_box(self, lower: Floats, upper: Floats, *, tails: bool = False) -> Floats:
         whole = 2 * self.size
-        return _discs.swept_share(lower + self.size, upper + self.size, whole, whole, self.cloak)
+        return discs.swept_share(lower + self.size, upper + self.size, whole, whole, self.cloak)
 
     def mean_distance(self, point: Floats) -> Floats:
         def from_cloak(rows: Rows, share: Floats) -> Floats:
             distance = norm(point[:, rows] - share * self.size[:, rows])
-            return _discs.mean_distance(distance, self.cloak[rows])
+            return discs.mean_distance(distance, self.cloak[rows])
 
         along, half_chord = self._chord(point, self.cloak)
         kinks = ratio(np.stack([along - half_chord, along, along + half_chord]), norm(self.size))
