@@ -47,8 +47,12 @@ def plain_average(trips, count):
         at = np.linspace(0, covered[-1], count)
         return np.transpose([np.interp(at, covered, each) for each in (*trip.points.T, trip.times)])
 
-    def capped(values):
-        return np.minimum(values, 2 * np.sort(values, axis=0)[(len(values) - 1) // 2])
+    def lower_median(values):
+        return np.sort(values, axis=0)[(len(values) - 1) // 2]
+
+    def capped(values, axis=()):
+        sizes = np.sqrt((values**2).sum(axis=axis, keepdims=True))
+        return values * np.minimum(sizes, 2 * lower_median(sizes)) / np.maximum(sizes, 1e-300)
 
     people = np.array(
         [np.mean([sampled(t) for t in trips[trips.persons == p]], 0) for p in set(trips.persons)]
@@ -61,13 +65,13 @@ def plain_average(trips, count):
         numbers = np.arange(lowest, min(2 * lowest, count - 1))
         sines = np.sin(np.outer(np.linspace(0, np.pi, count), numbers))
         parts.append(sines @ np.linalg.pinv(sines) @ (routes - middles - lines))
-    route = middles.mean(axis=0)
-    for part in parts:
-        sizes = np.linalg.norm(part, axis=(1, 2))
-        route = route + (part * (capped(sizes) / np.maximum(sizes, 1e-300))[:, None, None]).mean(0)
-    durations = times[:, -1] - times[:, 0]
-    pace = np.r_[0, capped(np.diff(times) / np.maximum(durations, 1e-300)[:, None]).sum(0).cumsum()]
-    return route, times[:, 0].mean() + pace / max(pace[-1], 1e-300) * capped(durations).mean()
+    shapes = sum(capped(part, axis=(1, 2)) for part in parts)
+    shape = np.median(shapes, axis=0)
+    route = middles.mean(axis=0) + shape + capped(shapes - shape, axis=2).mean(axis=0)
+    slowness = np.array([s / np.median(s) if np.median(s) else s * 0 + 1 for s in np.diff(times)])
+    usual = lower_median(slowness)
+    pace = np.r_[0, (usual + capped(slowness - usual).mean(axis=0)).cumsum()]
+    return route, times[:, 0].mean() + pace / pace[-1] * capped(times[:, -1] - times[:, 0]).mean()
 
 
 @pytest.mark.parametrize("batch", [100, 1 << 16])
@@ -148,15 +152,27 @@ def test_people_who_travel_at_different_hours_do_not_move_the_average_in_turn(me
     assert_allclose(apart.trajectories[0].times, together.times + 4000)
 
 
-def test_one_persons_stop_shows_neither_where_nor_for_how_long():
-    def with_stop(x, seconds):
-        stopping = [(0, 0), (x, 0), (x, 0), (1000, 0)], [0, x, x + seconds, 1000 + seconds]
-        points, times = zip(stopping, *[(road(y), [0, 1000]) for y in range(4)], strict=True)
-        return one_group(points, times).trajectories[0].times
+def test_one_persons_detour_from_a_shared_route_does_not_show():
+    to_the_clinic = [(0, 0), (500, 0), (500, -150), (500, 0), *ZIGZAG[1:]]
+    (published,) = one_group([to_the_clinic, ZIGZAG, ZIGZAG]).trajectories
+    assert_allclose(published.points, one_group([ZIGZAG] * 3).trajectories[0].points, atol=1e-6)
 
-    assert_allclose(with_stop(300, 30_000)[[0, -1]], with_stop(700, 90_000)[[0, -1]])
-    steps = np.diff(with_stop(300, 30_000))
-    assert steps.max() < 1.6 * steps.min()
+
+def test_the_only_one_with_heights_does_not_lend_them_to_the_average():
+    routes = np.random.default_rng(0).normal(0, 300, (3, 4, 3)) * (1, 1, 0)
+    routes[0, :, 2] = 0, 40, -25, 0
+    assert not one_group(routes).trajectories[0].points[:, 2].any()
+
+
+@pytest.mark.parametrize(
+    ("stops", "others"), [([300], 1), ([300], 4), ([300, 700], 1), ([200, 500, 800], 0)]
+)
+def test_a_stop_of_ones_own_shows_neither_where_nor_for_how_long(stops, others):
+    points = [[(0, 0), (x, 0), (x, 0), (1000, 0)] for x in stops] + [road(9)] * others
+    times = [[0, x, x + 30_000, 31_000] for x in stops] + [[0, 1000]] * others
+    steps = np.diff(one_group(points, times).trajectories[0].times)
+    assert_allclose(steps, steps.mean())
+    assert steps.sum() <= 2000 or len(stops) > others
 
 
 def test_a_stop_that_everyone_makes_is_kept():

@@ -39,7 +39,7 @@ def anonymize(
     """Group the trips so that each group has `k` different people, and average each group.
 
     Each person counts once in an average, however many of its trips are theirs. Nobody's distance,
-    bends, duration or stops count for more than twice those of the group's median person.
+    bends, detours, duration or stops count for more than twice those of the group's median person.
 
     Args:
         measure: Decides which trips are grouped; see `k_gather`, also for `outliers`.

@@ -27,6 +27,12 @@ class Release:
             whichever moved more. In seconds, and None without times.
         left_out: The number of trips that were left out as outliers.
         people_left_out: The number of people who have no trip in any group.
+
+    >>> import waykin as wk
+    >>> roads = [[(0, y), (90, y)] for y in (0, 10, 500, 530, 9000)]
+    >>> trips = wk.Trajectories.from_arrays(roads, persons=["ann", "bo", "cy", "di", "ed"])
+    >>> wk.anonymize(trips, wk.Frechet(), k=2, outliers=1)
+    <Release: 2 groups of 2 people, distortion 10 (at most 15), 1 trip left out>
     """
 
     trajectories: Trajectories
