@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from waykin._extras import require
 from waykin._files import replacing
-from waykin.reading.sql import database, identifier, literal
+from waykin._sql import database, identifier, literal
 
 _FORMATS = {
     ".csv": "FORMAT csv, COMPRESSION none",

@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+import waykin as wk
 from waykin import Trajectories
 
 COORDS = {"a": (0, 0), "b": (1, 0), "c": (2, 5)}
@@ -122,3 +123,22 @@ def test_a_trajectory_selected_twice_is_read_back_twice():
     assert frame["id"].tolist() == ["a", "a", "b", "a", "a"]
     back = Trajectories.from_frame(frame)
     assert (back.ids.tolist(), back.lengths.tolist()) == (["a_0", "b_0", "a_1"], [2, 1, 2])
+    assert back.sources.tolist() == ["a", "b", "a"]
+
+
+@pytest.mark.parametrize("saved", [None, "csv", "parquet"])
+def test_pieces_that_are_read_back_are_still_one_person(tmp_path, saved):
+    days = Trajectories.from_arrays(np.zeros((2, 3, 2)), [[0, 100, 200]] * 2, ids=["ann", "bo"])
+    frame = days.split(gap=10).to_frame()
+    if saved:
+        getattr(frame, f"to_{saved}")(tmp_path / f"pieces.{saved}")
+    back = wk.read(tmp_path) if saved else Trajectories.from_frame(frame)
+    assert back.sources.tolist() == ["ann"] * 3 + ["bo"] * 3
+    with pytest.raises(ValueError, match="2 "):
+        wk.anonymize(back, wk.Frechet(), k=3, ids_are_persons=True)
+
+
+def test_pieces_and_whole_trips_can_share_a_frame():
+    whole = Trajectories.from_arrays(np.zeros((2, 2, 2)), [[0, 100]] * 2, ids=[7, 8])
+    frame = pd.concat([whole[:1].split(gap=10).to_frame(), whole[1:].to_frame()])
+    assert Trajectories.from_frame(frame).sources.tolist() == [7, 7, 8]

@@ -7,8 +7,8 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import waykin as wk
-from waykin.reading import roles
-from waykin.reading.sorting import sort_order
+from waykin.reading.assembly.sorting import sort_order
+from waykin.reading.roles import names
 
 from_frame = wk.Trajectories.from_frame
 
@@ -185,7 +185,7 @@ def test_only_frames_are_accepted():
 
 def test_the_manual_lists_every_usual_name():
     manual = (Path(__file__).parents[2] / "docs/reading.md").read_text(encoding="utf-8")
-    for rank in (*roles.TRIP, *roles.MOVER, *roles.TIME, *roles.LON, *roles.LAT, *roles.PLACE):
+    for rank in (*names.TRIP, *names.MOVER, *names.TIME, *names.LON, *names.LAT, *names.PLACE):
         assert "| " + ", ".join(f"`{name}`" for name in rank.split()) + " |" in manual
 
 

@@ -61,6 +61,7 @@ SAVED = {
     "true minus": CLEAN.replace(",-8", ",\N{MINUS SIGN}8"),
     "hemispheres": re.sub(r"-(8\.\d+)", r"\1°W", CLEAN),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "title that names another encoding": f"charset=windows-1252\n{CLEAN}",
     "utf-16": CLEAN.encode("utf-16"),
     "windows-1252": CLEAN.encode("cp1252"),
 }
@@ -170,6 +171,7 @@ def test_a_late_change_of_spelling_is_not_rounded_or_lost(read):
         (CLEAN.replace(":00,", ":00Z,").replace(":30,", ":30Z,"), {"tz": "Mars"}, "Mars"),
         ("id,x,y,x\na,1,2,3\n", {}, "tie for the x"),
         (b"\0\1\2" * 50, {}, "not text"),
+        (CLEAN, {"encoding": "klingon"}, "unknown encoding: klingon"),
     ],
 )
 def test_bad_files_name_the_cause(read, content, options, message):
@@ -201,7 +203,7 @@ print([wk.read(file)[0].points.tolist() for file in sys.argv[1:]])
 
 
 def test_a_long_zstd_file_that_was_cut_short_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("waykin.reading.layout.HEAD_BYTES", 1000)
+    monkeypatch.setattr("waykin.reading.formats.text.JUDGED_BYTES", 1000)
     file = tmp_path / "cut.csv.zst"
     duckdb.sql("SELECT i AS x, hash(i) AS y FROM range(50000) t(i)").write_csv(str(file))
     assert wk.read(file).lengths.tolist() == [50_000]
@@ -249,10 +251,32 @@ def test_one_axis_settles_the_decimal_mark_of_the_other(read, rows, points):
 
 @pytest.mark.parametrize("title", ["", "Trips\n"])
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
-def test_the_first_accent_may_come_late(read, monkeypatch, title, encoding):
-    monkeypatch.setattr("waykin.reading.layout.HEAD_BYTES", 100)
-    content = title + "id,place\n" + "a,Porto\n" * 50 + "a,Sé\n"
+def test_the_first_accent_may_come_late(read, title, encoding):
+    content = title + "id,place,note\n" + f"a,Porto,{'.' * 1000}\n" * 11_000 + "a,Sé,\n"
     assert read(content.encode(encoding))[0].places[-1] == "Sé"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("limit", range(100, 106))
+def test_a_file_may_be_larger_than_what_is_judged(read, monkeypatch, encoding, limit):
+    monkeypatch.setattr("waykin.reading.formats.text.JUDGED_BYTES", limit)
+    assert list(read(("place\n" + "€é\n" * 50).encode(encoding))[0].places) == ["€é"] * 50
+
+
+def test_an_accent_past_what_is_judged_is_never_garbled(read, monkeypatch):
+    monkeypatch.setattr("waykin.reading.formats.text.JUDGED_BYTES", 100)
+    content = ("id,place,note\n" + f"a,Porto,{'.' * 1000}\n" * 1100 + "a,Sé,\n").encode("cp1252")
+    with pytest.raises(ValueError, match='encoding="cp1252"'):
+        read(content)
+    assert read(content, encoding="cp1252")[0].places[-1] == "Sé"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "place"),
+    [("cp1251", "Тверь"), ("cp1250", "Łódź"), ("shift_jis", "新宿"), ("utf-16-le", "Sé")],
+)
+def test_any_other_encoding_can_be_named(read, encoding, place):
+    assert read(f"id,place\na,{place}\n".encode(encoding), encoding=encoding)[0].places == [place]
 
 
 @pytest.mark.parametrize("blanks", ["", "  \n"])

@@ -19,6 +19,7 @@ def add_to(parser: argparse.ArgumentParser) -> None:
         add(f"--{role}", metavar="COLUMN")
     add("--no-time", dest="time", action="store_const", const=False, help="ignore times")
     add("--columns", metavar="A,B,...", help="the columns of a file with no header")
+    add("--encoding", metavar="NAME", help="of text not in UTF-8, UTF-16 or Windows-1252")
     add("--tz", metavar="ZONE", help="the zone of times written without one, and of the day")
     add("--time-unit", metavar="UNIT", help="of numbers that count from 1970: s, ms, us or ns")
     add("--day-first", action="store_const", const=True, help="02/03 is 2 March")
@@ -40,7 +41,7 @@ def load(files: list[str], options: argparse.Namespace) -> Trajectories:
     """Read `files` and prepare them as the options say."""
     if (options.day_tz or options.day_starts) and options.retime != "day" and not options.every:
         raise ValueError("--day-tz and --day-starts apply only with --retime day or --every")
-    names = *_COLUMNS, "tz", "time_unit", "day_first"
+    names = *_COLUMNS, "tz", "time_unit", "day_first", "encoding"
     columns = options.columns and [name.strip() for name in options.columns.split(",")]
     trips = read(files, columns=columns, **{name: getattr(options, name) for name in names})
     if getattr(options, "queries", None) or getattr(options, "ground", None):

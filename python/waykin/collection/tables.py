@@ -10,14 +10,22 @@ from waykin.collection.display import axis_names
 from waykin.collection.fixes import Clock, Fixes
 from waykin.collection.split import number_pieces
 
+SOURCE = "split_from"
+"""The column of ids from before a split, without which a person's pieces would pass for people."""
+
 
 def to_frame(
-    fixes: Fixes, ids: NDArray[Any], persons: NDArray[Any] | None, zone: tzinfo | None
+    fixes: Fixes,
+    ids: NDArray[Any],
+    persons: NDArray[Any] | None,
+    sources: NDArray[Any],
+    zone: tzinfo | None,
 ) -> Any:
     """A pandas frame with a row per fix, which shares no memory with the collection."""
     pandas = require("pandas", "pandas")
     columns: dict[str, Any] = {"id": fixes.per_fix(ids)}
-    if pandas.Series(ids).duplicated().any():  # Or the copies would be read back as one.
+    has_copies = pandas.Series(ids).duplicated().any()
+    if has_copies:  # Or the copies would be read back as one.
         columns["trajectory"] = fixes.per_fix(number_pieces(ids))
     if fixes.clock is Clock.ZONED:
         columns["time"] = pandas.DatetimeIndex(fixes.times, tz="UTC").tz_convert(zone or "UTC")
@@ -29,4 +37,6 @@ def to_frame(
         columns["place"] = fixes.place_labels[fixes.places]
     if persons is not None:
         columns["person"] = fixes.per_fix(persons)
+    if has_copies or ids.tolist() != sources.tolist():
+        columns[SOURCE] = fixes.per_fix(sources)
     return pandas.DataFrame(columns, copy=True)

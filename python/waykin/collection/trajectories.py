@@ -145,7 +145,7 @@ class Trajectories:
         [2, 1]
         """
         from waykin.reading.frames import read_frame
-        from waykin.reading.table import Options
+        from waykin.reading.options import Options
 
         options = Options(id, time, lon, lat, x, y, place, person, tz, time_unit, day_first)
         return read_frame(frame, options)
@@ -204,7 +204,7 @@ class Trajectories:
            id  time    x    y
         0   0  60.0  3.0  4.0
         """
-        return tables.to_frame(self._fixes, self._ids, self._persons, self._zone)
+        return tables.to_frame(self._fixes, self._ids, self._persons, self._sources, self._zone)
 
     def split(
         self,

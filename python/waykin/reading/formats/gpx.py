@@ -5,12 +5,15 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from waykin.reading.arrays import ArrayTable, objects
-from waykin.reading.paths import blaming, open_bytes, short_names
+from waykin.collection.trajectories import Trajectories
+from waykin.reading.assembly.build import build
+from waykin.reading.formats.paths import blaming, open_bytes, short_names
+from waykin.reading.options import Options
+from waykin.reading.tables.array_table import ArrayTable, objects
 
 
-def gpx_table(files: list[Path]) -> ArrayTable:
-    """A row per point of each track, or of each route in a file that has no tracks."""
+def read_gpx(files: list[Path], options: Options) -> Trajectories:
+    """A trajectory for each track, or for each route in a file that has no tracks."""
     columns: dict[str, list[Any]] = {"track": [], "time": [], "lon": [], "lat": []}
     uses: Counter[str] = Counter()
     for file, short in zip(files, short_names(files), strict=True):
@@ -24,14 +27,14 @@ def gpx_table(files: list[Path]) -> ArrayTable:
                 track = f"{base} ({uses[base]})"
             uses[track] += 1
             columns["track"] += [track] * len(points)
-            columns["time"] += [point.findtext("{*}time") for point in points]
+            columns["time"] += map(_time, points)
             columns["lon"] += [point.get("lon") for point in points]
             columns["lat"] += [point.get("lat") for point in points]
     if not columns["track"]:
         raise ValueError(f"{files[0]} has no track or route with any points")
     if not any(columns["time"]):
         del columns["time"]
-    return ArrayTable({name: objects(cells) for name, cells in columns.items()})
+    return build(ArrayTable({name: objects(cells) for name, cells in columns.items()}), options)
 
 
 def _tracks(file: Path) -> list[tuple[str, list[ElementTree.Element]]]:
@@ -46,3 +49,11 @@ def _tracks(file: Path) -> list[tuple[str, list[ElementTree.Element]]]:
         if tracks:
             return tracks
     return []
+
+
+def _time(point: ElementTree.Element) -> str | None:
+    """``point.findtext("{*}time")``, without the cost of a path for each point."""
+    for child in point:
+        if child.tag == "time" or child.tag.endswith("}time"):
+            return child.text
+    return None

@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waykin.durations import SECONDS_IN
-from waykin.reading.roles import Roles, plain
-from waykin.reading.table import FILE, Options, Table, Times
+from waykin.reading.options import Options
+from waykin.reading.roles.choosing import Roles
+from waykin.reading.roles.names import plain
+from waykin.reading.tables.table import FILE, Table, Times
 
 _SERIAL_YEARS = (32_874, 51_136)  # A spreadsheet's numbers for the days of 1990 to 2039.
 _DATED_HOURS = (1900_01_01_00, 2099_12_31_23)
@@ -49,7 +51,7 @@ def read_axes(table: Table, roles: Roles) -> list[NDArray[np.float64]]:
         raise ValueError(
             f"the column {name!r} seems to hold radians: convert it to degrees, and rename it"
         )
-    axes = [table.numbers(name, degrees=roles.lonlat) for name in roles.position]
+    axes = [table.numbers(name) for name in roles.position]
     for axis, name in enumerate(roles.hemispheres):
         codes, values = table.labels(name)
         negative = [str(value).strip().upper() in ("W", "S") for value in values]

@@ -1,43 +1,16 @@
 """What every source of rows offers, and the columns that it hands over."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import tzinfo
-from typing import Any, Literal, NamedTuple, Protocol
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from waykin.collection.clock import as_times
+from waykin.reading.options import Options
 
 FILE = "<file>"
 """The column in which a table of files says where each row came from."""
-
-Columns = str | Sequence[str] | Literal[False] | None
-"""One column, several that are read together, False for none, or None for the usual one."""
-
-
-@dataclass(frozen=True)
-class Options:
-    """What the caller said about a table."""
-
-    id: Columns = None
-    time: Columns = None
-    lon: str | None = None
-    lat: str | None = None
-    x: str | None = None
-    y: str | None = None
-    place: str | Literal[False] | None = None
-    person: str | Literal[False] | None = None
-    tz: str | tzinfo | None = None
-    time_unit: str | None = None
-    day_first: bool | None = None
-
-    def __post_init__(self) -> None:
-        if self.day_first not in (None, True, False):
-            raise TypeError(f"day_first= is True, False or None, not {self.day_first!r}")
-        # Let a wrong zone or unit fail now, and not after a long read.
-        as_times(np.empty(0), tz=self.tz, time_unit=self.time_unit)
 
 
 class Labels(NamedTuple):
@@ -60,6 +33,21 @@ class Times(NamedTuple):
     """That zone, if it has a name. A bare offset has none, as it does not know the seasons."""
 
 
+class Wanted(NamedTuple):
+    """The columns that will be asked for, by the method that will be called."""
+
+    labels: Sequence[str] = ()
+    numbers: Sequence[str] = ()
+    times: Sequence[str] = ()
+    polylines: Sequence[str] = ()
+    degrees: bool = False
+    """Whether the numbers are longitude and latitude, which have no thousands."""
+
+    def names(self) -> list[str]:
+        """Each column, once for each use."""
+        return [*self.labels, *self.numbers, *self.times, *self.polylines]
+
+
 class Table(Protocol):
     """Named columns of equal length."""
 
@@ -67,15 +55,12 @@ class Table(Protocol):
     instants: list[str]
     """The columns known to hold instants, whatever their names."""
 
-    def load(self, *, labels: Sequence[str], numbers: Sequence[str], times: Sequence[str]) -> None:
-        """Hear which columns will be asked for, so that a file is read only once."""
-
-    def close(self) -> None:
-        """Free whatever `load` holds, before sorting needs the room."""
+    def load(self, wanted: Wanted) -> AbstractContextManager[None]:
+        """Read the columns in one pass, and free them after the block to make room for sorting."""
 
     def labels(self, name: str) -> Labels: ...
 
-    def numbers(self, name: str, *, degrees: bool) -> NDArray[np.float64]: ...
+    def numbers(self, name: str) -> NDArray[np.float64]: ...
 
     def times(self, name: str, date: str | None, options: Options) -> Times:
         """The times in `name`; those that are only a time of day take their day from `date`."""

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waykin.collection.clock import as_times
-from waykin.collection.fixes import LARGEST_COORDINATE, Clock, Fixes
+from waykin.collection.fixes import LARGEST_COORDINATE, Clock, Fixes, offsets_of
 from waykin.collection.trajectories import Trajectories
-from waykin.reading.sorting import sort_order
-from waykin.reading.table import Labels, Options, Times
+from waykin.reading.assembly.sorting import sort_order
+from waykin.reading.options import Options
+from waykin.reading.tables.table import Labels, Times
 
 
 @dataclass
@@ -25,6 +26,7 @@ class Rows:
     times: Times | None
     places: Labels | None
     persons: Labels | None
+    sources: Labels | None
 
 
 def assemble(rows: Rows, options: Options, chosen: Mapping[str, str]) -> Trajectories:
@@ -37,7 +39,8 @@ def assemble(rows: Rows, options: Options, chosen: Mapping[str, str]) -> Traject
     owners, codes = _by_first_row(rows.ids.codes[kept], len(rows.ids.values))
     ids = rows.ids.values[codes]
     persons = rows.persons and _persons(rows.persons, kept, owners, ids, chosen)
-    offsets = np.concatenate([[0], np.cumsum(np.bincount(owners))])
+    sources = rows.sources and _sources(rows.sources, kept, owners, ids)
+    offsets = offsets_of(np.bincount(owners))
     order = sort_order(owners, None if times is None else times[kept])
     del owners
     if not isinstance(kept, slice):
@@ -54,11 +57,13 @@ def assemble(rows: Rows, options: Options, chosen: Mapping[str, str]) -> Traject
     if rows.places is not None:
         places, codes = _by_first_row(rows.places.codes[order], len(rows.places.values))
         labels = rows.places.values[codes]
-    for column in (offsets, points, times, places, labels, ids, persons):
+    for column in (offsets, points, times, places, labels, ids, persons, sources):
         if column is not None:
             column.flags.writeable = False
     fixes = Fixes(offsets, points, rows.lonlat, times, clock, places, labels)
-    return Trajectories(fixes, ids, persons=persons, dropped=dropped, columns=chosen, zone=zone)
+    return Trajectories(
+        fixes, ids, persons=persons, sources=sources, dropped=dropped, columns=chosen, zone=zone
+    )
 
 
 def _by_first_row(codes: NDArray[np.int32], count: int) -> tuple[NDArray[np.int32], NDArray[Any]]:
@@ -162,8 +167,7 @@ def _persons(
 ) -> NDArray[Any] | None:
     """Each trajectory's person, which is None where no row of it names one."""
     codes = persons.codes[kept]
-    of_owner = np.full(len(ids), -1, np.int32)
-    np.maximum.at(of_owner, owners, codes)
+    of_owner = _one_per_owner(codes, owners, len(ids))
     clash = (codes != of_owner[owners]) & (codes >= 0)
     if clash.any():
         row = clash.argmax()
@@ -179,3 +183,24 @@ def _persons(
     if (of_owner < 0).any():
         return np.append(persons.values.astype(object), np.array([None]))[of_owner]
     return persons.values[of_owner]
+
+
+def _sources(
+    sources: Labels, kept: slice | NDArray[Any], owners: NDArray[np.int32], ids: NDArray[Any]
+) -> NDArray[Any]:
+    """Each trajectory's id before a split, which is its own where no row of it names one."""
+    of_owner = _one_per_owner(sources.codes[kept], owners, len(ids))
+    if (named := of_owner >= 0).all():
+        return sources.values[of_owner]
+    mixed = ids.astype(object)
+    mixed[named] = sources.values[of_owner[named]]
+    return mixed
+
+
+def _one_per_owner(
+    codes: NDArray[np.int32], owners: NDArray[np.int32], count: int
+) -> NDArray[np.int32]:
+    """A code from the rows of each owner, or -1 if they are all empty."""
+    of_owner = np.full(count, -1, np.int32)
+    np.maximum.at(of_owner, owners, codes)
+    return of_owner

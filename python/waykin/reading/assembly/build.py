@@ -9,11 +9,13 @@ import numpy as np
 
 from waykin.collection.clock import as_times
 from waykin.collection.trajectories import Trajectories
-from waykin.reading.assemble import Rows, assemble, describe
-from waykin.reading.roles import Roles, choose, plain
-from waykin.reading.shapes import Shapes, padded
-from waykin.reading.table import Labels, Options, Table, Times, as_labels, relabel
-from waykin.reading.units import read_axes, read_times
+from waykin.reading.assembly.rows import Rows, assemble, describe
+from waykin.reading.options import Options
+from waykin.reading.roles.choosing import Roles, choose
+from waykin.reading.roles.names import plain
+from waykin.reading.roles.units import read_axes, read_times
+from waykin.reading.tables.shapes import Shapes, padded
+from waykin.reading.tables.table import Labels, Table, Times, Wanted, as_labels, relabel
 
 PORTO_STEP = 15
 """Seconds between the vertices of a line in the Porto taxi files."""
@@ -21,8 +23,9 @@ PORTO_STEP = 15
 
 def build(table: Table, options: Options, shapes: Shapes | None = None) -> Trajectories:
     """The trajectories in a table, whose positions are `shapes` or else among its columns."""
-    rows, roles = _convert(table, choose(table, options, shapes), options, shapes)
-    table.close()
+    roles = choose(table, options, shapes)
+    with table.load(_wanted(roles)):
+        rows, roles = _convert(table, roles, options, shapes)
     trips = assemble(rows, options, _chosen(roles, shapes))
     if trips.dropped:
         total = sum(trips.dropped.values())
@@ -30,21 +33,31 @@ def build(table: Table, options: Options, shapes: Shapes | None = None) -> Traje
     return trips
 
 
+def _labelled(roles: Roles) -> list[str]:
+    return list(dict.fromkeys(filter(None, [*roles.id, roles.person, roles.place, roles.source])))
+
+
+def _wanted(roles: Roles) -> Wanted:
+    return Wanted(
+        labels=[*_labelled(roles), *roles.hemispheres],
+        numbers=roles.position,
+        times=list(filter(None, [roles.time, roles.date])),
+        polylines=list(filter(None, [roles.polyline])),
+        degrees=roles.lonlat,
+    )
+
+
 def _convert(
     table: Table, roles: Roles, options: Options, shapes: Shapes | None
 ) -> tuple[Rows, Roles]:
     """The columns, and the roles as the values in them settle it."""
-    labelled = list(dict.fromkeys(n for n in (*roles.id, roles.person, roles.place) if n))
-    times = [name for name in (roles.time, roles.date) if name]
-    lines = [roles.polyline] if roles.polyline else []
-    table.load(labels=[*labelled, *lines, *roles.hemispheres], numbers=roles.position, times=times)
-    labels = {name: _as_written(table.labels(name), name) for name in labelled}
+    labels = {name: _as_written(table.labels(name), name) for name in _labelled(roles)}
     axes, when = read_axes(table, roles), read_times(table, roles, options)
     if roles.polyline:
         shapes = _polylines(table, roles.polyline, when, options)
     if shapes is not None:
         axes = list(shapes.vertices.T)
-    count = len(axes[0]) if axes else len(labels[labelled[0]].codes)
+    count = len(axes[0]) if axes else len(next(iter(labels.values())).codes)
 
     if shapes is not None and shapes.rows is not None:
         labels = {name: column.take(shapes.rows) for name, column in labels.items()}
@@ -67,8 +80,10 @@ def _convert(
     else:
         ids = Labels(unnamed, np.arange(unnamed.max(initial=0) + 1))
     lonlat = roles.lonlat if shapes is None else shapes.lonlat
-    place, person = (labels[name] if name else None for name in (roles.place, roles.person))
-    return Rows(ids, axes, lonlat, when, place, person), roles
+    place, person, source = (
+        labels[name] if name else None for name in (roles.place, roles.person, roles.source)
+    )
+    return Rows(ids, axes, lonlat, when, place, person, source), roles
 
 
 def _polylines(table: Table, name: str, starts: Times | None, options: Options) -> Shapes:
@@ -129,13 +144,14 @@ def _chosen(roles: Roles, shapes: Shapes | None) -> dict[str, str]:
         "position": shapes.name if shapes else roles.polyline,
         "place": roles.place,
         "person": roles.person,
+        "source": roles.source,
     }
     return {role: name for role, name in chosen.items() if name}
 
 
 def _warn(message: str) -> None:
     """Warn at the caller's own line, however deep in the package this is."""
-    package = Path(__file__).parents[1]
+    package = Path(__file__).parents[2]
     frame, level = inspect.currentframe(), 1
     while frame is not None and Path(frame.f_code.co_filename).is_relative_to(package):
         frame, level = frame.f_back, level + 1

@@ -6,9 +6,10 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from waykin.reading.numbers import decimal_mark, parse_numbers, quick_numbers, tidy
-from waykin.reading.sql import Database, literal
-from waykin.reading.table import Options, Times
+from waykin._sql import Database, literal
+from waykin.reading.options import Options
+from waykin.reading.tables.numbers import decimal_mark, parse_numbers, quick_numbers, tidy
+from waykin.reading.tables.table import Times
 
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAY = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? "

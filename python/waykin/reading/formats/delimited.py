@@ -1,40 +1,52 @@
 """Delimited text files as a query whose every column is text."""
 
+import codecs
 import csv
-import io
 import itertools
+import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from waykin.reading.layout import GEOLIFE, Layout, Sniffer, decode
-from waykin.reading.paths import blaming, is_packed, open_bytes, short_names
-from waykin.reading.query_table import QueryTable
-from waykin.reading.roles import plain
-from waykin.reading.sql import Database, file_list, literal, text_list
-from waykin.reading.table import FILE, Options
+from waykin._sql import Database, database, file_list, literal, text_list
+from waykin.collection.trajectories import Trajectories
+from waykin.reading.assembly.build import build
+from waykin.reading.formats.layout import GEOLIFE, Layout, Sniffer
+from waykin.reading.formats.paths import blaming, is_packed, short_names
+from waykin.reading.formats.text import open_text
+from waykin.reading.options import Options
+from waykin.reading.roles.names import plain
+from waykin.reading.tables.query_table import QueryTable
+from waykin.reading.tables.table import FILE, Wanted
 
-_ACCENTED_LINES = 10_000
-"""How many settle the encoding of a file whose start is ASCII."""
+_SUMMARY = re.compile(r"((.* |sub)?total[es]?|sum|summe|gesamt|average|mean) ?:?", re.IGNORECASE)
+
+
+def read_text(
+    files: list[Path], options: Options, columns: Sequence[str] | None, encoding: str | None
+) -> Trajectories:
+    """The trajectories in the files. `columns` and `encoding` are as `waykin.read` takes them."""
+    with TemporaryDirectory() as scratch, database() as db:
+        sniffer = Sniffer(db, options, columns, encoding, Path(scratch))
+        trips = build(
+            TextFiles(db, {file: sniffer.layout(file) for file in files}, Path(scratch)), options
+        )
+    # A spreadsheet's row of totals would pass for a trajectory with a fix from each file.
+    for name in trips.ids[trips.lengths <= len(files)].tolist():
+        if _SUMMARY.fullmatch(str(name)):
+            raise ValueError(
+                f"the row with the id {name!r} seems to sum up the others: "
+                "delete it, or give it another id if it is a fix"
+            )
+    return trips
 
 
 class TextFiles(QueryTable):
     """The rows of delimited files, one file after another, with columns matched by name."""
 
-    def __init__(
-        self,
-        db: Database,
-        files: list[Path],
-        options: Options,
-        columns: Sequence[str] | None,
-        scratch: Path,
-    ) -> None:
-        self._scratch = scratch
-        sniffer = Sniffer(db, options, columns, scratch)
-        self._layouts = {}
-        for file in files:
-            with blaming(file):
-                self._layouts[file] = sniffer.layout(file)
+    def __init__(self, db: Database, layouts: dict[Path, Layout], scratch: Path) -> None:
+        self._layouts, self._scratch, files = layouts, scratch, list(layouts)
         self._copies: dict[Path, Path] = {}
         self._key_of: dict[tuple[str, int], str] = {}
         named: dict[str, str] = {}
@@ -48,26 +60,26 @@ class TextFiles(QueryTable):
         super().__init__(db, self._union(careful=False), pairs, typed_by_hand=True)
         self.instants = list(self._layouts[files[0]].instants)
 
-    def load(self, *, labels: Sequence[str], numbers: Sequence[str], times: Sequence[str]) -> None:
+    def _fill(self, wanted: Wanted) -> None:
         import duckdb
 
-        wanted = [name for name in (*labels, *numbers, *times) if self._keys[name][0] == "c"]
+        needed = [name for name in wanted.names() if self._keys[name][0] == "c"]
         for file, layout in self._layouts.items():
             keys = self._keys_in(layout)
-            lacking = [name for name in wanted if self._keys[name] not in keys]
+            lacking = [name for name in needed if self._keys[name] not in keys]
             if keys and lacking:
                 raise ValueError(
                     f"{file} has no column {lacking[0]!r}, which other files have: "
                     "read it by itself, or rename its columns"
                 )
         try:
-            super().load(labels=labels, numbers=numbers, times=times)
+            super()._fill(wanted)
         except duckdb.OutOfMemoryException:
             raise
         except duckdb.Error:
-            # DuckDB refuses mixed line endings, lines of blanks and all but UTF-8, besides faults.
+            # DuckDB refuses mixed line endings and lines of blanks, besides faults.
             self._query = self._union(careful=True)
-            super().load(labels=labels, numbers=numbers, times=times)
+            super()._fill(wanted)
 
     def _keys_in(self, layout: Layout) -> list[str]:
         """A safe SQL name for each column, the same in every file however it is capitalised."""
@@ -105,7 +117,7 @@ class TextFiles(QueryTable):
         """DuckDB's options for a file, after making it a plain copy if it needs one."""
         layout = self._layouts[file]
         is_plain = (
-            layout.encoding in ("ascii", "utf_8")
+            codecs.lookup(layout.encoding).name == "utf-8"
             and layout.separator != " "
             and (layout.first_row <= 1 or layout.names == GEOLIFE)
             # DuckDB could unpack zstd too, but does not notice when it is cut short.
@@ -119,34 +131,19 @@ class TextFiles(QueryTable):
 
 
 def _copy_plainly(file: Path, layout: Layout, copy: Path, *, careful: bool) -> None:
-    """Write the data as UTF-8 with one kind of line ending, and if `careful`, check each row.
-
-    A quick copy passes on any bytes that it cannot decode, for DuckDB to refuse.
-    """
-    encoding = layout.encoding
-    if careful and encoding == "ascii":
-        with open_bytes(file) as stream:
-            accented = itertools.filterfalse(bytes.isascii, stream)
-            encoding, _ = decode(b"".join(itertools.islice(accented, _ACCENTED_LINES)))
-    encoding = "utf_8_sig" if encoding in ("ascii", "utf_8") else encoding
-    errors = "strict" if careful else "surrogateescape"
+    """Write the data as UTF-8 with one kind of line ending, and if `careful`, check each row."""
     with (
-        io.TextIOWrapper(open_bytes(file), encoding, errors) as lines,
-        copy.open("w", encoding="utf-8", errors=errors, newline="") as out,
+        open_text(file, layout.encoding) as lines,
+        copy.open("w", encoding="utf-8", newline="") as out,
     ):
-        try:
-            out.writelines("-\n" for _ in itertools.islice(lines, layout.first_row))
-            if careful or layout.separator == " ":
-                separator = layout.separator.replace(" ", "\t")
-                csv.writer(out, delimiter=separator, lineterminator="\n").writerows(
-                    _rows(lines, layout)
-                )
-            else:
-                shutil.copyfileobj(lines, out)
-        except UnicodeError as error:
-            raise ValueError(
-                "it does not keep to the encoding that it starts in: save it as UTF-8"
-            ) from error
+        out.writelines("-\n" for _ in itertools.islice(lines, layout.first_row))
+        if careful or layout.separator == " ":
+            separator = layout.separator.replace(" ", "\t")
+            csv.writer(out, delimiter=separator, lineterminator="\n").writerows(
+                _rows(lines, layout)
+            )
+        else:
+            shutil.copyfileobj(lines, out)
 
 
 def _rows(lines: Iterable[str], layout: Layout) -> Iterator[list[str]]:

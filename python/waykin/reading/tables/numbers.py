@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from waykin.reading.sql import Database, literal
-from waykin.reading.table import as_floats
+from waykin._sql import Database, literal
+from waykin.reading.tables.table import as_floats
 
 _POINT = r"[+-]?(\d+|\d{1,3}(,\d{3})+)?(\.\d*)?(e[+-]?\d+)?"
 _COMMA = r"[+-]?(\d+|\d{1,3}(\.\d{3})+)?(,\d*)?(e[+-]?\d+)?"
@@ -31,6 +31,11 @@ def tidy(text: str) -> str:
 def quick_numbers(text: str) -> list[str]:
     """SQL for the commonest spellings, each of which is null for any other."""
     return [f"CASE WHEN NOT contains({text}, '_') THEN TRY_CAST({text} AS DOUBLE) END"]
+
+
+def quick_degrees(text: str) -> list[str]:
+    """`quick_numbers` for degrees, in which a comma can only be a decimal mark."""
+    return [*quick_numbers(text), *quick_numbers(_pointed(text))]
 
 
 def decimal_mark(db: Database, cells: str) -> str | None:

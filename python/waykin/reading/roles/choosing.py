@@ -1,32 +1,14 @@
 """Choosing which column holds the id, the time, the position, the place and the person."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from waykin.reading.shapes import Shapes
-from waykin.reading.table import FILE, Columns, Options, Table
-
-# Each role has ranks of names, best first. Two columns in the best rank present are a tie.
-TRIP = (
-    "trip_id trajectory_id traj_id tid track_id journey_id ride_id flight_id "
-    "voyage_id storm_id trip trajectory traj track",
-)
-MOVER = (
-    "person person_id",
-    "user_id uid user mmsi taxi_id vehicle_id vehicle driver_id individual-local-identifier "
-    "individual_id individual animal_id vessel_id ship_id bus_id car_id agent_id icao24",
-    "device_id tag-local-identifier tag_id",
-)
-TIME = (
-    "timestamp datetime base_date_time tracked_at iso_time",
-    "time",
-    "started_at recorded_at ts t epoch unix_time utc",
-    "date",
-)
-LON = ("lon lng long longitude location-long",)
-LAT = ("lat latitude location-lat",)
-PLACE = ("place place_id", "location_id venue_id poi_id cell_id tower_id checkpoint")
+from waykin.collection.tables import SOURCE
+from waykin.reading.options import Columns, Options
+from waykin.reading.roles.names import LAT, LON, MOVER, PLACE, TIME, TRIP, keys_of, plain
+from waykin.reading.tables.shapes import Shapes
+from waykin.reading.tables.table import FILE, Table
 
 _PORTO = {"tripid", "taxiid", "timestamp", "polyline"}
 _TIMELIKE = re.compile("time|date|^(year|hour)$")
@@ -34,7 +16,6 @@ _MEASUREMENT = re.compile(
     "(x|y|z|ele|elevation|alt|altitude|height|depth|speed|velocity|sog|cog|course|heading|bearing"
     "|accuracy|[hvp]dop|sat|satellites|distance|seq|ew|ns|index|unnamed0|date|time|geometry)?"
 )
-_UNIT = re.compile(r"\s*[(\[].*[)\]]\s*$")
 
 
 @dataclass(frozen=True)
@@ -50,6 +31,8 @@ class Roles:
     hemispheres: tuple[str, ...]
     polyline: str | None
     place: str | None
+    source: str | None
+    """The ids from before a split."""
 
 
 def choose(table: Table, options: Options, shapes: Shapes | None) -> Roles:
@@ -92,7 +75,8 @@ def choose(table: Table, options: Options, shapes: Shapes | None) -> Roles:
         if options.id is None:
             _check_one_trajectory(names, {time, date, place, *position})
         ids = (FILE,) if FILE in table.names else ()
-    return Roles(ids, person, time, date, position, lonlat, hemispheres, polyline, place)
+    source = next((name for name in names if plain(name) == plain(SOURCE)), None)
+    return Roles(ids, person, time, date, position, lonlat, hemispheres, polyline, place, source)
 
 
 def _check_one_trajectory(names: Sequence[str], used: set[str | None]) -> None:
@@ -103,37 +87,6 @@ def _check_one_trajectory(names: Sequence[str], used: set[str | None]) -> None:
             f"none of the columns {_listed(others)} has a usual name for an id: name it with "
             "id=, or pass id=False if the rows are all one trajectory"
         )
-
-
-def header_score(cells: Sequence[str], options: Options) -> int:
-    """How many of these cells are names that were given, or are usual, for some role."""
-    given = (
-        options.id,
-        options.time,
-        options.lon,
-        options.lat,
-        options.x,
-        options.y,
-        options.place,
-    )
-    wanted = _USUAL | {plain(name) for name in given if isinstance(name, str)}
-    return len(wanted & {plain(cell) for cell in cells if len(cell) < 200})
-
-
-def has_degrees(names: Sequence[str]) -> bool:
-    """Whether there are columns with the usual names of longitude and latitude."""
-    keys = set(map(plain, names))
-    return bool(keys & _keys(LON) and keys & _keys(LAT))
-
-
-def names_position(options: Options) -> bool:
-    """Whether the caller said which columns hold the position."""
-    return any(name is not None for name in (options.lon, options.lat, options.x, options.y))
-
-
-def plain(name: str) -> str:
-    """A name without its case, spaces, punctuation or bracketed unit."""
-    return re.sub(r"[\W_]", "", _UNIT.sub("", name)).casefold()
 
 
 def _position(names: Sequence[str], options: Options) -> tuple[tuple[str, ...], bool]:
@@ -219,8 +172,7 @@ def _named(names: Sequence[str], role: str, given: object) -> str:
 
 def _usual(names: Sequence[str], role: str, ranks: Sequence[str]) -> str | None:
     for rank in ranks:
-        keys = _keys([rank])
-        found = [name for name in names if plain(name) in keys]
+        found = [name for name in names if plain(name) in keys_of(rank)]
         if len(found) > 1:
             raise ValueError(
                 f"the columns {_listed(found)} tie for the {role}: choose one with {role}="
@@ -230,13 +182,6 @@ def _usual(names: Sequence[str], role: str, ranks: Sequence[str]) -> str | None:
     return None
 
 
-def _keys(ranks: Iterable[str]) -> set[str]:
-    return {plain(name) for rank in ranks for name in rank.split()}
-
-
 def _listed(names: Sequence[str]) -> str:
     shown = ", ".join(repr(name[:60]) for name in names[:40])
     return shown + (f" and {len(names) - 40} more" if len(names) > 40 else "")
-
-
-_USUAL = _keys([*TRIP, *MOVER, *TIME, *LON, *LAT, *PLACE, "id x y polyline"])

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waykin._extras import require
-from waykin.reading.table import Times
+from waykin.reading.tables.table import Times
 
 
 class Shapes(NamedTuple):

@@ -1,28 +1,26 @@
-"""Finding how a text file is laid out: its encoding, its header and its separator."""
+"""Finding how a text file is laid out: its header and its separator."""
 
 import csv
-import io
-import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from waykin.reading.paths import open_bytes
-from waykin.reading.roles import has_degrees, header_score, plain
-from waykin.reading.sql import Database, literal, text_list
-from waykin.reading.table import Options
-
-HEAD_BYTES = 1 << 22
-"""The start of a file from which its encoding is judged."""
+from waykin._sql import Database, literal, text_list
+from waykin.reading.formats.paths import blaming
+from waykin.reading.formats.text import encoding_of, open_text
+from waykin.reading.options import Options
+from waykin.reading.roles.names import has_degrees, header_score, plain
 
 HEAD_LINES = 200
 """The start of a file in which the header must lie."""
 
+_HEAD_LETTERS = 1 << 20
+
 GEOLIFE = ("lat", "lon", "", "altitude", "", "date", "time")
 _GEOLIFE_PREAMBLE = 6
 _SEPARATOR = re.compile(r"[,;\t|]")
-_STARTS_AS_NUMBER = re.compile(r"""[ "]*[-+]?\.?\d""")
+_NUMBER_CELL = re.compile(r""",[ "]*[-+]?\.?\d""")
 _INSTANT = re.compile(r"\d+[-/.]\w+[-/.]\d+[ T]\d+:\d\d")
 
 
@@ -31,7 +29,6 @@ class Layout:
     """How a text file is laid out."""
 
     encoding: str
-    """That of its start. "ascii" leaves the question open."""
     first_row: int
     """How many lines come before the data."""
     separator: str
@@ -45,15 +42,25 @@ class Sniffer:
     """Finds the layouts of files that are read together."""
 
     def __init__(
-        self, db: Database, options: Options, columns: Sequence[str] | None, scratch: Path
+        self,
+        db: Database,
+        options: Options,
+        columns: Sequence[str] | None,
+        encoding: str | None,
+        scratch: Path,
     ) -> None:
         self._db, self._options, self._columns, self._scratch = db, options, columns, scratch
+        self._encoding = encoding
         self._separators: dict[str, str] = {}
 
     def layout(self, file: Path) -> Layout:
         """The file's layout, which has no names if the file is empty."""
+        with blaming(file):
+            encoding = self._encoding or encoding_of(file)
+            return self._layout(file, encoding, _head(file, encoding))
+
+    def _layout(self, file: Path, encoding: str, lines: list[str]) -> Layout:
         options, columns = self._options, self._columns
-        encoding, lines = _head(file)
         if file.name.lower().endswith((".plt", ".plt.gz")) and columns is None:
             return Layout(encoding, _GEOLIFE_PREAMBLE, ",", GEOLIFE, ())
         start = (
@@ -92,28 +99,13 @@ class Sniffer:
         return self._separators[marks]
 
 
-def decode(sample: bytes) -> tuple[str, str]:
-    """The encoding of some bytes, and their text."""
-    import charset_normalizer
-
-    # Ids and numbers are no language, so letter statistics would only mislead: sample none.
-    best = charset_normalizer.from_bytes(
-        sample, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1
-    ).best()
-    if best is None or "\0" in str(best)[:100]:
-        raise ValueError("it is not text in UTF-8, UTF-16 or Windows-1252: save it as UTF-8")
-    return best.encoding, str(best)
-
-
-def _head(file: Path) -> tuple[str, list[str]]:
-    """The file's encoding and its first lines."""
-    with open_bytes(file) as stream:
-        head = stream.read(HEAD_BYTES)
-    if len(head) == HEAD_BYTES and (end := head.rfind(b"\n")) > 0:
-        head = head[: end + end % 2]  # Between characters, in UTF-16 too.
-    encoding, text = decode(head)
-    lines = itertools.islice(io.StringIO(text[: 1 << 20], newline=None), HEAD_LINES)
-    return encoding, [line.rstrip("\n") for line in lines]
+def _head(file: Path, encoding: str) -> list[str]:
+    """The file's first lines."""
+    with open_text(file, encoding) as lines:
+        head = lines.read(_HEAD_LETTERS).removeprefix("\N{BYTE ORDER MARK}")
+    if "\0" in head[:100]:
+        raise ValueError('it is not text, or is in UTF-16 with no mark: pass encoding="utf-16-le"')
+    return head.split("\n", HEAD_LINES)[:HEAD_LINES]
 
 
 def _header_line(lines: list[str], options: Options) -> int:
@@ -152,7 +144,8 @@ def _cells(line: str) -> list[str]:
 
 
 def _numbers_in(line: str) -> int:
-    return sum(_STARTS_AS_NUMBER.match(cell) is not None for cell in _cells(line[:2000]))
+    """How many cells start as a number does."""
+    return len(_NUMBER_CELL.findall("," + ",".join(_cells(line[:2000]))))
 
 
 def _split(line: str, separator: str) -> list[str]:

@@ -2,17 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from waykin.reading.dates import may_be_dates, parse_times, quick_times, with_date
-from waykin.reading.numbers import decimal_mark, has_value, parse_numbers, quick_numbers
-from waykin.reading.sql import Database, identifier
-from waykin.reading.table import Labels, Options, Times, as_floats, as_labels, relabel
+from waykin._sql import Database, identifier
+from waykin.reading.options import Options
+from waykin.reading.tables.dates import may_be_dates, parse_times, quick_times, with_date
+from waykin.reading.tables.numbers import (
+    decimal_mark,
+    has_value,
+    parse_numbers,
+    quick_degrees,
+    quick_numbers,
+)
+from waykin.reading.tables.table import Labels, Times, Wanted, as_floats, as_labels, relabel
 
 _NUMERIC = re.compile(r"U?(TINY|SMALL|BIG)?INT(EGER)?|FLOAT|DOUBLE")
 _INSTANT = re.compile(r"DATE|TIMESTAMP\w*( WITH TIME ZONE)?")
@@ -48,45 +56,14 @@ class QueryTable:
         ]
         self._types: Mapping[str, str] = {}
         self._uses: Counter[str] = Counter()
-        self._axes: Sequence[str] = ()
+        self._wanted = Wanted()
 
-    def load(self, *, labels: Sequence[str], numbers: Sequence[str], times: Sequence[str]) -> None:
-        import duckdb
-
-        names = list(dict.fromkeys([*labels, *numbers, *times]))
-        cells = {name: self._cell(name) for name in names}
-        quick: dict[str, list[str]] = {name: [] for name in names}
-        for name in names:
-            if self._source_types[self._keys[name]] == "VARCHAR" and name not in labels:
-                if name in numbers and name not in times:
-                    quick[name] = quick_numbers(cells[name])
-                elif list(times) == [name]:
-                    quick[name] = quick_times(cells[name])
-        where = f"WHERE {_any_filled(list(cells.values()))}" if self._typed_by_hand else ""
-        while True:
-            selected = ", ".join(
-                f"{_or_stop(quick[name], cells[name], k)} AS {identifier(self._keys[name])}"
-                for k, name in enumerate(names)
-            )
-            try:
-                self._db.run(
-                    f"CREATE OR REPLACE TABLE loaded AS SELECT {selected} "
-                    f"FROM ({self._query}) {where}"
-                )
-                break
-            except duckdb.InvalidInputException as error:
-                stopped = re.fullmatch(rf"[\w ]+: {_OTHER_SPELLING}(\d+)", str(error))
-                if not stopped:
-                    raise
-                name = names[int(stopped[1])]
-                quick[name].pop(0)
-                if name in numbers:  # Beside 2,5 a plain-looking 1.234 is over a thousand.
-                    quick.update((axis, []) for axis in numbers)
-        self._axes = numbers
+    @contextmanager
+    def load(self, wanted: Wanted) -> Iterator[None]:
+        self._fill(wanted)
+        self._wanted, self._uses = wanted, Counter(wanted.names())
         self._types = self._describe("FROM loaded")
-        self._uses = Counter([*labels, *numbers, *times])
-
-    def close(self) -> None:
+        yield
         self._db.connection.close()
 
     def labels(self, name: str) -> Labels:
@@ -117,11 +94,12 @@ class QueryTable:
         )
         return relabel(codes, values)
 
-    def numbers(self, name: str, *, degrees: bool) -> NDArray[np.float64]:
+    def numbers(self, name: str) -> NDArray[np.float64]:
         column, kind = self._loaded(name)
         if _NUMERIC.fullmatch(kind) or kind.startswith("DECIMAL"):
             numbers = as_floats(self._fetch(column))
         else:
+            degrees = self._wanted.degrees
             mark = None if degrees else self._decimal_marks.get(name)
             numbers = parse_numbers(self._db, _cells(column), name, degrees=degrees, mark=mark)
         self._release(name)
@@ -155,12 +133,48 @@ class QueryTable:
         axes = self._db.arrays("SELECT v[1], v[2] FROM (SELECT unnest(line) AS v FROM lines)")
         return np.column_stack([as_floats(axis) for axis in axes]), counts
 
+    def _fill(self, wanted: Wanted) -> None:
+        """Make the table `loaded`, trying each column's quick spellings in turn."""
+        import duckdb
+
+        names = list(dict.fromkeys(wanted.names()))
+        cells = {name: self._cell(name) for name in names}
+        quick = {name: self._quick_spellings(name, wanted) for name in names}
+        where = f"WHERE {_any_filled(list(cells.values()))}" if self._typed_by_hand else ""
+        while True:
+            selected = ", ".join(
+                f"{_or_stop(quick[name], cells[name], k)} AS {identifier(self._keys[name])}"
+                for k, name in enumerate(names)
+            )
+            try:
+                self._db.run(
+                    f"CREATE OR REPLACE TABLE loaded AS SELECT {selected} "
+                    f"FROM ({self._query}) {where}"
+                )
+                return
+            except duckdb.InvalidInputException as error:
+                stopped = re.fullmatch(rf"[\w ]+: {_OTHER_SPELLING}(\d+)", str(error))
+                if not stopped:
+                    raise
+                name = names[int(stopped[1])]
+                quick[name].pop(0)
+                if name in wanted.numbers and not wanted.degrees:
+                    # Beside 2,5 a plain-looking 1.234 is over a thousand.
+                    quick.update((axis, []) for axis in wanted.numbers)
+
+    def _quick_spellings(self, name: str, wanted: Wanted) -> list[str]:
+        if self._source_types[self._keys[name]] != "VARCHAR" or wanted.names().count(name) > 1:
+            return []
+        if name in wanted.numbers:
+            return (quick_degrees if wanted.degrees else quick_numbers)(self._cell(name))
+        return quick_times(self._cell(name)) if list(wanted.times) == [name] else []
+
     @cached_property
     def _decimal_marks(self) -> dict[str, str | None]:
         """That of each axis held as text: its own, or else the one that the others agree on."""
         own = {
             name: decimal_mark(self._db, _cells(self._cell(name)))
-            for name in self._axes
+            for name in self._wanted.numbers
             if self._loaded(name)[1] == "VARCHAR"
         }
         settled = set(filter(None, own.values()))

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from waykin.collection.clock import as_times
-from waykin.reading.roles import has_degrees, names_position, plain
-from waykin.reading.shapes import Shapes, from_geoseries
-from waykin.reading.table import Options
+from waykin.reading.options import Options
+from waykin.reading.roles.names import has_degrees, plain
+from waykin.reading.tables.shapes import Shapes, from_geoseries
 
 
 def unwrap(source: Any, options: Options) -> tuple[Any, Options, Shapes | None]:
@@ -22,7 +22,7 @@ def unwrap(source: Any, options: Options) -> tuple[Any, Options, Shapes | None]:
         return source, options, None
 
     shapes = None
-    if _is(source, "geopandas", "GeoDataFrame") and not names_position(options):
+    if _is(source, "geopandas", "GeoDataFrame") and not options.names_position:
         shapes = _shapes(source)
     frame = sys.modules["pandas"].DataFrame(source)
     if shapes is not None:

@@ -9,16 +9,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from waykin.reading.arrays import ArrayTable, objects
-from waykin.reading.paths import blaming, open_bytes, short_names
-from waykin.reading.shapes import Shapes, check_kinds, padded, to_lonlat
-from waykin.reading.table import FILE, Options, Times
+from waykin.collection.trajectories import Trajectories
+from waykin.reading.assembly.build import build
+from waykin.reading.formats.paths import blaming, open_bytes, short_names
+from waykin.reading.options import Options
+from waykin.reading.tables.array_table import ArrayTable, objects
+from waykin.reading.tables.shapes import Shapes, check_kinds, padded, to_lonlat
+from waykin.reading.tables.table import FILE, Times, Wanted
 
 _VERTEX_TIMES = ("coordTimes", "times", "timestamps", "time")
 _DEGREES = ("CRS84", ":4326")
 
 
-@dataclass
+@dataclass(slots=True)
 class _Feature:
     kind: str | None
     vertices: list[list[float]]
@@ -26,7 +29,13 @@ class _Feature:
     properties: dict[str, Any]
 
 
-def geojson_table(files: list[Path], options: Options) -> tuple[ArrayTable, Shapes]:
+def read_geojson(files: list[Path], options: Options) -> Trajectories:
+    """The trajectories in the features of the files."""
+    table, shapes = _table(files, options)
+    return build(table, options, None if options.names_position else shapes)
+
+
+def _table(files: list[Path], options: Options) -> tuple[ArrayTable, Shapes]:
     """A row per feature, and the features' vertices in longitude and latitude."""
     features, parts = [], []
     for file, short in zip(files, short_names(files), strict=True):
@@ -88,4 +97,6 @@ def _vertex_times(features: list[_Feature], options: Options) -> Times | None:
     if options.time is False or not any(feature.times for feature in features):
         return None
     times = [t for f in features for t in f.times or [None] * max(len(f.vertices), 1)]
-    return ArrayTable({"times": objects(times)}).times("times", None, options)
+    table = ArrayTable({"times": objects(times)})
+    with table.load(Wanted(times=table.names)):
+        return table.times("times", None, options)

@@ -1,0 +1,31 @@
+"""Parquet files."""
+
+from pathlib import Path
+
+from waykin._sql import Database, database, file_list, identifier, text_list
+from waykin.collection.trajectories import Trajectories
+from waykin.reading.assembly.build import build
+from waykin.reading.formats.gis import read_gis
+from waykin.reading.formats.paths import blaming, short_names
+from waykin.reading.options import Options
+from waykin.reading.tables.query_table import QueryTable
+from waykin.reading.tables.table import FILE
+
+
+def read_parquet(files: list[Path], options: Options) -> Trajectories:
+    """The trajectories in the files, whose columns are matched by name."""
+    with database() as db:
+        if _is_geoparquet(db, files[0]) and not options.names_position:
+            return read_gis(files, options, "read_parquet")
+        # Folders such as id=7 are a column when a data set is read, but not above one lone file.
+        query = (
+            f"SELECT *, {text_list(short_names(files))}[1 + file_index::INT] AS {identifier(FILE)} "
+            f"FROM read_parquet({file_list(files)}, union_by_name = true, "
+            f"{'hive_types_autocast' if len(files) > 1 else 'hive_partitioning'} = false)"
+        )
+        return build(QueryTable(db, query), options)
+
+
+def _is_geoparquet(db: Database, file: Path) -> bool:
+    with blaming(file):
+        return bool(db.row(f"FROM parquet_kv_metadata({file_list([file])}) WHERE key = 'geo'"))

@@ -1,0 +1,1 @@
+"""Columns in memory or in DuckDB behind one interface, and the reading of their text."""

@@ -1,0 +1,91 @@
+"""A table whose columns are in memory."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from waykin._sql import Database, database
+from waykin.reading.options import Options
+from waykin.reading.tables.dates import may_be_dates
+from waykin.reading.tables.query_table import QueryTable
+from waykin.reading.tables.table import Labels, Times, Wanted, as_floats, as_labels
+
+
+class ArrayTable:
+    """Arrays of any values, masked where they are empty. Their text is read as a file's is."""
+
+    _texts: QueryTable
+
+    def __init__(self, columns: Mapping[str, NDArray[Any]]) -> None:
+        self._columns = columns
+        self.names = list(columns)
+        self.instants: list[str] = []
+
+    @contextmanager
+    def load(self, wanted: Wanted) -> Iterator[None]:
+        has_text_times = wanted.times and _is_spelled_time(self._columns[wanted.times[0]])
+        spelled = wanted._replace(
+            labels=(),
+            numbers=[name for name in wanted.numbers if not _is_numeric(self._columns[name])],
+            times=wanted.times if has_text_times else (),
+        )
+        if not spelled.names():
+            yield
+            return
+        with database() as db:
+            self._texts = _as_text(db, {name: self._columns[name] for name in spelled.names()})
+            with self._texts.load(spelled):
+                yield
+
+    def labels(self, name: str) -> Labels:
+        return column_labels(self._columns[name], name)
+
+    def numbers(self, name: str) -> NDArray[np.float64]:
+        column = self._columns[name]
+        return as_floats(column) if _is_numeric(column) else self._texts.numbers(name)
+
+    def times(self, name: str, date: str | None, options: Options) -> Times:
+        column = self._columns[name]
+        if _is_spelled_time(column):
+            return self._texts.times(name, date, options)
+        if _is_numeric(column):
+            return Times(as_floats(column) if np.ma.is_masked(column) else np.asarray(column))
+        return Times(np.ma.filled(column, column.dtype.type("NaT", "us")))
+
+    def polylines(self, name: str) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+        return self._texts.polylines(name)
+
+
+def column_labels(column: NDArray[Any], name: str) -> Labels:
+    """`as_labels`, with an error that names the column."""
+    try:
+        return as_labels(column)
+    except TypeError as error:
+        raise TypeError(f"the column {name!r} must hold text or numbers: {error}") from None
+
+
+def objects(items: Sequence[Any]) -> NDArray[Any]:
+    """A flat array of the items as they are, even if they are lists."""
+    return np.fromiter(items, object, len(items))
+
+
+def _is_numeric(column: NDArray[Any]) -> bool:
+    return column.dtype.kind in "iuf"
+
+
+def _is_spelled_time(column: NDArray[Any]) -> bool:
+    return may_be_dates(column) if _is_numeric(column) else column.dtype.kind not in "mM"
+
+
+def _as_text(db: Database, columns: Mapping[str, NDArray[Any]]) -> QueryTable:
+    texts: dict[str, NDArray[Any]] = {}
+    for column in columns.values():
+        text = np.fromiter(map(str, np.ma.getdata(column)), object, len(column))
+        text[np.ma.getmaskarray(column)] = ""
+        texts[f"c{len(texts)}"] = text
+    db.connection.register("arrays", texts)
+    selected = ", ".join(f"CAST({key} AS VARCHAR) AS {key}" for key in texts)
+    return QueryTable(db, f"SELECT {selected} FROM arrays", list(zip(columns, texts, strict=True)))
