@@ -56,6 +56,14 @@ def test_random_instants_in_random_zones(form):
     assert times(texts) == instants
 
 
+@pytest.mark.parametrize("form", ["%d/%m/%Y %H:%M:%S", "%m.%d.%Y %H:%M:%S", "%Y/%m/%d %H:%M:%S"])
+def test_dates_that_are_read_apart_from_their_times(form):
+    instants = np.random.default_rng(0).integers(-(10**9), 2 * 10**9, 500).astype("M8[s]").tolist()
+    texts = [f"{instant:{form}}".replace(" 0", " ") for instant in instants]
+    with pytest.warns(UserWarning, match="no time: 1"):
+        assert times([None, *texts]) == instants
+
+
 def test_tz_applies_only_to_times_without_a_zone():
     texts = ["2024-07-01 12:00:00Z", "2024-07-01 12:00:00", "2024-07-01 12:00:00-01:00"]
     assert [time.hour for time in times(texts, tz="Europe/Berlin")] == [12, 10, 13]

@@ -249,6 +249,20 @@ def test_one_axis_settles_the_decimal_mark_of_the_other(read, rows, points):
     assert read(f"x;y\n{rows}\n")[0].points.tolist() == points
 
 
+@pytest.mark.parametrize("axes", ["x;y", "lon;lat"])
+@pytest.mark.parametrize(
+    ("rows", "times"),
+    [
+        ("0;1;2\n1.500;1;2,5", [0, 1500]),
+        ("0;1;2\n1,500;1;2,5", [0, 1.5]),
+        ("0.25;1;2\n1.500;1;2,5", [0.25, 1.5]),
+        ("0;1;2\n1.500;1;2.5", [0, 1.5]),
+    ],
+)
+def test_the_axes_settle_the_decimal_mark_of_seconds(read, axes, rows, times):
+    assert read(f"t;{axes}\n{rows}\n")[0].times.tolist() == times
+
+
 @pytest.mark.parametrize("title", ["", "Trips\n"])
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
 def test_the_first_accent_may_come_late(read, title, encoding):

@@ -1,6 +1,7 @@
 """One function per command. Each returns the line to print, and its docstring is its help."""
 
 import json
+import os
 from argparse import Namespace
 from contextlib import ExitStack
 from pathlib import Path
@@ -127,6 +128,8 @@ def _write_matrix(matrix: NDArray[Any], path: Path, ids: dict[Path, wk.Trajector
             # numpy.save can report success when the disk fills during its last write.
             npy.write_array_header_1_0(file, npy.header_data_from_array_1_0(matrix))
             file.write(matrix.reshape(-1).data)
+            file.flush()
+            os.fsync(file.fileno())  # A full disk may show only now.
         for beside, trips in ids.items():
             write_table({"id": trips.ids}, drafts.enter_context(replacing(beside)))
     return (

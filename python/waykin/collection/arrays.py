@@ -1,8 +1,9 @@
 """Checking users' arrays and lists, and copying them into columns."""
 
+from collections import defaultdict
 from dataclasses import replace
 from datetime import tzinfo
-from itertools import chain
+from itertools import chain, count
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -16,6 +17,8 @@ from waykin.collection.sphere import Floats, on_globe
 
 Ids = NDArray[Any]
 
+_PLAIN = list, tuple, str
+
 
 def list_trajectories(points: Any) -> Any:
     """`points` as something with a length and an array for each trajectory."""
@@ -24,15 +27,22 @@ def list_trajectories(points: Any) -> Any:
     return as_list(points, "points", "arrays of shape (n, 2)")
 
 
+def list_sequences(sequences: Any) -> list[Any]:
+    """`sequences` as a list with the places of each trajectory."""
+    if isinstance(sequences, np.ndarray) and sequences.ndim == 2 and sequences.dtype.kind in "iuU":
+        return list(sequences.tolist())
+    return as_list(sequences, "sequences", "lists of places")
+
+
 def from_points(trajectories: Any, ids: Ids, lonlat: bool) -> Fixes:
     """Fixes from the result of `list_trajectories`."""
     if len(trajectories) == 0:
         return Fixes(np.zeros(1, np.int64), np.empty((0, 2)), lonlat)
     if isinstance(trajectories, np.ndarray):
-        count, length, axes = trajectories.shape
+        _, length, axes = trajectories.shape
         _check_shape(trajectories[0], ids, 0, axes)
         points = np.array(_as_floats(trajectories, ids, 0), order="C").reshape(-1, axes)
-        lengths = np.full(count, length)
+        lengths = np.full(len(trajectories), length)
     else:
         arrays = [_as_floats(values, ids, k) for k, values in enumerate(trajectories)]
         axes = arrays[0].shape[-1] if arrays[0].ndim else 0
@@ -49,8 +59,8 @@ def from_points(trajectories: Any, ids: Ids, lonlat: bool) -> Fixes:
 def from_labels(sequences: list[Any], coords: Any, ids: Ids, lonlat: bool) -> Fixes:
     """Fixes from lists of places, with their positions if there are `coords`."""
     lists = [
-        list(places)
-        if isinstance(places, str)
+        places
+        if isinstance(places, _PLAIN)
         else as_list(places, f"{_name(ids, k)} of sequences", "places")
         for k, places in enumerate(sequences)
     ]
@@ -59,15 +69,15 @@ def from_labels(sequences: list[Any], coords: Any, ids: Ids, lonlat: bool) -> Fi
         raise ValueError(f"{_name(ids, int(lengths.argmin()))} is empty: leave it out")
     fixes = Fixes(offsets_of(lengths))
     visits = list(chain.from_iterable(lists))
+    codes: defaultdict[Any, int] = defaultdict(count().__next__)
     try:
-        codes = {label: code for code, label in enumerate(dict.fromkeys(visits))}
+        places = np.fromiter(map(codes.__getitem__, visits), np.int32, len(visits))
     except TypeError:
         row = next(row for row, label in enumerate(visits) if not _is_hashable(label))
         raise TypeError(
             f"{_locate(fixes, ids, row)} is {visits[row]!r}, which cannot name a place: "
             "use a number, text or a tuple"
         ) from None
-    places = np.fromiter(map(codes.__getitem__, visits), np.int32, len(visits))
     labels = list(codes)
     fixes = replace(fixes, places=places, place_labels=as_column(labels))
 
@@ -110,6 +120,9 @@ def _named_zone(times: NDArray[Any]) -> tzinfo | None:
 
 
 def _join_times(fixes: Fixes, times: Any, ids: Ids) -> NDArray[Any]:
+    is_grid = type(times) is np.ndarray and times.ndim == 2 and len(times) == len(ids)
+    if is_grid and (fixes.lengths() == times.shape[1]).all():
+        return np.ravel(times)
     arrays = [_as_time_array(values) for values in as_list(times, "times", "arrays")]
     if len(arrays) != len(ids):
         raise ValueError(

@@ -18,6 +18,8 @@ LARGEST_SECONDS = 1e11
 
 _FIRST_SECOND, _LAST_SECOND = -62_135_596_800, 253_402_300_799  # The years 1 to 9999.
 _NAT = np.iinfo(np.int64).min
+_INSTANT = str, date, np.datetime64
+_LOCAL_EPOCH = zones.EPOCH.replace(tzinfo=None)
 
 
 def as_times(
@@ -132,15 +134,12 @@ def _unbox(items: list[Any]) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     for row, item in enumerate(items):
         if is_missing(item):
             continue
-        if isinstance(item, timedelta | np.timedelta64):
-            numbers[row] = item / np.timedelta64(1_000_000, "us")
-        elif isinstance(item, Real | Decimal) and not isinstance(item, bool):
-            numbers[row] = float(item) if isinstance(item, Decimal) else item
-        else:
+        if isinstance(item, _INSTANT):
             instant = _as_datetime(item)
-            in_utc[row] = instant.utcoffset() is not None
-            epoch = zones.EPOCH if in_utc[row] else zones.EPOCH.replace(tzinfo=None)
-            ticks[row] = (instant - epoch) // zones.MICROSECOND
+            in_utc[row] = zoned = instant.utcoffset() is not None
+            ticks[row] = (instant - (zones.EPOCH if zoned else _LOCAL_EPOCH)) // zones.MICROSECOND
+        else:
+            numbers[row] = _as_number(item)
     if ticks and numbers:
         raise TypeError(
             f"times mix instants, such as {items[next(iter(ticks))]}, with seconds, "
@@ -155,19 +154,25 @@ def _unbox(items: list[Any]) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     return seconds, in_utc
 
 
-def _as_datetime(item: object) -> datetime:
-    if isinstance(item, np.datetime64):
-        item = item.astype("M8[us]").item()
+def _as_number(item: Any) -> Any:
+    if isinstance(item, timedelta | np.timedelta64):
+        return item / np.timedelta64(1_000_000, "us")
+    if isinstance(item, Real | Decimal) and not isinstance(item, bool):
+        return float(item) if isinstance(item, Decimal) else item
+    raise TypeError(f"times must be instants or numbers of seconds, not {item!r}")
+
+
+def _as_datetime(item: str | date | np.datetime64) -> datetime:
     if isinstance(item, datetime):
         return item
     if isinstance(item, date):
         return datetime.combine(item, time())
-    if isinstance(item, str):
-        try:
-            return datetime.fromisoformat(item)
-        except ValueError:
-            raise ValueError(
-                f'the time {item!r} is not written like "2024-05-31 08:30:00": '
-                "convert it, or use Trajectories.from_frame, which reads other spellings"
-            ) from None
-    raise TypeError(f"times must be instants or numbers of seconds, not {item!r}")
+    try:
+        return datetime.fromisoformat(
+            str(item.astype("M8[us]") if isinstance(item, np.datetime64) else item)
+        )
+    except ValueError:
+        raise ValueError(
+            f'the time {item!r} is not written like "2024-05-31 08:30:00": '
+            "convert it, or use Trajectories.from_frame, which reads other spellings"
+        ) from None

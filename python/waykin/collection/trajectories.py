@@ -113,7 +113,7 @@ class Trajectories:
         >>> wk.Trajectories.from_places([["home", "work", "home"]])
         <Trajectories: 1 trajectory, 3 fixes, 2 places, no times>
         """
-        listed = labels.as_list(sequences, "sequences", "lists of places")
+        listed = arrays.list_sequences(sequences)
         names, people = labels.ids_and_persons(len(listed), ids, persons)
         fixes = arrays.from_labels(listed, coords, names, bool(lonlat))
         fixes, zone = arrays.with_times(fixes, times, names, tz, time_unit)

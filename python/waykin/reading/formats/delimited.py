@@ -60,7 +60,7 @@ class TextFiles(QueryTable):
         super().__init__(db, self._union(careful=False), pairs, typed_by_hand=True)
         self.instants = list(self._layouts[files[0]].instants)
 
-    def _fill(self, wanted: Wanted) -> None:
+    def _fill(self, wanted: Wanted) -> set[str]:
         import duckdb
 
         needed = [name for name in wanted.names() if self._keys[name][0] == "c"]
@@ -73,13 +73,13 @@ class TextFiles(QueryTable):
                     "read it by itself, or rename its columns"
                 )
         try:
-            super()._fill(wanted)
+            return super()._fill(wanted)
         except duckdb.OutOfMemoryException:
             raise
         except duckdb.Error:
             # DuckDB refuses mixed line endings and lines of blanks, besides faults.
             self._query = self._union(careful=True)
-            super()._fill(wanted)
+            return super()._fill(wanted)
 
     def _keys_in(self, layout: Layout) -> list[str]:
         """A safe SQL name for each column, the same in every file however it is capitalised."""

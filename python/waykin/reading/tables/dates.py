@@ -23,6 +23,7 @@ _INSTANT = (
     r" ?(?:([ap])\.?m\.?)?)? ?(z|utc|gmt)? ?(?:([+-])([01]?\d)(?::?([0-5]\d))?)?$"
 )
 _ISO = r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?"
+_DATE_AND_CLOCK = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4} ([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d)?"
 _DIGITS = r"(19|20)\d\d[01]\d[0-3]\d(\d{4}(\d\d)?)?"
 _NUMBER = r"[+-]?(\d+|\d{1,3}([ ,.]\d{3})+)?([.,]\d*)?(e[+-]?\d+)?"
 
@@ -33,9 +34,10 @@ def may_be_dates(numbers: NDArray[Any]) -> bool:
     return len(known) > 0 and re.fullmatch(rf"{_DIGITS}(\.0)?", str(known[0])) is not None
 
 
-def quick_times(text: str) -> list[str]:
+def quick_times(text: str, *, decimals: bool = True) -> list[str]:
     """SQL for the commonest spellings, each of which is null for any other.
 
+    Without `decimals`, a number with a point is left to be judged with its column.
     The patterns matter: DuckDB's own cast ignores "PM" and reads 02/03/24 as the year 2.
     """
     instant = f"TRY_CAST({text} AS TIMESTAMP)"
@@ -46,7 +48,9 @@ def quick_times(text: str) -> list[str]:
         f"THEN make_timestamptz(epoch_us({instant})) END",
         rf"CASE WHEN regexp_full_match({text}, '{_ISO}(Z|[+-][01]\d(:?[0-5]\d)?)') "
         f"THEN TRY_CAST({text} AS TIMESTAMPTZ) END",
-        *quick_numbers(text),
+        *quick_numbers(
+            text if decimals else f"CASE WHEN NOT contains({text}, '.') THEN {text} END"
+        ),
     ]
 
 
@@ -59,8 +63,21 @@ def with_date(time: str, date: str) -> str:
     )
 
 
-def parse_times(db: Database, cells: str, name: str, options: Options) -> Times:
-    """The times in the query `cells`, which has the columns `row` and `text`."""
+def parse_times(db: Database, cells: str, name: str, options: Options, mark: str | None) -> Times:
+    """The times in the query `cells`, which has the columns `row` and `text`.
+
+    `mark` is the decimal mark of numbers that do not settle their own.
+    """
+    if db.row(f"FROM ({cells}) WHERE NOT regexp_full_match(text, '{_DATE_AND_CLOCK}')"):
+        return _parse(db, cells, name, options, mark)
+    # The slow reading is done once for each distinct text, and dates alone are few.
+    dates = f"SELECT row, split_part(text, ' ', 1) AS text FROM ({cells})"
+    days = _parse(db, dates, name, options, mark).values
+    (clocks,) = db.arrays(f"SELECT epoch_us(split_part(text, ' ', 2)::TIME) FROM ({cells})")
+    return Times(days + np.ma.filled(clocks, 0).view("m8[us]"))
+
+
+def _parse(db: Database, cells: str, name: str, options: Options, mark: str | None) -> Times:
     bare = rf"regexp_replace({tidy('text')}, '^(\d+)\.0$', '\1')"
     db.run(
         f"CREATE OR REPLACE TABLE spelled AS SELECT text, {bare} AS t "
@@ -72,7 +89,8 @@ def parse_times(db: Database, cells: str, name: str, options: Options) -> Times:
         "try_strptime(rpad(t, 14, '0'), '%Y%m%d%H%M%S') IS NOT NULL), count(t) FROM spelled"
     )
     if count and 2 * numbers > count and (compact < numbers or options.time_unit):
-        return Times(parse_numbers(db, cells, name, degrees=False, mark=decimal_mark(db, cells)))
+        mark = decimal_mark(db, cells) or mark
+        return Times(parse_numbers(db, cells, name, degrees=False, mark=mark))
 
     db.run(f"CREATE OR REPLACE TABLE spelled AS {_readings()}")
     reading = "day_first" if _is_day_first(db, cells, name, options.day_first) else "month_first"

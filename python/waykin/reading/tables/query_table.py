@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -56,13 +55,15 @@ class QueryTable:
         ]
         self._types: Mapping[str, str] = {}
         self._uses: Counter[str] = Counter()
-        self._wanted = Wanted()
+        self._marks: Mapping[str, str | None] = {}
+        self._degrees = False
 
     @contextmanager
     def load(self, wanted: Wanted) -> Iterator[None]:
-        self._fill(wanted)
-        self._wanted, self._uses = wanted, Counter(wanted.names())
+        unusual = self._fill(wanted)
         self._types = self._describe("FROM loaded")
+        self._marks = self._decimal_marks(wanted, unusual)
+        self._degrees, self._uses = wanted.degrees, Counter(wanted.names())
         yield
         self._db.connection.close()
 
@@ -99,9 +100,8 @@ class QueryTable:
         if _NUMERIC.fullmatch(kind) or kind.startswith("DECIMAL"):
             numbers = as_floats(self._fetch(column))
         else:
-            degrees = self._wanted.degrees
-            mark = None if degrees else self._decimal_marks.get(name)
-            numbers = parse_numbers(self._db, _cells(column), name, degrees=degrees, mark=mark)
+            cells, mark = _cells(column), self._marks[name]
+            numbers = parse_numbers(self._db, cells, name, degrees=self._degrees, mark=mark)
         self._release(name)
         return numbers
 
@@ -116,7 +116,7 @@ class QueryTable:
             return Times(as_floats(numbers) if np.ma.is_masked(numbers) else np.asarray(numbers))
         if date is not None:
             column = with_date(f"{column}::VARCHAR", f"{self._loaded(date)[0]}::VARCHAR")
-        return parse_times(self._db, _cells(column), name, options)
+        return parse_times(self._db, _cells(column), name, options, self._marks[name])
 
     def polylines(self, name: str) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
         column, _ = self._loaded(name)
@@ -133,14 +133,18 @@ class QueryTable:
         axes = self._db.arrays("SELECT v[1], v[2] FROM (SELECT unnest(line) AS v FROM lines)")
         return np.column_stack([as_floats(axis) for axis in axes]), counts
 
-    def _fill(self, wanted: Wanted) -> None:
-        """Make the table `loaded`, trying each column's quick spellings in turn."""
+    def _fill(self, wanted: Wanted) -> set[str]:
+        """Make the table `loaded`, trying each column's quick spellings in turn.
+
+        Returns the axes that are not plain numbers.
+        """
         import duckdb
 
         names = list(dict.fromkeys(wanted.names()))
         cells = {name: self._cell(name) for name in names}
         quick = {name: self._quick_spellings(name, wanted) for name in names}
         where = f"WHERE {_any_filled(list(cells.values()))}" if self._typed_by_hand else ""
+        unusual: set[str] = set()
         while True:
             selected = ", ".join(
                 f"{_or_stop(quick[name], cells[name], k)} AS {identifier(self._keys[name])}"
@@ -151,16 +155,22 @@ class QueryTable:
                     f"CREATE OR REPLACE TABLE loaded AS SELECT {selected} "
                     f"FROM ({self._query}) {where}"
                 )
-                return
+                return unusual
             except duckdb.InvalidInputException as error:
                 stopped = re.fullmatch(rf"[\w ]+: {_OTHER_SPELLING}(\d+)", str(error))
                 if not stopped:
                     raise
                 name = names[int(stopped[1])]
-                quick[name].pop(0)
-                if name in wanted.numbers and not wanted.degrees:
-                    # Beside 2,5 a plain-looking 1.234 is over a thousand.
-                    quick.update((axis, []) for axis in wanted.numbers)
+            quick[name].pop(0)
+            if name in wanted.numbers:
+                # Beside 2,5 a plain-looking 1.234 is over a thousand, unless it is degrees.
+                unusual.add(name)
+                quick.update((axis, []) for axis in wanted.numbers if not wanted.degrees)
+                quick.update(
+                    (time, quick_times(cells[time], decimals=False))
+                    for time in wanted.times
+                    if quick[time]
+                )
 
     def _quick_spellings(self, name: str, wanted: Wanted) -> list[str]:
         if self._source_types[self._keys[name]] != "VARCHAR" or wanted.names().count(name) > 1:
@@ -169,17 +179,17 @@ class QueryTable:
             return (quick_degrees if wanted.degrees else quick_numbers)(self._cell(name))
         return quick_times(self._cell(name)) if list(wanted.times) == [name] else []
 
-    @cached_property
-    def _decimal_marks(self) -> dict[str, str | None]:
-        """That of each axis held as text: its own, or else the one that the others agree on."""
-        own = {
-            name: decimal_mark(self._db, _cells(self._cell(name)))
-            for name in self._wanted.numbers
-            if self._loaded(name)[1] == "VARCHAR"
-        }
+    def _decimal_marks(self, wanted: Wanted, unusual: set[str]) -> dict[str, str | None]:
+        """That of each axis and time: its own, or else the one that the axes agree on."""
+        as_text = [name for name in wanted.numbers if self._loaded(name)[1] == "VARCHAR"]
+        own: dict[str, str | None]
+        if wanted.degrees:  # Their only other quick spelling has a decimal comma.
+            own = dict.fromkeys(unusual.difference(as_text), ",")
+        else:
+            own = {name: decimal_mark(self._db, _cells(self._cell(name))) for name in as_text}
         settled = set(filter(None, own.values()))
         shared = settled.pop() if len(settled) == 1 else None
-        return {name: mark or shared for name, mark in own.items()}
+        return {name: own.get(name) or shared for name in wanted.names()}
 
     def _cell(self, name: str) -> str:
         return identifier(self._keys[name])
