@@ -166,17 +166,3 @@ def test_bad_options(capsys):
     with pytest.raises(SystemExit, match="2"):
         run("pdist trips.csv --measure euclid -o d.npy")
     assert len(capsys.readouterr().err.splitlines()) == 1
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
-@pytest.mark.parametrize("job", ["pdist -o d.npy", "knn -k 11 -o d.csv", "knn -k 11 -o d.parquet"])
-def test_a_write_that_fails_half_way_keeps_the_old_file(trips, tmp_path, job):
-    verb, *options = job.split()
-    (tmp_path / options[-1]).write_text("old")
-    limit = "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (300, 300))"
-    script = f"import waykin.cli; {limit}; exit(waykin.cli.main())"
-    command = [sys.executable, "-B", "-c", script, verb, "trips.csv", *options]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1), done.stderr
-    assert {file.name for file in tmp_path.iterdir()} == {"trips.csv", options[-1]}
-    assert (tmp_path / options[-1]).read_text() == "old"

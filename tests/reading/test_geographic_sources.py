@@ -134,3 +134,12 @@ def test_the_layout_of_the_porto_taxis(tmp_path):
             [60, 75],
             [60],
         ]
+
+
+def test_polylines_may_be_lists(tmp_path):
+    line = np.random.default_rng(0).random((2000, 2))
+    frame = pd.DataFrame({"id": [1], "polyline": [line.tolist()]})
+    frame.to_parquet(file := tmp_path / "lines.parquet")
+    frames = frame, frame.assign(polyline=[line]), pd.read_parquet(file)
+    for trips in wk.read(file), *map(from_frame, frames):
+        np.testing.assert_array_equal(trips[0].points, line)

@@ -74,8 +74,14 @@ def test_a_file_reads_the_same_however_it_was_saved(read, content):
 
 @pytest.mark.parametrize(
     "content",
-    [BODY, CLEAN, f"Report 2024\n\n{BODY}", BODY.replace(",", ";").replace(".", ",")],
-    ids=["bare", "header", "title", "decimal commas"],
+    [
+        BODY,
+        CLEAN,
+        f"Report 2024\n\n{BODY}",
+        BODY.replace(",", ";").replace(".", ","),
+        '\N{BYTE ORDER MARK}"007"' + BODY[3:] + "  \n",
+    ],
+    ids=["bare", "header", "title", "decimal commas", "mark before a quote"],
 )
 def test_columns_names_the_columns(read, content):
     check_clean(read(content, columns=NAMES))
@@ -112,7 +118,8 @@ def test_many_files_are_one_table(tmp_path):
     (tmp_path / "2024/b.csv").write_text("LAT;LON;Time;MMSI;sog\n4;3;14/03/2024 10:00;1;0\n")
     (tmp_path / "2024/empty.csv").write_text("")
     (tmp_path / "README.txt").write_text("notes")
-    for where in (tmp_path, tmp_path / "**/*.csv", sorted(tmp_path.rglob("*.csv"))):
+    files = sorted(tmp_path.rglob("*.csv"))
+    for where in (tmp_path, tmp_path / "**/*.csv", files, iter(files), np.array(files, str)):
         (trip,) = wk.read(where)
         assert trip.points.tolist() == [[1, 2], [3, 4]]
         assert trip.times[0] == np.datetime64("2024-03-02T10:00")
@@ -169,10 +176,12 @@ def test_a_late_change_of_spelling_is_not_rounded_or_lost(read):
         ("id,lon (°W),lat\na,74,40\n", {}, "west or south"),
         ("id,year,month,day,x,y\na,2024,1,2,1,2\n", {}, "'year'.*time="),
         (CLEAN.replace(":00,", ":00Z,").replace(":30,", ":30Z,"), {"tz": "Mars"}, "Mars"),
+        (f"id,x,y\n{'a' * 3_000_000},1,2\n", {}, "line 2 .* value of over 131,072"),
         ("id,x,y,x\na,1,2,3\n", {}, "tie for the x"),
         (b"\0\1\2" * 50, {}, "not text"),
         (CLEAN, {"encoding": "klingon"}, "unknown encoding: klingon"),
     ],
+    ids=lambda value: repr(value)[:40],
 )
 def test_bad_files_name_the_cause(read, content, options, message):
     with pytest.raises(ValueError, match=message):
@@ -210,6 +219,13 @@ def test_a_long_zstd_file_that_was_cut_short_is_refused(tmp_path, monkeypatch):
     file.write_bytes(file.read_bytes()[:-5000])
     with pytest.raises(ValueError, match="ended before"):
         wk.read(file)
+
+
+def test_a_long_gzip_file_with_one_changed_digit_is_refused(read, monkeypatch):
+    monkeypatch.setattr("waykin.reading.formats.text.JUDGED_BYTES", 1000)
+    stored = gzip.compress(b"x,y\n" + b"1,2\n" * 400_000 + b"3,456\n", compresslevel=0)
+    with pytest.raises(ValueError, match="CRC"):
+        read(stored.replace(b"3,456", b"3,457"), "trips.csv.gz")
 
 
 def test_the_file_can_be_part_of_the_id(tmp_path):

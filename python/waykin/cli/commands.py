@@ -122,19 +122,26 @@ def _beside_matrix(options: Namespace, *names: str) -> list[Path]:
 
 
 def _write_matrix(matrix: NDArray[Any], path: Path, ids: dict[Path, wk.Trajectories]) -> str:
-    # No file replaces an old one until all are written, so that a matrix keeps its own ids.
-    with ExitStack() as drafts:
-        with drafts.enter_context(replacing(path)).open("wb") as file:
-            # numpy.save can report success when the disk fills during its last write.
-            npy.write_array_header_1_0(file, npy.header_data_from_array_1_0(matrix))
-            file.write(matrix.reshape(-1).data)
-            file.flush()
-            os.fsync(file.fileno())  # A full disk may show only now.
-        for beside, trips in ids.items():
-            write_table({"id": trips.ids}, drafts.enter_context(replacing(beside)))
+    try:
+        # No file replaces an old one until all are on disk, so that a matrix keeps its own ids.
+        with ExitStack() as drafts:
+            _save(matrix, drafts.enter_context(replacing(path)))
+            for beside, trips in ids.items():
+                write_table({"id": trips.ids}, drafts.enter_context(replacing(beside)))
+    except OSError as error:
+        raise OSError(f"cannot write {path} and its ids: {error.__cause__ or error}") from error
     return (
         f"Wrote {matrix.size:,} distances to {path}, and the ids to {' and '.join(map(str, ids))}"
     )
+
+
+def _save(matrix: NDArray[Any], path: Path) -> None:
+    """``numpy.save``, which itself can report success when the disk fills at the last write."""
+    with path.open("wb") as file:
+        npy.write_array_header_1_0(file, npy.header_data_from_array_1_0(matrix))
+        file.write(matrix.reshape(-1).data)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def _write_pairs(columns: dict[str, NDArray[Any]], path: Path) -> str:

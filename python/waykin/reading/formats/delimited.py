@@ -1,6 +1,5 @@
 """Delimited text files as a query whose every column is text."""
 
-import codecs
 import csv
 import itertools
 import re
@@ -13,8 +12,8 @@ from waykin._sql import Database, database, file_list, literal, text_list
 from waykin.collection.trajectories import Trajectories
 from waykin.reading.assembly.build import build
 from waykin.reading.formats.layout import GEOLIFE, Layout, Sniffer
-from waykin.reading.formats.paths import blaming, is_packed, short_names
-from waykin.reading.formats.text import open_text
+from waykin.reading.formats.paths import blaming, check_intact, is_packed, short_names
+from waykin.reading.formats.text import is_utf8, open_text
 from waykin.reading.options import Options
 from waykin.reading.roles.names import plain
 from waykin.reading.tables.query_table import QueryTable
@@ -117,16 +116,18 @@ class TextFiles(QueryTable):
         """DuckDB's options for a file, after making it a plain copy if it needs one."""
         layout = self._layouts[file]
         is_plain = (
-            codecs.lookup(layout.encoding).name == "utf-8"
+            is_utf8(layout.encoding)
             and layout.separator != " "
             and (layout.first_row <= 1 or layout.names == GEOLIFE)
             # DuckDB could unpack zstd too, but does not notice when it is cut short.
             and (file.suffix == ".gz" or not is_packed(file))
         )
-        if careful or not is_plain:
-            copy = self._copies.setdefault(file, self._scratch / f"{len(self._copies)}.csv")
-            with blaming(file):
+        with blaming(file):
+            if careful or not is_plain:
+                copy = self._copies.setdefault(file, self._scratch / f"{len(self._copies)}.csv")
                 _copy_plainly(file, layout, copy, careful=careful)
+            elif is_packed(file):
+                check_intact(file)  # DuckDB ignores gzip's checksum.
         return layout.separator.replace(" ", "\t"), layout.names, layout.first_row
 
 
@@ -168,4 +169,9 @@ def _rows(lines: Iterable[str], layout: Layout) -> Iterator[list[str]]:
             yield row[:width] + [""] * (width - len(row))
             line = layout.first_row + reader.line_num + 1
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise ValueError(
+                f"line {line} has a stray quote or a value of over {csv.field_size_limit():,} "
+                "characters: remove the quote, or save the table as Parquet"
+            ) from None
         raise ValueError(f"line {line} has a stray quote ({error}): remove or double it") from None

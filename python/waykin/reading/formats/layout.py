@@ -102,9 +102,11 @@ class Sniffer:
 def _head(file: Path, encoding: str) -> list[str]:
     """The file's first lines."""
     with open_text(file, encoding) as lines:
-        head = lines.read(_HEAD_LETTERS).removeprefix("\N{BYTE ORDER MARK}")
+        head = lines.read(_HEAD_LETTERS)
     if "\0" in head[:100]:
-        raise ValueError('it is not text, or is in UTF-16 with no mark: pass encoding="utf-16-le"')
+        raise ValueError(
+            'it is not text, as it has NUL bytes: if it is UTF-16, pass encoding="utf-16-le"'
+        )
     return head.split("\n", HEAD_LINES)[:HEAD_LINES]
 
 

@@ -26,10 +26,10 @@ _OFTEN_NOTES = (".txt", ".json")
 
 def find_files(where: PathLike | Iterable[PathLike]) -> list[Path]:
     """The files meant, each once. Those of a folder or a pattern come in order of name."""
-    single = isinstance(where, str | os.PathLike) or not isinstance(where, list | tuple | Iterator)
-    entries = [where] if single else list(cast("Iterable[PathLike]", where))
+    is_frame = hasattr(type(where), "columns")
+    is_list = isinstance(where, Iterable) and not (is_frame or isinstance(where, str | bytes))
     files = []
-    for entry in entries:
+    for entry in cast("Iterable[object]", where) if is_list else [where]:
         if not isinstance(entry, str | os.PathLike):
             raise TypeError(
                 f"expected a path or a pattern, not a {type(entry).__name__}: "
@@ -75,6 +75,13 @@ def open_bytes(file: Path) -> IO[bytes]:
                 raise ValueError(f"it holds {len(members)} data files, not one: unzip it")
             return archive.open(members[0].as_posix())
     return file.open("rb")
+
+
+def check_intact(file: Path) -> None:
+    """Unpack the file to its end, where any damage shows."""
+    with open_bytes(file) as stream:
+        while stream.read(1 << 20):
+            pass
 
 
 def is_packed(file: Path) -> bool:

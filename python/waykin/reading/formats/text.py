@@ -1,5 +1,6 @@
 """A file's bytes as text."""
 
+import codecs
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -34,11 +35,17 @@ def encoding_of(file: Path) -> str:
     return best.encoding
 
 
+def is_utf8(encoding: str) -> bool:
+    """Whether this is one of the names of UTF-8."""
+    return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
+
+
 @contextmanager
 def open_text(file: Path, encoding: str) -> Iterator[io.TextIOWrapper]:
-    """The file's lines, each ending in a line feed."""
+    """The file's lines, each ending in a line feed, without a byte-order mark."""
+    codec = "utf-8-sig" if is_utf8(encoding) else encoding
     try:
-        with open_bytes(file) as stream, io.TextIOWrapper(stream, encoding) as lines:
+        with open_bytes(file) as stream, io.TextIOWrapper(stream, codec) as lines:
             yield lines
     except UnicodeError as error:
         raise ValueError(f"not all of it is in {encoding}: {_REMEDY}") from error

@@ -1,6 +1,6 @@
 """A table whose columns are in memory."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,7 +17,7 @@ from waykin.reading.tables.table import Labels, Times, Wanted, as_floats, as_lab
 class ArrayTable:
     """Arrays of any values, masked where they are empty. Their text is read as a file's is."""
 
-    _texts: QueryTable
+    _spelled: QueryTable
 
     def __init__(self, columns: Mapping[str, NDArray[Any]]) -> None:
         self._columns = columns
@@ -35,9 +35,13 @@ class ArrayTable:
         if not spelled.names():
             yield
             return
+        texts = {
+            name: _texts(self._columns[name], _line_text if name in spelled.polylines else str)
+            for name in spelled.names()
+        }
         with database() as db:
-            self._texts = _as_text(db, {name: self._columns[name] for name in spelled.names()})
-            with self._texts.load(spelled):
+            self._spelled = _query_table(db, texts)
+            with self._spelled.load(spelled):
                 yield
 
     def labels(self, name: str) -> Labels:
@@ -45,18 +49,18 @@ class ArrayTable:
 
     def numbers(self, name: str) -> NDArray[np.float64]:
         column = self._columns[name]
-        return as_floats(column) if _is_numeric(column) else self._texts.numbers(name)
+        return as_floats(column) if _is_numeric(column) else self._spelled.numbers(name)
 
     def times(self, name: str, date: str | None, options: Options) -> Times:
         column = self._columns[name]
         if _is_spelled_time(column):
-            return self._texts.times(name, date, options)
+            return self._spelled.times(name, date, options)
         if _is_numeric(column):
             return Times(as_floats(column) if np.ma.is_masked(column) else np.asarray(column))
         return Times(np.ma.filled(column, column.dtype.type("NaT", "us")))
 
     def polylines(self, name: str) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
-        return self._texts.polylines(name)
+        return self._spelled.polylines(name)
 
 
 def column_labels(column: NDArray[Any], name: str) -> Labels:
@@ -80,12 +84,21 @@ def _is_spelled_time(column: NDArray[Any]) -> bool:
     return may_be_dates(column) if _is_numeric(column) else column.dtype.kind not in "mM"
 
 
-def _as_text(db: Database, columns: Mapping[str, NDArray[Any]]) -> QueryTable:
-    texts: dict[str, NDArray[Any]] = {}
-    for column in columns.values():
-        text = np.fromiter(map(str, np.ma.getdata(column)), object, len(column))
-        text[np.ma.getmaskarray(column)] = ""
-        texts[f"c{len(texts)}"] = text
-    db.connection.register("arrays", texts)
-    selected = ", ".join(f"CAST({key} AS VARCHAR) AS {key}" for key in texts)
-    return QueryTable(db, f"SELECT {selected} FROM arrays", list(zip(columns, texts, strict=True)))
+def _texts(column: NDArray[Any], spell: Callable[[Any], str]) -> NDArray[Any]:
+    texts = np.fromiter(map(spell, np.ma.getdata(column)), object, len(column))
+    texts[np.ma.getmaskarray(column)] = ""
+    return texts
+
+
+def _line_text(line: Any) -> str:
+    """NumPy's own text for an array is rounded and shortened."""
+    if isinstance(line, list | tuple | np.ndarray):
+        return str([np.asarray(vertex).tolist() for vertex in line])
+    return str(line)
+
+
+def _query_table(db: Database, texts: Mapping[str, NDArray[Any]]) -> QueryTable:
+    keys = {name: f"c{k}" for k, name in enumerate(texts)}
+    db.connection.register("arrays", {keys[name]: column for name, column in texts.items()})
+    selected = ", ".join(f"CAST({key} AS VARCHAR) AS {key}" for key in keys.values())
+    return QueryTable(db, f"SELECT {selected} FROM arrays", list(keys.items()))

@@ -79,6 +79,12 @@ def _to_array(series: Any) -> NDArray[Any]:
 
     Instants with a zone come out in UTC.
     """
+    import narwhals as nw
+
+    if series.dtype in (nw.Struct, nw.Array):
+        raise TypeError(f"the column {series.name!r} has several values in a cell: unnest it")
+    if series.dtype in (nw.Int128, nw.UInt128):  # NumPy has none so wide.
+        series = series.cast(nw.String)
     if _zone_of(series):
         series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
     missing = series.is_null()
