@@ -55,6 +55,27 @@ def cloaked_counts():
             yield f"count of 100,000 cloaked, {name}, {at} s", figure, hidden <= 4 * plain
 
 
+def slow_queries():
+    """A cloaked query that falls off its fast path costs ten to a hundred times as much."""
+    exact, cloaked = fleets(1000, 0), fleets(1000, CLOAK)
+    gaussian = cloaked["Gaussian, step 15 s"]
+    jobs = {
+        "cloaked region, unequal axes to equal": (
+            *(partial(model.region, 120) for model in (gaussian, cloaked["Momentum"])),
+            10,
+        ),
+        "cloaked distance, equal axes to uncloaked unequal": (
+            partial(cloaked["Momentum"].expected_distance, BOX[:2], 120),
+            partial(exact["Gaussian, step 15 s"].expected_distance, BOX[:2], 120),
+            2,
+        ),
+    }
+    for job, (*calls, target) in jobs.items():
+        ours, plain = (timing.seconds for timing in in_turns(*calls, budget=1))
+        figure = f"{ours * 1e3:.1f} ms, {ours / plain:.1f}x (target {target}x)"
+        yield job, figure, ours <= target * plain
+
+
 def memory():
     for count in (100_000, 1_000_000):
         model = fleets(count, CLOAK)["Gaussian, step 15 s"]
@@ -70,7 +91,7 @@ def memory():
 if __name__ == "__main__":
     print(cpu_name())
     all_met = True
-    for section in (poisson_binomial, cloaked_counts, memory):
+    for section in (poisson_binomial, cloaked_counts, slow_queries, memory):
         for job, figure, met in section():
             print(f"{'met ' if met else 'MISS'}  {job:<54}{figure}", flush=True)
             all_met &= met

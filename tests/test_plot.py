@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import waykin as wk
 from matplotlib.colors import to_rgba
+from scipy.spatial.distance import pdist, squareform
 from waykin import forecast as fc
 from waykin import plot
 
@@ -209,8 +210,10 @@ def test_the_matrix_is_ordered_by_group_with_outliers_last():
 
 def test_a_large_matrix_is_sampled_and_unlabelled(monkeypatch):
     monkeypatch.setattr(plot.charts, "_MOST_PIXELS", 20)
-    ax = plot.matrix(wk.pdist(wk.datasets.commuters(50), wk.DiscreteFrechet()))
+    distances, groups = pdist(np.random.default_rng(0).random((50, 2))), np.arange(50) % 3
+    ax, of_square = (plot.matrix(form, groups) for form in (distances, squareform(distances)))
     assert ax.images[0].get_array().shape == (20, 20)
+    assert (ax.images[0].get_array() == of_square.images[0].get_array()).all()
     assert not ax.get_yticklabels()
 
 

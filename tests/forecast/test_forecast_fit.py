@@ -1,4 +1,5 @@
 import pickle
+import re
 from datetime import UTC, datetime
 
 import numpy as np
@@ -84,6 +85,8 @@ def test_only_a_fleet_that_returns_home_drifts_there(trips):
     )
     model = fc.fit(tethered, now=18_000)
     assert model.center("8min") == pytest.approx(5000 + 0.9**8 * path[-1], abs=90)
+    for learnt in model.homing, model.calibration, model.dependence:
+        assert re.fullmatch(r"<\w+: .{20,70}>", repr(learnt))
     box, times = (5100, 4000, 5300, 6000), np.arange(0.5, 600)
     sampled = np.mean([model.probability(box, time) for time in times], axis=0)
     assert model.mean_during(box, 0, 600) == pytest.approx(sampled, abs=1e-3)
@@ -96,11 +99,8 @@ def test_latest_trajectory_per_person_and_max_age():
         persons=["ann", "ann", "bo", "cy", "di"],
     )
     model = fc.fit(trips, now=100, model="linear", max_age=60, cloak_radius=[1, 0, 1, 1, 7])
-    assert (model.ids.tolist(), model.left_out, model.age.tolist()) == (
-        ["new", "just"],
-        1,
-        [10, 60],
-    )
+    assert model.ids.tolist() == ["new", "just"]
+    assert (model.left_out, model.age.tolist()) == (1, [10, 60])
     assert model.center(5).tolist() == [[250, 0], [750, 0]]
     assert "1 cloaked" in repr(model)
     assert fc.fit(trips, now=9999, model="linear").count(BOX, 0).objects == 0
@@ -225,12 +225,29 @@ def test_count_intervals_hold_on_shared_roads():
     assert table.count_coverage[table.model == "momentum"].mean() >= 0.85
 
 
+def flock(rng):
+    """Two hundred objects that share all but a little of their random walk."""
+    steps = rng.normal(0, 100, (1, 100, 2)) + rng.normal(0, 5, (200, 100, 2))
+    paths = rng.normal(0, 500, (200, 1, 2)) + steps.cumsum(axis=1)
+    return wk.Trajectories.from_arrays(paths, [np.arange(100) * 60] * 200)
+
+
+def test_a_flocks_counts_hold_over_many_futures_and_it_seldom_has_a_home():
+    held, homing = [], 0
+    for rng in map(np.random.default_rng, range(4)):
+        model = fc.fit(flock(rng), now=99 * 60)
+        homing += model.homing is not None
+        futures = model.position + rng.normal(0, 100, (300, 1, 2)) + rng.normal(0, 5, (300, 200, 2))
+        for lower in model.position[:10] - 700 * rng.random((10, 2)):
+            low, high = model.count((*lower, *lower + 700), 60).interval()
+            counts = ((futures >= lower) & (futures <= lower + 700)).all(axis=2).sum(axis=1)
+            held.append(np.mean((low <= counts) & (counts <= high)))
+    assert 0.85 < np.mean(held) < 0.95
+    assert homing <= 1  # In hindsight nearly every one seems to have one.
+
+
 def test_only_a_calibrated_count_is_widened_and_its_mean_stays():
-    rng = np.random.default_rng(0)
-    steps = rng.normal(0, 100, (1, 100, 2)) + rng.normal(0, 30, (200, 100, 2))
-    drifters = wk.Trajectories.from_arrays(
-        list(rng.normal(0, 500, (200, 1, 2)) + steps.cumsum(axis=1)), [np.arange(100) * 60] * 200
-    )
+    drifters = flock(np.random.default_rng(0))
     for calibrate in (True, False):
         model = fc.fit(drifters, now=6000, calibrate=calibrate)
         box = (*np.median(model.position, axis=0), np.inf, np.inf)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 from waykin import forecast as fc
-from waykin.forecast.maths import discs, normal, numerics
+from waykin.forecast.maths import discs, normal, numerics, radial
 
 BOX = (-100, -60, 150, 90)
 
@@ -115,13 +115,32 @@ def test_hiding_time_inverts_hiding_radius(kind):
     )
 
 
+@pytest.mark.parametrize("size", [0.01, *(largest for largest, _ in radial._SERIES)])
+def test_the_series_for_a_disc_agrees_with_the_integral(size):
+    rng = np.random.default_rng(7)
+    sd = np.stack([np.ones(1500), 1 + magnitudes(rng, -3, 2, 1500, zeros=0)])
+    angle, radius = rng.uniform(0, np.pi / 2, 1500), np.full(1500, size)
+    point = np.abs(size * np.stack([np.cos(angle), np.sin(angle)]) + rng.normal(0, 3 * sd))
+    expected = radial._integral(point, sd, radius)
+    assert radial.within(-point[::-1], sd[::-1], radius) == pytest.approx(expected, abs=2e-10)
+
+
+def test_the_mean_distance_of_a_round_cloaked_normal_agrees_with_its_projections():
+    rng = np.random.default_rng(8)
+    point = rng.normal(size=(2, 200)) * magnitudes(rng, -4, 3, 200)
+    sd, cloak = np.tile(magnitudes(rng, -5, 3, 200, zeros=0), (2, 1)), np.ones(200)
+    expected = radial._mean_by_projection(point, sd, cloak)
+    assert radial.mean_distance(point, sd, cloak) == pytest.approx(expected, rel=3e-9)
+
+
 def test_round_gaussians_are_rice():
     offsets = np.array([0, 0.3, 2, 9])
     model = fc.Gaussian([0, 0], np.c_[offsets, 0 * offsets], 1)
-    assert model.expected_distance([0, 0], 1) == pytest.approx(stats.rice(offsets).mean(), rel=1e-9)
-    assert model.hiding_radius(1) == pytest.approx(stats.rice(offsets).ppf(0.9), rel=1e-9)
     nearly = fc.Gaussian([0, 0], np.c_[offsets, 0 * offsets], [1, 1 + 1e-12])
-    assert nearly.hiding_radius(1) == pytest.approx(model.hiding_radius(1), rel=1e-8)
+    rice = stats.rice(offsets)
+    for either in model, nearly:
+        assert either.expected_distance([0, 0], 1) == pytest.approx(rice.mean(), rel=1e-9)
+        assert either.hiding_radius(1) == pytest.approx(rice.ppf(0.9), rel=1e-9)
 
 
 @pytest.mark.parametrize("at", [1e-4, 0.19, 0.21, 50, 5000])

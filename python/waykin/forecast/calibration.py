@@ -1,25 +1,25 @@
-"""Making a normal forecast's stated confidence true."""
+"""What `fit` learns about a fleet to make its forecasts' stated confidence true."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import brentq, least_squares
 
 from waykin.forecast.maths import ground
-from waykin.forecast.maths.laws import NormalMixture
-from waykin.forecast.maths.numerics import Floats, ratio
-
-SHAPE_LEVELS = np.array([0.1, 0.25, 0.4, 0.55, 0.7, 0.8, 0.9, 0.95, 0.98])
-"""The quantiles of past errors that the mixture's shape is fitted to."""
+from waykin.forecast.maths.numerics import Floats
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Calibration:
     """Factors on a model's spread, with which its regions held `level` of past positions.
 
     Real errors are mostly small and now and then huge, so a calibrated forecast is a mixture of
     three normals: narrow, middling and wide. Between `horizons`, in seconds since the report,
     their factors are interpolated; outside them they are those of the nearest.
+
+    >>> import waykin as wk
+    >>> fleet = wk.forecast.fit(wk.datasets.commuters(300), now="2024-03-07 08:00+01:00")
+    >>> fleet.calibration.level, fleet.calibration.scale(60).shape
+    (0.9, (3,))
     """
 
     level: float
@@ -29,13 +29,17 @@ class Calibration:
     samples: tuple[int, ...]
     """How many past fixes each horizon's factors rest on."""
 
-    def scale(self, elapsed: Floats) -> Floats:
+    def __repr__(self) -> str:
+        basis = f"from up to {max(self.samples):,} past fixes"
+        return f"<Calibration: level {self.level:g}, {_span(self.horizons)}, {basis}>"
+
+    def scale(self, elapsed: Floats | float) -> Floats:
         """The three factors at so many seconds since the report."""
         logs, known = np.log(np.maximum(elapsed, self.horizons[0])), np.log(self.horizons)
         return np.exp([np.interp(logs, known, row) for row in np.log(self.scales)])
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Homing:
     """A fleet's drift back to its middle, without which a city's taxis would diffuse out of it."""
 
@@ -45,18 +49,28 @@ class Homing:
     shares: Floats
     """The share of its way home by which an object's forecast is moved at each horizon."""
 
+    def __repr__(self) -> str:
+        x, y = self.home
+        way = f"{self.shares[-1]:.0%} of the way to ({x:g}, {y:g})"
+        return f"<Homing: {way} in {self.horizons[-1]:,g} s>"
+
     def shift(self, position: Floats, elapsed: Floats, lonlat: bool) -> Floats:
         """That move, at so many seconds since the report."""
         share: Floats = np.interp(elapsed, np.append(0, self.horizons), np.append(0, self.shares))
         return share * ground.offset_to(position, self.home[:, None], lonlat)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dependence:
     """How far objects' errors go together, as they do on shared roads or in a shared current.
 
     A count takes each object to be inside when a normal variable of its own is low enough, and
     any two of these variables to have one correlation. That leaves each object's chance as it is.
+
+    >>> import waykin as wk
+    >>> fleet = wk.forecast.fit(wk.datasets.commuters(300), now="2024-03-07 08:00+01:00")
+    >>> 0 <= fleet.dependence.correlation(ahead=300, side=2000) < 1
+    True
     """
 
     horizons: Floats
@@ -64,6 +78,10 @@ class Dependence:
     """Of square boxes. Roads matter most to small ones, and a drift of the whole fleet to large."""
     correlations: Floats
     """A row per horizon and a column per side, interpolated between them and held beyond."""
+
+    def __repr__(self) -> str:
+        least, most = self.correlations.min(), self.correlations.max()
+        return f"<Dependence: correlations {least:.2g} to {most:.2g}, {_span(self.horizons)}>"
 
     def correlation(self, ahead: float, side: float) -> float:
         """For a count so many seconds after `now`, in a box whose shorter side is `side`."""
@@ -75,23 +93,5 @@ class Dependence:
         return between(side, self.sides, np.array(by_side))
 
 
-def mixture_scales(shape: Floats, radius: float, level: float) -> Floats:
-    """Factors whose mixture holds `level` within `radius`, and has about these `SHAPE_LEVELS`.
-
-    `shape` and `radius` are lengths of errors, in the model's own standard deviations.
-    """
-    # In units that would make a single normal's factor about 1.
-    relative = ratio(2.5 * shape, shape[-2:].mean(keepdims=True))
-
-    def outside(radii: Floats | float, scales: Floats) -> Floats:
-        chance: Floats = np.exp(-0.5 * np.divide.outer(radii, scales) ** 2) @ NormalMixture.WEIGHTS
-        return chance
-
-    def misfit(logs: Floats) -> Floats:
-        miss = outside(relative, np.exp(logs)) - (1 - SHAPE_LEVELS)
-        return ratio(miss, np.sqrt(SHAPE_LEVELS * (1 - SHAPE_LEVELS)))
-
-    scales = np.exp(np.sort(least_squares(misfit, [-0.7, -0.2, 0.3], bounds=(-5, 2)).x))
-    holds = brentq(lambda r: float(outside(r, scales)) - (1 - level), 0, 40 * scales[-1])
-    fitted: Floats = scales * radius / holds
-    return fitted
+def _span(horizons: Floats) -> str:
+    return f"{horizons[0]:,g} to {horizons[-1]:,g} s ahead"

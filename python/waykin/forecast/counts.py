@@ -13,6 +13,10 @@ from waykin.forecast import checks
 from waykin.forecast.maths import normal
 from waykin.forecast.maths.numerics import Floats, Mask
 
+_BITS_OF_ONE = np.float64(1).view(np.uint64)
+_SHOCK_STEP = 0.25
+_SHOCKS = np.arange(-7, 7.1, _SHOCK_STEP, dtype=np.float64)
+
 
 class Count:
     """The distribution of how many of `objects` events happen.
@@ -117,13 +121,6 @@ def poisson_binomial(probabilities: ArrayLike) -> Count:
     return Count(len(chances), *_core.poisson_binomial(chances))
 
 
-_BITS_OF_ONE = np.float64(1).view(np.uint64)
-
-
-_SHOCK_STEP = 0.25
-_SHOCKS = np.arange(-7, 7.1, _SHOCK_STEP, dtype=np.float64)
-
-
 def correlated_count(chances: Floats, correlation: float) -> Count:
     """The count when events share one normal shock: the one-factor Gaussian copula.
 
@@ -134,10 +131,8 @@ def correlated_count(chances: Floats, correlation: float) -> Count:
     sure, unsure = np.count_nonzero(chances == 1), chances[(chances > 1e-15) & (chances < 1)]
     if correlation == 0 or len(unsure) < 2:
         return poisson_binomial(chances)
-    limits, pull = (
-        ndtri(unsure) / np.sqrt(1 - correlation),
-        np.sqrt(correlation / (1 - correlation)),
-    )
+    limits = ndtri(unsure) / np.sqrt(1 - correlation)
+    pull = np.sqrt(correlation / (1 - correlation))
     pmf = np.zeros(len(unsure) + 1)
     for shock, weight in zip(_SHOCKS, normal.density(_SHOCKS), strict=True):
         shifted = limits + pull * shock
@@ -165,7 +160,6 @@ def passes_filters(chances: Floats, threshold: float, max_objects: int | None) -
     """Which objects are at least as likely as `threshold` and among the `max_objects` likeliest."""
     kept = chances >= checks.share(threshold, "threshold", closed=True)
     if max_objects is not None:
-        kept[
-            np.argsort(-chances, kind="stable")[as_count(max_objects, "max_objects", least=0) :]
-        ] = False
+        most = as_count(max_objects, "max_objects", least=0)
+        kept[np.argsort(-chances, kind="stable")[most:]] = False
     return kept

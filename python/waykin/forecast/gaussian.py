@@ -60,7 +60,7 @@ class NormalModel(Model):
         travel, speed = discs.contact_travels(lower, upper, velocity, velocity, cloak)
 
         def shifted(sds: float, when: Floats) -> Floats:
-            blur = ratio(sds * self._sd(when).max(axis=(0, 1)), speed)
+            blur = sds * np.minimum(ratio(self._sd(when).max(axis=(0, 1)), speed), 1e100)
             return np.clip(self._time_to_travel(travel + blur), 0, end)
 
         crossing = shifted(0, end[None])
@@ -93,7 +93,7 @@ class NormalModel(Model):
         """`_stays_in` where the answer is in doubt. By simulation, unless a model knows better."""
         chance = np.empty(len(self))
         weights = NormalMixture.WEIGHTS if self.calibration else (1.0,)
-        for rows in batches(len(self), 4):
+        for rows in batches(len(self), 8):
             part, times = self._take(rows), np.linspace(start[rows], end[rows], simulation.TIMES)
             count = len(part)
             repeated = part._take(np.tile(np.arange(count), simulation.TIMES))
@@ -118,6 +118,8 @@ class Gaussian(NormalModel):
     >>> model.probability((200, 100, 400, 180), at="1min").round(4)
     array([0.6272])
     """
+
+    _VELOCITY = "velocity_mean"  # What errors call that argument.
 
     def __init__(
         self,
@@ -144,8 +146,6 @@ class Gaussian(NormalModel):
             cloak_radius=checks.cloaks(cloak_radius, "cloak_radius", len(start), names),
         )
         self._columns["intensity"] = self._columns.pop("velocity_var") * self._columns.pop("step")
-
-    _VELOCITY = "velocity_mean"
 
     @staticmethod
     def from_distributions(
@@ -205,7 +205,9 @@ class Gaussian(NormalModel):
         # A wall out of reach changes nothing, and moving it closer saves the other wall's digits.
         reach = np.abs(drift) + law.cloak + 40 * last.size + 1
         walls = np.maximum(lower, -reach), np.minimum(upper, reach)
-        axes = zip(*walls, law.size, drift, np.sqrt(intensity * (end - start)), strict=True)
+        sd, span = np.sqrt(intensity * (end - start)), walls[1] - walls[0] + np.abs(drift)
+        sd = np.maximum(sd, 1e-100 * span * (sd > 0))  # Lengths in units of it get squared.
+        axes = zip(*walls, law.size, drift, sd, strict=True)
         return corridors.stays_in([corridors.Corridor(*axis) for axis in axes], law.cloak)
 
 
@@ -278,7 +280,7 @@ class Momentum(NormalModel):
 
     def _time_to_travel(self, travel: Floats) -> Floats:
         with np.errstate(divide="ignore"):  # The mean never gets further than tau.
-            return -self.tau * np.log1p(-np.minimum(travel / self.tau, 1))
+            return -self.tau * np.log1p(-np.clip(travel, 0, self.tau) / self.tau)
 
     def _covariance(self, earlier: Floats, later: Floats) -> Floats:
         x = earlier / self.tau

@@ -36,13 +36,21 @@ class Model(Fleet):
 
     A box is ``(xmin, ymin, xmax, ymax)``, closed, in the data's own coordinates. Times are
     durations, one for all or one per object, since the report or, if fitted, since `now`.
+
+    >>> from waykin import forecast as fc
+    >>> fleet = fc.Linear([[0, 0], [500, 0]], velocity=[5, 0], ids=["near", "far"])
+    >>> fleet[fleet.probability((0, -9, 400, 9), at="1min") > 0.5].ids.tolist()
+    ['near']
     """
 
     dependence: Dependence | None = None
     _fitted: Fitted | None = None
 
     def __getitem__(self, rows: Any) -> Self:
-        picked = np.atleast_1d(np.arange(len(self))[rows])
+        is_one = isinstance(rows, int | np.integer)  # As in a loop, which must not be quadratic.
+        picked = np.atleast_1d(range(len(self))[rows] if is_one else np.arange(len(self))[rows])
+        if picked.ndim != 1:
+            raise TypeError("select objects by an index, a slice, a mask or a list of indices")
         part = self._take(picked)
         if self._fitted:
             part._fitted = Fitted(self._fitted.now, self.left_out, self._fitted.rows[picked])
@@ -142,7 +150,12 @@ class Model(Fleet):
         return self._about(points, at, lambda law, point: law.mean_distance(point))
 
     def expected_squared_distance(self, points: ArrayLike, at: Durations) -> Floats:
-        """The squared distance from the forecast's centre to the point, plus its variance."""
+        """The squared distance from the forecast's centre to the point, plus its variance.
+
+        >>> from waykin import forecast as fc
+        >>> fc.Disc([0, 0], max_speed=1).expected_squared_distance([3, 4], at=10)
+        array([75.])
+        """
         return self._about(points, at, lambda law, point: (point**2).sum(axis=0) + law.variance())
 
     def covers(self, points: ArrayLike, at: Durations, level: float = 0.9) -> Mask:
@@ -155,7 +168,12 @@ class Model(Fleet):
         return self.region(at, level).covers(self._points(points).T)
 
     def center(self, at: Durations) -> Floats:
-        """Each object's mean position at a time, a row each, in the data's own coordinates."""
+        """Each object's mean position at a time, a row each, in the data's own coordinates.
+
+        >>> from waykin import forecast as fc
+        >>> fc.Linear([100, 0], velocity=[3, 4]).center(at=10)
+        array([[130.,  40.]])
+        """
         return ground.wrapped(self._place(self._law(self._elapsed(at, "at"))), self.lonlat).T
 
     def region(self, at: Durations, level: float = 0.9) -> Region:

@@ -1,6 +1,7 @@
 """Distance matrices, count distributions and comparisons of models."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
+from math import isqrt
 from typing import Any
 
 import numpy as np
@@ -43,19 +44,21 @@ def matrix(
     """
     if isinstance(distances, Trajectories):
         raise TypeError("distances must be a matrix: pass wk.pdist(trips, measure)")
-    square = as_square(distances)
-    if not (size := len(square)):
+    size, pick = _reader(distances)
+    if not size:
         raise ValueError("the matrix has no rows: give the distances of at least one trajectory")
     names, codes = ids_and_persons(size, ids, None)[0], as_groups(groups, size).codes
     codes = np.where(codes < 0, size, codes)
     sample = np.linspace(0, size - 1, min(size, _MOST_PIXELS)).round().astype(np.int64)
     rows = np.argsort(codes, kind="stable")[sample]
-    rows = rows[_leaf_order(square[np.ix_(rows, rows)])]
-    rows = rows[np.argsort(codes[rows], kind="stable")]
+    square = pick(rows)
+    order = _leaf_order(square)
+    order = order[np.argsort(codes[rows[order]], kind="stable")]
+    rows, square = rows[order], square[np.ix_(order, order)]
 
     ax = axes(ax)
     image = ax.imshow(
-        square[np.ix_(rows, rows)],
+        square,
         cmap=colormaps["viridis"].with_extremes(bad=GREY),
         vmin=0,
         extent=(-0.5, size - 0.5, size - 0.5, -0.5),
@@ -68,14 +71,37 @@ def matrix(
     return ax
 
 
+def _reader(distances: Any) -> tuple[int, Callable[[NDArray[np.intp]], Floats]]:
+    """The number of rows, and a way to the square of some. A large array is never copied whole."""
+    is_large = isinstance(distances, np.ndarray) and distances.size > _MOST_PIXELS**2
+    array = distances if is_large else as_square(distances)
+    size = len(array) if array.ndim == 2 else (1 + isqrt(1 + 8 * array.size)) // 2
+    if array.shape not in ((size, size), (size * (size - 1) // 2,)):
+        raise ValueError(f"shape {array.shape} is neither (n, n) nor (n(n-1)/2,): pass a matrix")
+
+    def pick(rows: NDArray[np.intp]) -> Floats:
+        if array.ndim == 2:
+            part = array[np.ix_(rows, rows)]
+        else:
+            i, j = np.sort(rows[np.stack(np.triu_indices(len(rows), 1))], axis=0)
+            part = array[size * i - i * (i + 1) // 2 + j - i - 1]
+        try:
+            return as_square(part)
+        except ValueError as error:
+            raise ValueError(f"among the {len(rows):,} rows sampled to be drawn, {error}") from None
+
+    return size, pick
+
+
 def _leaf_order(square: Floats) -> NDArray[np.intp]:
     from scipy.cluster.hierarchy import leaves_list, linkage
     from scipy.spatial.distance import squareform
 
     if len(square) < 2:
         return np.arange(len(square))
-    beyond = 2 * square.max(initial=1, where=np.isfinite(square))
-    return leaves_list(linkage(squareform(np.minimum(square, beyond)), "average")).astype(np.intp)
+    largest = square.max(initial=0, where=np.isfinite(square)) or 1
+    finite = squareform(np.minimum(square / largest, 2))
+    return leaves_list(linkage(finite, "average")).astype(np.intp)
 
 
 def count(

@@ -4,16 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from waykin.forecast.calibration import SHAPE_LEVELS, Calibration, Homing, mixture_scales
-from waykin.forecast.fitting.history import History, Motion, longest_gap
+from waykin.forecast.calibration import Calibration, Homing
+from waykin.forecast.fitting.history import History, Motion
+from waykin.forecast.fitting.mixture import SHAPE_LEVELS, mixture_scales
 from waykin.forecast.gaussian import NormalModel, fading_travel
 from waykin.forecast.maths import ground
 from waykin.forecast.maths.laws import Law
 from waykin.forecast.maths.numerics import Floats, Rows, norm
 
 _MOMENTS = 6000
-_LEAST_NOISE = 1e-9
+_LEAST_NOISE = 1e-30  # Keeps errors finite in standard deviations, whatever the data's unit.
 _WORTH_HOMING = 0.97  # Of the error without it. A smaller gain is as likely luck.
+_ERAS = 16
 _MOST_FORGETTING = 12.0
 _FORECASTS_REMEMBERED = 60
 _FEWEST_FORECASTS = 30
@@ -66,7 +68,7 @@ class Backtest:
         fewest = min(_FEWEST_TRAJECTORIES, len(np.unique(trip)) // 2)
         for horizon in self.step * _HORIZONS_IN_STEPS:
             offsets, gap = tracks.offset_at(self.origin, fix, last, tracks.times[fix] + horizon)
-            rows = np.flatnonzero(np.isfinite(gap) & (gap <= longest_gap(max_age, self.step)))
+            rows = np.flatnonzero(history.bridges(gap, max_age))
             independent = len(np.unique(fix[rows]))
             is_thin = independent < _FEWEST_FORECASTS or len(np.unique(trip[rows])) < fewest
             if len(rows) == 0 or (is_thin and self.outcomes):
@@ -93,22 +95,46 @@ class Backtest:
         return float(min(rough * 2.0 ** np.arange(-2, 2.1, 0.25), key=error))
 
     def best_homing(self, model: NormalModel) -> Homing | None:
-        """The drift to the fleet's middle with the least mean error, for `model` of `motion`."""
+        """The drift to the fleet's middle with the least mean error, for `model` of `motion`.
+
+        In hindsight even a random walk seems drawn to its own middle. So the drift must also
+        have helped with the middle as it was known at each moment.
+        """
         if not self.outcomes:
             return None
+        horizons = np.array([o.horizon for o in self.outcomes])
+        errors = [_errors(model, outcomes) for outcomes in self.outcomes]
+
+        def mean_errors(home: Floats, shares: Floats) -> Floats:
+            """A row per horizon, for that row of `shares`."""
+            homeward = ground.offset_to(self.origin, home, self.lonlat)
+            ways = (homeward.take(o.rows, axis=1) for o in self.outcomes)
+            return np.array(
+                [
+                    [norm(error - share * way).mean() for share in row]
+                    for error, way, row in zip(errors, ways, shares, strict=True)
+                ]
+            )
+
+        home, tried = self._middle(slice(None)), np.append(0, 2 ** np.arange(-7, 0.1, 0.25))
+        best = mean_errors(home, np.tile(tried, (len(horizons), 1))).argmin(axis=1)
+        shares = np.maximum.accumulate(tried[best])  # The way home is one way.
+        without, helped = mean_errors(self._middles_so_far(), np.outer(shares, [0, 1])).T
+        is_worth_it = (helped < _WORTH_HOMING * without).any()
+        return Homing(home[:, 0], horizons, shares) if is_worth_it else None
+
+    def _middle(self, moments: Rows | slice) -> Floats:
         anchor = self.origin[:, :1]
-        middle = np.median(ground.offset_to(anchor, self.origin, self.lonlat), axis=1)
-        home = ground.moved(anchor, middle[:, None], self.lonlat)
-        homeward = ground.offset_to(self.origin, home, self.lonlat)
-        tried = np.append(0, 2 ** np.arange(-7, 0.1, 0.25))
-        means = np.empty((len(self.outcomes), len(tried)))
-        for row, outcomes in zip(means, self.outcomes, strict=True):
-            errors, way = _errors(model, outcomes), homeward.take(outcomes.rows, axis=1)
-            row[:] = [norm(errors - share * way).mean() for share in tried]
-        if not (means.min(axis=1) < _WORTH_HOMING * means[:, 0]).any():
-            return None
-        shares = np.maximum.accumulate(tried[means.argmin(axis=1)])  # The way home is one way.
-        return Homing(home[:, 0], np.array([o.horizon for o in self.outcomes]), shares)
+        offsets = ground.offset_to(anchor, self.origin[:, moments], self.lonlat)
+        return ground.moved(anchor, np.median(offsets, axis=1, keepdims=True), self.lonlat)
+
+    def _middles_so_far(self) -> Floats:
+        """For each moment, the middle of those in earlier eras. The first era has only its own."""
+        order, middles, done = np.argsort(self.times), np.empty_like(self.origin), 0
+        for era in np.array_split(order, min(_ERAS, len(order))):
+            middles[:, era] = self._middle(order[: done or len(era)])
+            done += len(era)
+        return middles
 
     def best_tempering(self, model: NormalModel, level: float, *, only_noise: bool) -> Tempering:
         """The one whose calibrated radii have the least quantile loss, for `model` of `motion`."""
@@ -126,13 +152,14 @@ class Backtest:
                 sd = np.sqrt(intensity.take(rows, axis=1) * growth + tempering.noise**2)
                 scores = norm(errors / sd)
                 miss = (scores - np.quantile(scores, level)) * np.sqrt(sd.prod(axis=0))
-                total += np.log(np.maximum(level * miss, (level - 1) * miss).mean() + _LEAST_NOISE)
+                total += np.log(np.maximum(level * miss, (level - 1) * miss).mean() + 1e-9 * moves)
             return total
 
         choices = {"noise": moves * 2.0 ** np.arange(-9, -1)}
         if not only_noise:
             choices |= {"floor": 4.0 ** np.arange(-6, 1), "power": np.linspace(0.1, 1, 7)}
-        best = Tempering(usual=float(model._columns["intensity"].mean()) or 1.0)
+        usual = float(model._columns["intensity"].mean()) or moves**2
+        best = Tempering(usual, noise=1e-9 * moves)
         for name, values in [*choices.items()][::-1] * 2:
             best = min((replace(best, **{name: float(value)}) for value in values), key=loss)
         return best

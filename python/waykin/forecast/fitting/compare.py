@@ -1,7 +1,6 @@
 """Backtests that set models side by side."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from datetime import tzinfo
 from typing import TYPE_CHECKING, Any
 
@@ -14,26 +13,17 @@ from waykin._progress import Progress
 from waykin.collection.trajectories import Trajectories
 from waykin.durations import Duration, to_seconds
 from waykin.forecast import checks
-from waykin.forecast.counts import passes_filters
 from waykin.forecast.fitting.fit import MODELS, fit_history
-from waykin.forecast.fitting.history import History, Tracks, longest_gap
-from waykin.forecast.gaussian import Linear
+from waykin.forecast.fitting.history import History, Tracks
+from waykin.forecast.fitting.scores import Rules, Scores
 from waykin.forecast.maths import ground
-from waykin.forecast.maths.numerics import Floats, Mask, batches, norm
+from waykin.forecast.maths.numerics import Floats, Mask, norm
 from waykin.forecast.model import Model
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _BOXES = 8
-_ENERGY_DRAWS = 64
-
-
-@dataclass(frozen=True)
-class _Rules:
-    level: float
-    threshold: float
-    max_objects: int
 
 
 def compare(
@@ -73,7 +63,7 @@ def compare(
     ahead = list(dict.fromkeys(checks.durations(_listed(horizons), "horizons").tolist()))
     if not ahead:
         raise ValueError('horizons is empty: give durations such as ["1min", "5min"]')
-    rules = _Rules(
+    rules = Rules(
         checks.share(level, "level"),
         checks.share(threshold, "threshold", closed=True),
         as_count(max_objects, "max_objects", least=0),
@@ -87,7 +77,7 @@ def compare(
     else:
         nows = [tracks.seconds(time, tz) for time in _listed(now)]
 
-    scores = {(label, horizon): _Scores() for label in recipes for horizon in ahead}
+    scores = {(label, horizon): Scores(horizon, rules) for label in recipes for horizon in ahead}
 
     def score_from(past: History) -> None:
         fitted = {
@@ -99,7 +89,7 @@ def compare(
             if known.any():
                 asked = list(_draw_boxes(fitted["still"][known], rng) if given is None else given)
                 for label, model in fitted.items():
-                    scores[label, horizon].add(model[known], horizon, truth, asked, rules)
+                    scores[label, horizon].add(model[known], truth, asked)
 
     with Progress(len(nows), "times", None) as progress:
         for done, time in enumerate(nows):
@@ -144,6 +134,7 @@ def _default_times(tracks: Tracks, horizon: float, count: int) -> list[float]:
     usable = tracks.times[tracks.times <= tracks.times.max() - horizon]
     if len(usable) == 0:
         return []
+    count = min(count, len(usable))
     shares = 0.5 + (np.arange(count) + 0.5) / (2 * count)
     return list(np.unique(np.quantile(usable, shares, method="lower")))
 
@@ -156,10 +147,9 @@ def _truth(past: History, model: Model, horizon: float, max_age: float) -> tuple
     first, last = tracks.first[rows], tracks.last[rows]
     origin = tracks.points[:, tracks.fix_before(first, last, when)]
     offset, gap = tracks.offset_at(origin, first, last, when)
-    known = np.isfinite(gap) & (gap <= longest_gap(max_age, past.step))
-    return known, ground.wrapped(ground.moved(origin, offset, tracks.lonlat), tracks.lonlat).T[
-        known
-    ]
+    known = past.bridges(gap, max_age)
+    truth = ground.wrapped(ground.moved(origin, offset, tracks.lonlat), tracks.lonlat)
+    return known, truth.T[known]
 
 
 def _draw_boxes(fleet: Model, rng: np.random.Generator) -> Iterator[Floats]:
@@ -171,79 +161,3 @@ def _draw_boxes(fleet: Model, rng: np.random.Generator) -> Iterator[Floats]:
         sides = side * rng.uniform(0.5, 2, (2, 1))
         lower = -sides * rng.random((2, 1))
         yield ground.box_about(origin, lower, lower + sides, fleet.lonlat)
-
-
-class _Scores:
-    """Everything measured for one model at one horizon."""
-
-    def __init__(self) -> None:
-        self.objects: list[Floats] = []
-        self.queries: list[list[float]] = []
-
-    def add(
-        self, model: Model, at: float, truth: Floats, boxes: list[Floats], rules: _Rules
-    ) -> None:
-        deviation = model.expected_distance(truth, at)
-        error = norm(ground.offset_to(model.center(at).T, truth.T, model.lonlat))
-        energy = deviation - _self_distance(model, at) / 2
-        self.objects.append(
-            np.stack([error, deviation, model.covers(truth, at, rules.level), energy])
-        )
-        arrived = Linear(truth, [0, 0], lonlat=model.lonlat)
-        for box in boxes:
-            chances, inside = model._chances(box, at), arrived.probability(box, 0) > 0
-            count, actual = model._count_of(chances, box, at), int(inside.sum())
-            low, high = count.interval(rules.level)
-            likely = passes_filters(chances, rules.threshold, None)
-            likeliest = passes_filters(chances, 0, rules.max_objects) & (chances > 0)
-            smaller, larger = sorted([count.mean, actual])
-            self.queries.append(
-                [
-                    actual,
-                    count.error_of_mean(actual),
-                    count.expected_error(actual),
-                    low <= actual <= high,
-                    smaller / larger if actual else 0.0,
-                    *(
-                        int(np.sum(kept & inside))
-                        for kept in (likely, likeliest, likely & likeliest)
-                    ),
-                ]
-            )
-
-    def summary(self) -> dict[str, float]:
-        error, deviation, covered, energy = np.hstack(self.objects)
-        actual, of_mean, expected, held, accuracy, *kept = np.array(self.queries).T
-        # With nobody in any box, a filter loses nobody.
-        shares = [part.sum() / actual.sum() if actual.any() else 1.0 for part in kept]
-        return {
-            "forecasts": len(error),
-            "mean_error": error.mean(),
-            "mean_deviation": deviation.mean(),
-            "max_deviation": deviation.max(),
-            "coverage": covered.mean(),
-            "energy_score": energy.mean(),
-            "queries": len(actual),
-            "true_count": actual.mean(),
-            "count_error_of_mean": of_mean.mean(),
-            "count_expected_error": expected.mean(),
-            "count_coverage": held.mean(),
-            "accuracy_ratio": accuracy[actual > 0].mean() if actual.any() else 0.0,
-            **dict(
-                zip(
-                    ("kept_by_threshold", "kept_by_max_objects", "kept_by_both"),
-                    shares,
-                    strict=True,
-                )
-            ),
-        }
-
-
-def _self_distance(model: Model, at: float) -> Floats:
-    """The mean distance between two independent draws of each forecast, by seeded sampling."""
-    rng, elapsed, mean = np.random.default_rng(0), model.age + at, np.empty(len(model))
-    draws = max(_ENERGY_DRAWS, 2**14 // len(model))
-    for rows in batches(len(model), 4096):
-        law = model._take(rows)._law(elapsed[rows])
-        mean[rows] = norm(law.sample(draws, rng) - law.sample(draws, rng)).mean(axis=0)
-    return mean

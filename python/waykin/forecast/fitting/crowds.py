@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit, ndtr, ndtri
 
 from waykin.forecast.calibration import Dependence
-from waykin.forecast.fitting.history import History, Motion, longest_gap
+from waykin.forecast.fitting.history import History, Motion
 from waykin.forecast.maths import boxes, ground, normal
 from waykin.forecast.maths.numerics import Floats, Rows, norm, ratio
 from waykin.forecast.model import Model
@@ -69,9 +69,7 @@ class Crowds:
         for horizon in horizons:
             when = self.when + horizon
             offsets, gap = tracks.offset_at(origin, self.fix, last, when)
-            rows = np.flatnonzero(
-                np.isfinite(gap) & (gap <= longest_gap(self.max_age, history.step))
-            )
+            rows = np.flatnonzero(history.bridges(gap, self.max_age))
             if len(rows) == 0:
                 break
             truth = ground.moved(origin, offsets, tracks.lonlat)[:, rows]

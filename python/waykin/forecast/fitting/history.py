@@ -11,12 +11,14 @@ from waykin.collection.clock import as_times
 from waykin.collection.fixes import Clock
 from waykin.collection.trajectories import Trajectories
 from waykin.durations import is_plain_number
+from waykin.forecast import checks
 from waykin.forecast.maths import ground
 from waykin.forecast.maths.numerics import Floats, Mask, Rows, batches, norm, ratio
 
 RECENT_STEPS = 20
 _LATEST_SECONDS = 30.0
 _GAPS_SAMPLED = 100_000
+_FASTEST = 1e14  # Its square is a variance, which a model holds.
 
 
 @dataclass(frozen=True)
@@ -149,6 +151,10 @@ class History:
         gaps = self.tracks.times[rows + 1] - self.tracks.times[rows]
         return float(np.median(gaps[gaps > 0])) if gaps.any() else 1.0
 
+    def bridges(self, gap: Floats, max_age: float) -> Mask:
+        """Whether interpolating across each gap counts as knowing the object's position."""
+        return np.isfinite(gap) & (gap <= max(max_age, 4 * self.step))
+
     def motion(self, first: Rows, fix: Rows) -> Motion:
         """How the trajectories that begin at rows `first` had been moving up to rows `fix`."""
         parts = [self._motion(first[rows], fix[rows]) for rows in batches(max(len(fix), 1), 4096)]
@@ -162,21 +168,30 @@ class History:
         offsets = self.tracks.offset_at(origin, first, fix, times[fix] - lags)[0]
         # The oldest step of a young trajectory is short, and weighs less.
         durations = np.diff(lags[:-1], axis=0)
-        velocities, weights = (
-            ratio(-np.diff(offsets[:, :-1], axis=1), durations),
-            durations / self.step,
-        )
+        velocities = ratio(-np.diff(offsets[:, :-1], axis=1), durations)
+        weights = durations / self.step
+        latest = ratio(-offsets[:, -1], lags[-1])
+        self._refuse_extremes(fix, np.maximum(np.abs(velocities).max(axis=1), np.abs(latest)))
         steps = weights.sum(axis=0)
         mean = ratio((velocities * weights).sum(axis=1), steps)
         scatter = ((velocities - mean[:, None]) ** 2 * weights).sum(axis=1)
         return (
-            ratio(-offsets[:, -1], lags[-1]),
+            latest,
             mean,
             scatter / np.maximum(steps - 1, 1),
             ratio((velocities**2 * weights).sum(axis=(0, 1)), 2 * steps),
             (norm(velocities) * (weights >= weights[0] / 2)).max(axis=0),
             steps,
         )
+
+    def _refuse_extremes(self, fix: Rows, speed: Floats) -> None:
+        """A model would refuse them too, but not by a name that the user knows."""
+        tracks = self.tracks
+        ids = tracks.trips.ids[np.searchsorted(tracks.last, fix)]
+        sizes = ("position", tracks.points[:, fix], checks.LARGEST), ("speed", speed, _FASTEST)
+        for name, values, most in sizes:
+            rule = f"below {most:g}: use a larger unit of length, or drop_jumps"
+            checks.refuse(np.abs(values) > most, values, f"a {name}", rule, ids)
 
     def past_moments(self, count: int, since: float, max_age: float) -> tuple[Rows, Rows]:
         """Trajectories and their last fixes, as `fit` would have met them at even past times."""
@@ -190,11 +205,6 @@ class History:
         fix = self.tracks.fix_before(self.first[trip], self.last[trip], when)
         fresh: Mask = when - times[fix] <= max_age
         return trip[fresh], fix[fresh]
-
-
-def longest_gap(max_age: float, step: float) -> float:
-    """The longest silence across which interpolation counts as knowing an object's position."""
-    return max(max_age, 4 * step)
 
 
 def _in_seconds(times: Any) -> Floats:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import chdtri, chndtr
+from scipy.special import chdtri
 
-from waykin.forecast.maths import boxes, discs, normal
+from waykin.forecast.maths import boxes, discs, normal, radial
 from waykin.forecast.maths.numerics import Floats, Rows, integrate, norm, ratio, solve, take
 
 
@@ -74,7 +74,9 @@ class Law(ABC):
             chance = self.take(rows)._shape_within(point[:, rows], disc)
             return chance * ratio(radius[rows], disc, 1.0) ** 2
 
-        return discs.over_sum_of_discs(unblurred, radius, self.cloak, self._shape_kinks(point))
+        # A cloak that is lost in the target's rounding would only give noise to integrate.
+        cloak = self.cloak * (self.cloak > 1e-9 * radius)
+        return discs.over_sum_of_discs(unblurred, radius, cloak, self._shape_kinks(point))
 
     def radius_holding(self, point: Floats, level: float) -> Floats:
         """The radius of the disc about the point that holds the object with chance `level`."""
@@ -109,66 +111,13 @@ class Normal(Law):
         return axes
 
     def mean_distance(self, point: Floats) -> Floats:
-        mean = discs.mean_distance(norm(point), self.cloak)
-        moving = self.size.any(axis=0)
-        rows = np.flatnonzero(moving & (self.cloak == 0))
-        mean[rows] = self.take(rows)._distance_by_transform(point[:, rows])
-        rows = np.flatnonzero(moving & (self.cloak > 0))
-        mean[rows] = self.take(rows)._distance_by_projection(point[:2, rows])
-        return mean
-
-    def _distance_by_transform(self, point: Floats) -> Floats:
-        """|x| is an integral of 1 - exp(-s |x|²) over s, and a normal's mean of that is known."""
-        total = np.square(point).sum(axis=0) + self._shape_variance()
-        offset, variance = point**2 / total, self.size**2 / total
-
-        def transform(rows: Rows, angle: Floats) -> Floats:
-            s = np.tan(angle) ** 2
-            widened = 2 * s * variance[:, rows]
-            exponent = (np.log1p(widened) / 2 + s * offset[:, rows] / (1 + widened)).sum(axis=0)
-            heights: Floats = -np.expm1(-exponent) / np.sin(angle) ** 2
-            return heights
-
-        middle = np.full((1, len(total)), 1.0)
-        mean: Floats = np.sqrt(total / np.pi) * integrate(transform, 0, np.pi / 2, middle)
-        return mean
-
-    def _distance_by_projection(self, point: Floats) -> Floats:
-        """A length is half the integral of its projections, and a disc projects to a semicircle."""
-
-        def projected(rows: Rows, direction: Floats) -> Floats:
-            unit = np.stack([np.cos(direction), np.sin(direction)])
-            offset, sd = (point[:, rows] * unit).sum(axis=0), norm(self.size[:2, rows] * unit)
-            cloak = self.cloak[rows]
-
-            def semicircle(inner: Rows, angle: Floats) -> Floats:
-                x = offset[inner] - cloak[inner] * np.cos(angle)
-                mean: Floats = np.abs(x) + 2 * normal.overshoot(x, sd[inner])
-                return np.square(np.sin(angle)) * mean
-
-            kinks = np.stack([offset - 6 * sd, offset, offset + 6 * sd]) / cloak
-            return integrate(semicircle, 0, np.pi, np.arccos(np.clip(kinks, -1, 1)))
-
-        side_on = (np.arctan2(point[1], point[0]) + np.pi / 2) % np.pi
-        return integrate(projected, 0, np.pi, side_on[None]) / np.pi
+        return radial.mean_distance(point, self.size, self.cloak)
 
     def _shape_variance(self) -> Floats:
         return norm(self.size) ** 2
 
     def _shape_within(self, point: Floats, radius: Floats) -> Floats:
-        point, sd = point[:2], self.size[:2]
-        distance, widest = norm(point), sd.max(axis=0)
-        chance = (distance <= radius).astype(np.float64)
-        unsure = np.abs(distance - radius) < normal.CERTAIN * widest
-        # The non-central chi-square takes longer the further off its centre is.
-        is_round = (sd[0] == sd[1]) & (distance < 100 * widest)
-        rows = np.flatnonzero(unsure & is_round)
-        chance[rows] = chndtr(
-            (radius[rows] / widest[rows]) ** 2, 2, (distance[rows] / widest[rows]) ** 2
-        )
-        rows = np.flatnonzero(unsure & ~is_round)
-        chance[rows] = normal.in_disc(point[:, rows], sd[:, rows], radius[rows])
-        return chance
+        return radial.within(point[:2], self.size[:2], radius)
 
     def _shape_kinks(self, point: Floats) -> Floats:
         distance, blur = norm(point[:2]), 6 * self.size[:2].max(axis=0)
@@ -201,7 +150,7 @@ class NormalMixture(Law):
     def semi_axes(self, level: float) -> Floats:
         # Squeeze the map until the ellipses are circles. A cloak would not survive that.
         squeeze = np.where(self.cloak == 0, self.size[-1], 1.0)
-        size = np.where(self.cloak == 0, self.size[:, :1] / squeeze[:1], self.size)
+        size = np.where(self.cloak == 0, ratio(self.size[:, :1], squeeze[:1]), self.size)
         return squeeze * Law.semi_axes(NormalMixture(self.center, size, self.cloak), level)
 
     def _shape_variance(self) -> Floats:

@@ -23,7 +23,8 @@ _SERIES = ((0.25, 4), (0.9, 8), (1.7, 14), (2.7, 22), (3.8, 33), (5.0, 48))
 
 def density(z: Floats) -> Floats:
     """The standard normal density."""
-    heights: Floats = np.exp(-0.5 * z * z) / np.sqrt(2 * np.pi)
+    with np.errstate(over="ignore"):  # An infinite square gives 0, which is right.
+        heights: Floats = np.exp(-0.5 * z * z) / np.sqrt(2 * np.pi)
     return heights
 
 
@@ -155,21 +156,3 @@ def _integral(lower: Floats, upper: Floats, sd: Floats, cloak: Floats, *, tails:
     )
     angles = chord_angles(blur[:, 0], blur[:, 1], cloak)
     return integrate(chords, 0, np.pi / 2, angles, negligible=_NEGLIGIBLE[tails]) / np.pi
-
-
-def in_disc(center: Floats, sd: Floats, radius: Floats) -> Floats:
-    """The chance that a normal point with some spread is within `radius` of `center`."""
-    # The density is taken along the wider axis, which is never degenerate.
-    order = np.argsort(sd, axis=0)
-    (y, x), (sd_y, sd_x) = (np.take_along_axis(np.abs(a), order, axis=0) for a in (center, sd))
-
-    def chords(rows: Rows, angle: Floats) -> Floats:
-        across, half = radius[rows] * np.sin(angle), radius[rows] * np.cos(angle)
-        z = np.stack([x[rows] - across, x[rows] + across]) / sd_x[rows]
-        inside = between(y[rows] - half, y[rows] + half, sd_y[rows])
-        heights: Floats = density(z).sum(axis=0) * half / sd_x[rows] * inside
-        return heights
-
-    sides = np.array([[-CERTAIN], [CERTAIN]])
-    angles = chord_angles(x + sides * sd_x, y + sides * sd_y, radius)
-    return integrate(chords, 0, np.pi / 2, angles, negligible=1e-11)

@@ -1,11 +1,15 @@
 """The chance of staying in a box, by simulation, for Gaussian paths that have no formula."""
 
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from waykin.forecast.maths import discs
-from waykin.forecast.maths.numerics import Floats, ratio
+from waykin.forecast.maths.boxes import holds
+from waykin.forecast.maths.normal import CERTAIN
+from waykin.forecast.maths.numerics import Floats, Mask, ratio
 
 PATHS = 4000
 TIMES = 97
@@ -30,19 +34,33 @@ def simulate(
     correlation = ratio(covariance, spread[:, :, None] * spread[:, None, :])
     correlation += np.eye(TIMES) * ((spread == 0) + 1e-9)[:, None]
     factor = np.linalg.cholesky(correlation)
-    noise, start = _draws()
-    shares = np.split(np.arange(PATHS), np.rint(np.cumsum(weights)[:-1] * PATHS).astype(int))
+    cuts = np.rint(np.cumsum([0, *weights]) * PATHS).astype(int)
     inside = np.ones((len(cloak), PATHS), bool)
-    for sd, paths in zip(sds, shares, strict=True):
-        these = slice(paths[0], paths[-1] + 1)
-        for axis in range(2):
-            scaled = sd[axis].T[:, :, None] * factor
-            margin = _unwatched(scaled)
-            offsets = scaled @ noise[axis, :, these] + cloak[:, None, None] * start[axis, these]
-            inside[:, these] &= (offsets >= (lower[axis].T + margin)[..., None]).all(axis=1)
-            inside[:, these] &= (offsets <= (upper[axis].T - margin)[..., None]).all(axis=1)
+    for sd, (first, last) in zip(sds, pairwise(cuts), strict=True):
+        for axis, draws in enumerate(_draws()[..., first:last]):
+            reach = cloak + CERTAIN * sd[axis]
+            near = np.flatnonzero(~holds(lower[axis], upper[axis], reach))
+            walls = lower[axis].T[near], upper[axis].T[near]
+            scaled = sd[axis].T[near, :, None] * factor[near]
+            inside[near, first:last] &= _stay_between(*walls, scaled, cloak[near], draws)
     share: Floats = inside.mean(axis=1)
     return share
+
+
+def _stay_between(
+    lower: Floats, upper: Floats, scaled: Floats, cloak: Floats, draws: NDArray[np.float32]
+) -> Mask:
+    """Which paths stay in on one axis. Single precision is ample, and twice as fast."""
+    margin = _unwatched(scaled)
+    mixing = np.dstack([scaled, np.broadcast_to(cloak[:, None], lower.shape)])
+    unit = np.maximum(np.abs(mixing).max(axis=(1, 2), keepdims=True), 1e-200)
+    low, high = (
+        (np.clip(wall[..., None], -1e9 * unit, 1e9 * unit) / unit).astype(np.float32)
+        for wall in (lower + margin, upper - margin)
+    )
+    offsets = (mixing / unit).astype(np.float32) @ draws
+    stays: Mask = ((offsets >= low) & (offsets <= high)).all(axis=1)
+    return stays
 
 
 def _unwatched(scaled: Floats) -> Floats:
@@ -56,7 +74,11 @@ def _unwatched(scaled: Floats) -> Floats:
 
 
 @cache
-def _draws() -> tuple[Floats, Floats]:
-    """The same for every object, so that its answer does not depend on the rest of the fleet."""
+def _draws() -> NDArray[np.float32]:
+    """For each axis, a normal per time and path, and then a row of starts in the unit disc.
+
+    They are the same for every object, so that its answer does not depend on the rest of the fleet.
+    """
     rng = np.random.default_rng(0)
-    return rng.standard_normal((2, TIMES, PATHS)), discs.sample(np.ones(1), PATHS, rng)[..., 0]
+    noise, start = rng.standard_normal((2, TIMES, PATHS)), discs.sample(np.ones(1), PATHS, rng)
+    return np.hstack([noise, start.swapaxes(1, 2)], dtype=np.float32)
