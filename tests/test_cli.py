@@ -103,6 +103,12 @@ def test_tables_equal_the_frames(trips):
         )
 
 
+def test_an_encoding(trips, tmp_path):
+    (tmp_path / "pl.csv").write_text("id,x,y\nŁódź,0,0\nKraków,1,1\n", encoding="cp1250")
+    assert run("pdist pl.csv --encoding cp1250 -o d.npy") == 0
+    assert table("d.ids.csv")["id"].tolist() == ["Łódź", "Kraków"]
+
+
 def test_a_search_that_finds_nothing(trips, tmp_path):
     (tmp_path / "far.csv").write_text("id,x,y\nq,99,99\n")
     assert run("within trips.csv --queries far.csv --radius 1 -o out.csv") == 0

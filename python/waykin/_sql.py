@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class Database:
-    """The few kinds of query that reading needs."""
+    """The few kinds of query that reading and writing need."""
 
     def __init__(self, connection: "DuckDBPyConnection") -> None:
         self.connection = connection

@@ -128,6 +128,12 @@ def test_many_files_are_one_table(tmp_path):
         wk.read(tmp_path)
 
 
+def test_each_file_may_have_its_own_title(tmp_path):
+    for k, title in enumerate(["", "Place,Porto\n", "Place,Porto\n", "Place,Porto\n\n", "\n", ""]):
+        (tmp_path / f"{k}.csv").write_text(f"{title}id,x,y\na,{k},0\n")
+    assert wk.read(tmp_path)[0].points[:, 0].tolist() == [0, 1, 2, 3, 4, 5]
+
+
 def test_files_without_ids_are_named_by_their_paths(tmp_path):
     for user in ("000", "001"):
         folder = tmp_path / user / "Trajectory"

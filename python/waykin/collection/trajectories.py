@@ -39,6 +39,8 @@ class Trajectories:
     >>> trips = wk.Trajectories.from_arrays([[(0, 0), (1, 0)], [(5, 5)]], ids=["a", "b"])
     >>> trips[trips.lengths > 1]
     <Trajectories: 1 trajectory, 2 fixes, x/y, no times>
+    >>> trips.ids.tolist(), trips.sources.tolist(), trips.persons, trips.dropped, trips.lonlat
+    (['a', 'b'], ['a', 'b'], None, {}, False)
     """
 
     def __init__(

@@ -28,9 +28,8 @@ def read_text(
     """The trajectories in the files. `columns` and `encoding` are as `waykin.read` takes them."""
     with TemporaryDirectory() as scratch, database() as db:
         sniffer = Sniffer(db, options, columns, encoding, Path(scratch))
-        trips = build(
-            TextFiles(db, {file: sniffer.layout(file) for file in files}, Path(scratch)), options
-        )
+        layouts = {file: sniffer.layout(file) for file in files}
+        trips = build(TextFiles(db, layouts, Path(scratch)), options)
     # A spreadsheet's row of totals would pass for a trajectory with a fix from each file.
     for name in trips.ids[trips.lengths <= len(files)].tolist():
         if _SUMMARY.fullmatch(str(name)):

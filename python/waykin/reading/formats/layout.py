@@ -52,6 +52,7 @@ class Sniffer:
         self._db, self._options, self._columns, self._scratch = db, options, columns, scratch
         self._encoding = encoding
         self._separators: dict[str, str] = {}
+        self._heading: list[str] = []
 
     def layout(self, file: Path) -> Layout:
         """The file's layout, which has no names if the file is empty."""
@@ -60,12 +61,10 @@ class Sniffer:
             return self._layout(file, encoding, _head(file, encoding))
 
     def _layout(self, file: Path, encoding: str, lines: list[str]) -> Layout:
-        options, columns = self._options, self._columns
+        columns = self._columns
         if file.name.lower().endswith((".plt", ".plt.gz")) and columns is None:
             return Layout(encoding, _GEOLIFE_PREAMBLE, ",", GEOLIFE, ())
-        start = (
-            _header_line(lines, options) if columns is None else _first_data_line(lines, columns)
-        )
+        start = self._header(lines) if columns is None else _first_data_line(lines, columns)
         sample = [line for line in lines[start:] if line.strip()]
         if not sample:
             return Layout(encoding, 0, ",", tuple(columns or ()), ())
@@ -80,6 +79,15 @@ class Sniffer:
                 "name every column"
             )
         return Layout(encoding, start, separator, tuple(columns), _instants(columns, [first]))
+
+    def _header(self, lines: list[str]) -> int:
+        """The header's line, searched for once in a run of files that start alike."""
+        if self._heading and lines[: len(self._heading)] == self._heading:
+            return len(self._heading) - 1
+        start = _header_line(lines, self._options)
+        if header_score(_cells(lines[start]), self._options):
+            self._heading = lines[: start + 1]
+        return start
 
     def _separator(self, sample: list[str], width: int) -> str:
         """Ask DuckDB, once for all the files whose first lines are punctuated alike."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from waykin.reading.options import Options
 
@@ -31,6 +31,7 @@ _EVERY_NAME = " ".join([*TRIP, *MOVER, *TIME, *LON, *LAT, *PLACE, "id x y polyli
 _UNIT = re.compile(r"\s*[(\[].*[)\]]\s*$")
 
 
+@lru_cache(maxsize=1 << 14)
 def plain(name: str) -> str:
     """A name without its case, spaces, punctuation or bracketed unit."""
     return re.sub(r"[\W_]", "", _UNIT.sub("", name)).casefold()
