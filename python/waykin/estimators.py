@@ -7,6 +7,7 @@ import numpy as np
 from waykin._checks import as_count, one_of
 from waykin._extras import require
 from waykin._memory import check_room
+from waykin.collection.fixes import LARGEST_COORDINATE
 from waykin.collection.trajectories import Trajectories
 from waykin.gather.solve import k_gather
 from waykin.measures import DiscreteFrechet, Measure
@@ -90,6 +91,8 @@ class KGather(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             raise TypeError("trajectories need a measure: KGather(metric=wk.Frechet())")
         least = as_count(self.k, "k", 1)
         features = validate_data(self, X, dtype=np.float64, ensure_min_samples=least)
+        if np.abs(features).max() > LARGEST_COORDINATE:
+            raise ValueError(f"X has values beyond {LARGEST_COORDINATE:g}: scale the features down")
         if features.shape[1] in (2, 3):
             # As trajectories of one fix they can be searched, with no matrix.
             return features[:, None], DiscreteFrechet()

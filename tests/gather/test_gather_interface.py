@@ -74,6 +74,7 @@ def test_persons_are_any_labels():
         (changed(1, (2, 2)), {}, ValueError, "diagonal"),
         (np.ones(4), {}, ValueError, "shape"),
         (np.ones((6, 2)), {}, ValueError, "shape"),
+        (np.ma.masked_greater(LINE, 5), {}, ValueError, "masked cells"),
         (csr_array(LINE), {}, TypeError, "sparse"),
         (TRIPS, {}, TypeError, "need a measure"),
         (LINE, {"measure": wk.DTW()}, TypeError, "needs no measure"),
@@ -115,6 +116,8 @@ def test_the_estimator_clones_pickles_and_takes_a_matrix():
         KGather().fit(TRIPS)
     with pytest.raises(ValueError, match="precomputed"):
         KGather(metric="cosine").fit(LINE)
+    with pytest.raises(ValueError, match="scale the features"):
+        KGather().fit(LINE * 1e200)
 
 
 def test_the_estimator_passes_scikit_learns_checks():

@@ -12,6 +12,7 @@ N, K = 480, 6
 @pytest.fixture(autouse=True)
 def always_search(monkeypatch):
     monkeypatch.setattr(solve, "MATRIX_UP_TO", 0)
+    monkeypatch.setattr(solve, "MATRIX_UP_TO_GROUPS", 0)
 
 
 def clumps(rng, size):
@@ -66,6 +67,14 @@ def test_a_bound_that_is_too_dear_to_finish_is_still_a_bound(monkeypatch):
     points, persons = SETS["all busy"](np.random.default_rng(2))
     groups = wk.k_gather(plain.one_fix_trips(points), wk.DiscreteFrechet(), k=K, persons=persons)
     assert 0 < groups.lower_bound <= plain.lower_bound(plain.matrix_of(points), K, persons)
+
+
+def test_a_few_large_groups_are_found_without_searching(monkeypatch):
+    monkeypatch.setattr(solve, "MATRIX_UP_TO_GROUPS", 10)
+    monkeypatch.delattr(distances, "Index")
+    points = np.random.default_rng(0).random((60, 2))
+    groups = wk.k_gather(plain.one_fix_trips(points), wk.DiscreteFrechet(), k=K)
+    plain.check(groups, plain.matrix_of(points), K)
 
 
 def test_no_matrix_of_a_large_set_is_built(monkeypatch):

@@ -102,6 +102,14 @@ def test_a_far_outlier_leaves_the_other_groups_small():
     assert groups.distances[:-1].mean() < 0.06
 
 
+def test_repairs_reach_the_bound_where_groups_straddle_far_clumps():
+    rng = np.random.default_rng(3)
+    points = rng.normal(size=(60, 6))[rng.integers(60, size=1200)]
+    points[:, :2] += rng.uniform(-0.8, 0.8, (1200, 2))
+    groups = wk.k_gather(plain.matrix_of(points), k=10)
+    assert groups.radius == groups.lower_bound
+
+
 @pytest.mark.parametrize("name", ["porto_trips", "ais_nyharbor_week"])
 def test_real_sets_meet_the_bound(shared, name):
     trips = wk.read(shared / "data" / f"{name}.parquet")[:300].simplify(50)

@@ -8,6 +8,7 @@ from typing import Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from waykin._memory import check_room
 from waykin.collection.trajectories import Trajectories
 from waykin.measures import Measure
 from waykin.verbs.matrix import pdist
@@ -108,6 +109,9 @@ class Searches:
         """Compute every distance."""
         from scipy.spatial.distance import squareform
 
+        count = len(self.trips)
+        what = f"the distances among {count:,} trajectories"
+        check_room(12 * count**2, what, "lower k, or gather the set in parts")
         condensed = pdist(self.trips, self.measure, threads=self.threads, progress=self.progress)
         return Matrix(np.asarray(squareform(condensed), np.float64))
 

@@ -26,6 +26,8 @@ def as_square(value: Any) -> Floats:
         raise TypeError("trajectories need a measure: k_gather(trips, wk.Frechet(), k=...)")
     if issparse(value):
         raise TypeError("a sparse matrix lacks distances: pass the trajectories and a measure")
+    if np.ma.is_masked(value):
+        raise ValueError("the matrix has masked cells: to keep pairs apart, use .filled(numpy.inf)")
     advice = "pass a condensed or square matrix of distances, or trajectories and a measure"
     try:
         array = np.asarray(value)

@@ -6,7 +6,7 @@ import numpy as np
 
 from waykin._progress import Progress
 from waykin.gather.distances import Rows
-from waykin.gather.problem import Groups, Problem
+from waykin.gather.problem import Groups, Problem, firsts
 from waykin.gather.region import LARGEST, Layout, Region
 
 _ADJACENT = 8
@@ -132,7 +132,7 @@ def _other_centers(region: Region, layout: Layout, radius: float, count: int) ->
     net[~region.could_be_centers(radius)] = np.inf
     order = net.argsort(kind="stable")
     order = order[np.isfinite(net[order])]
-    newcomers = order[np.sort(np.unique(layout.owner[order], return_index=True)[1])][: count or 1]
+    newcomers = order[firsts(layout.owner[order])][: count or 1]
     if has_room:
         yield from (np.union1d(centers, [row]) for row in newcomers)
     if not count or len(centers) < 2:

@@ -23,6 +23,9 @@ from waykin.verbs.inputs import Many, as_many
 MATRIX_UP_TO = 2000
 """Trajectories. Larger sets are searched."""
 
+MATRIX_UP_TO_GROUPS = 10
+"""With so few groups, each row's neighbours are much of the set, and searching saves nothing."""
+
 
 def k_gather(
     trips_or_matrix: Many,
@@ -78,11 +81,13 @@ def k_gather(
     rows = np.arange(len(ids))
     if k == 1:
         return Gathering(rows, rows.copy(), np.zeros(len(rows)), 0.0, 0.0, ids)
-    if isinstance(distances, Searches) and len(ids) <= MATRIX_UP_TO:
+    if isinstance(distances, Searches) and len(ids) <= max(MATRIX_UP_TO, MATRIX_UP_TO_GROUPS * k):
         distances = distances.to_matrix()
     is_metric = isinstance(distances, Searches) and distances.measure.is_metric
     problem = Problem(distances, people, k, outliers, is_metric)
-    groups, bound = _solve(problem, ids, refine, exact, progress)
+    # Sums only rank the choices. They overflow where a matrix has the largest float for infinity.
+    with np.errstate(over="ignore", invalid="ignore"):
+        groups, bound = _solve(problem, ids, refine, exact, progress)
     centers = groups.centers()
     labels = np.where(groups.owner < 0, -1, np.searchsorted(centers, groups.owner))
     radius = groups.radius(outliers)
@@ -136,7 +141,8 @@ def _small_radius(
 ) -> Groups | None:
     """The better of our own search and the paper's algorithm, which the bound may make needless."""
     groups = carve(problem, near)
-    subdivide(problem, groups, FINITE)
+    # New groups beyond the bound would only need repair, unless rows have no group at all.
+    subdivide(problem, groups, FINITE if (groups.owner < 0).any() else bound)
     tighten(problem, groups, near, bound, needs)
     radius = groups.radius(problem.outliers)
     if radius > bound:

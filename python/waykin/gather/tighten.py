@@ -16,6 +16,12 @@ _LEAST_REPAIRS, _ROWS_PER_REPAIR = 500, 25
 _BUDGET_PER_REPAIR = 6e6
 """Pooled for all regions; see `Region`. It is the limit that a large k meets first."""
 
+_SHARE_PER_ATTEMPT = 1 / 3
+"""Of the budget that is left, so that one hard row cannot starve the easy ones that follow."""
+
+_AMPLE_BUDGET = 6e9
+"""With less left than this, a very wide region is too dear."""
+
 _CLOSE_ENOUGH = 1.004
 """Radii this near to one that failed are not tried."""
 
@@ -62,14 +68,15 @@ def _repair(
         if gaps[worst] <= goal:
             return
         unused = problem.outliers - int(excused.sum())
-        # A wider region has more ways to meet the goal. Failing that, a narrow one gives ground:
-        # it leaves a row out if it may, or else gets as near the goal as it can.
-        attempts = [(1, False), (1, True)] if unused else [(1, False), (3, False), (1, True)]
-        for width, gives_ground in attempts:
+        # A wider region has more ways to meet the goal. One that gives ground leaves a row out if
+        # it may, or else gets as near the goal as it can.
+        wider = [(3, False), (6, True)] if budget > _AMPLE_BUDGET else [(3, True)]
+        for width, gives_ground in [(1, False), *([] if unused else wider), (1, True)]:
             rows = _surroundings(problem, groups, near, worst, width)
             if not len(rows):
                 return
-            region = Region(problem, rows, gaps[worst], budget)
+            region = Region(problem, rows, gaps[worst], budget * _SHARE_PER_ATTEMPT)
+            budget -= region.budget
             # Other rows may lie at the region's edge, cut off from their best centres: it is
             # enough that they get no worse.
             is_part = len(rows) < len(problem)
@@ -79,7 +86,7 @@ def _repair(
                 layout = _least_radius(region, start, tolerated, goal, gaps[worst], spare + unused)
             else:
                 layout = _search(region, start, np.maximum(tolerated, goal), spare)
-            budget = region.budget
+            budget += region.budget
             if layout:
                 break
         if layout is None:
@@ -99,10 +106,15 @@ def _surroundings(
     found, gaps = problem.distances.nearest(np.array([row]), problem.rows, wanted)
     closest = near.rows[row]
     hosts = closest[np.maximum(near.gaps[row], near.reach[closest]).argsort(kind="stable")[:3]]
-    listed = np.r_[row, hosts, near.rows[hosts].T.ravel(), closest, found[np.isfinite(gaps)]]
+    listed = np.r_[row, hosts, near.rows[hosts].T.ravel(), closest]
     listed = listed[listed >= 0]
     # A row without a group counts as a group of its own.
     owner = np.where(groups.owner < 0, problem.rows, groups.owner)
+    if width > 1:
+        # If these groups close, their members need others, which may lie far from `row`.
+        closing = owner == owner[row], np.isin(owner, owner[listed])
+        listed = np.concatenate([listed, *(near.rows[members].T.ravel() for members in closing)])
+    listed = np.r_[listed[listed >= 0], found[np.isfinite(gaps)]]
     touched = owner[listed][firsts(owner[listed])]
     sizes = np.bincount(owner)[touched]
     if sizes[0] > LARGEST:
