@@ -15,6 +15,7 @@ import samples
 import waykin as wk
 import zarr
 from scipy.spatial.distance import squareform
+from waykin.store import layout
 from waykin.store.blocks import Work
 
 TRIPS = samples.collection("walks", 0, count=11)
@@ -130,6 +131,22 @@ def test_a_damaged_block_is_never_a_distance(matrix, path, spoil):
         matrix[0]
     with pytest.raises(ValueError, match="checksum"):
         zarr.open_group(path, mode="r")["distances"][0]
+
+
+@pytest.mark.parametrize("spoil", [Path.unlink, lambda file: file.write_bytes(b"")])
+@pytest.mark.parametrize("name", ["ids/c/0", "ids/zarr.json", "distances/zarr.json"])
+def test_other_damage_is_named_and_never_gives_wrong_ids(matrix, path, name, spoil):
+    spoil(path / name)
+    with pytest.raises(ValueError, match=f"{name.partition('/')[0]} is damaged"):
+        wk.open_matrix(path).ids.tolist()
+
+
+def test_a_store_that_another_process_begins_meanwhile_is_kept(matrix, path, monkeypatch):
+    monkeypatch.setattr(layout, "is_vacant", lambda _: True)
+    resume(path)
+    with pytest.raises(ValueError, match="other trips"):
+        wk.pdist_to_zarr(TRIPS[::-1], MEASURE, path)
+    resume(path)
 
 
 def test_a_short_block_is_written_again(matrix, path):

@@ -2,6 +2,8 @@
 
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -82,10 +84,9 @@ def create(path: Path, grid: Grid, labels: NDArray[Any], origin: dict[str, Any])
     with tempfile.TemporaryDirectory(prefix=_DRAFT, dir=home) as scratch:
         draft = Path(scratch, "store")
         group = zarr.create_group(draft, zarr_format=3, attributes={"waykin": header})
-        chunks = (min(len(encoded), _IDS_PER_CHUNK) or 1,)
-        group.create_array("ids", data=encoded, chunks=chunks)
+        _write_ids(group, "ids", encoded)
         if kind == "json" and ((typed := ids.encode(labels, typed=True)[1]) != encoded).any():
-            group.create_array("typed_ids", data=typed, chunks=chunks)
+            _write_ids(group, "typed_ids", typed)
         group.create_array(
             "distances",
             shape=(grid.trajectories,) * 2,
@@ -95,11 +96,22 @@ def create(path: Path, grid: Grid, labels: NDArray[Any], origin: dict[str, Any])
             compressors=zarr.codecs.Crc32cCodec(),
             chunk_key_encoding={"name": "default", "separator": "/"},
         )
-        if home == path:
-            for member in (*group, "zarr.json"):
-                (draft / member).rename(path / member)
-        else:
-            draft.rename(path)
+        try:
+            if home == path:
+                for member in (*sorted(group), "zarr.json"):
+                    (draft / member).rename(path / member)
+            else:
+                draft.rename(path)
+        except OSError:
+            # If another process was first, its store is checked like any that exists.
+            if not (path / "zarr.json").exists():
+                raise
+
+
+def _write_ids(group: Any, member: str, values: NDArray[Any]) -> None:
+    array = group.create_array(member, data=values, chunks=(min(len(values), _IDS_PER_CHUNK) or 1,))
+    # Zarr would read a lost file as ids of 0.
+    array.attrs["files"] = array.nchunks_initialized
 
 
 class Store:
@@ -123,14 +135,19 @@ class Store:
                 "upgrade waykin"
             )
         self.path = path
-        # Otherwise Zarr scans every block to see whether it is all NaN.
-        self._distances = self._group["distances"].with_config({"write_empty_chunks": True})
+        with self._whole("distances"):
+            # Otherwise Zarr scans every block to see whether it is all NaN.
+            self._distances = self._group["distances"].with_config({"write_empty_chunks": True})
         self.grid = Grid(self._distances.shape[0], self._distances.chunks[0], self._distances.dtype)
 
     def ids(self) -> NDArray[Any]:
         """The id of each row."""
-        member = "typed_ids" if "typed_ids" in self._group else "ids"
-        return ids.decode(self.header["ids"], self._group[member][:])
+        member = "typed_ids" if (self.path / "typed_ids").exists() else "ids"
+        with self._whole(member):
+            array = self._group[member]
+            if array.nchunks_initialized < array.attrs.get("files", 0):
+                raise ValueError("a file is missing")
+            return ids.decode(self.header["ids"], array[:])
 
     def missing(self) -> NDArray[np.int64]:
         """The blocks that are absent or, as after a power cut, short. Each is a row."""
@@ -165,6 +182,16 @@ class Store:
                 f"{columns.start}:{columns.stop}: run the same pdist_to_zarr call again"
             )
         return distances
+
+    @contextmanager
+    def _whole(self, member: str) -> Iterator[None]:
+        try:
+            yield
+        except (KeyError, ValueError, RuntimeError) as error:
+            raise ValueError(
+                f"{self.path / member} is damaged: copy it again from the original, or write the "
+                "matrix to another path"
+            ) from error
 
     def _folder(self, row: int) -> Path:
         return self.path / "distances" / "c" / str(row)

@@ -21,6 +21,13 @@ class StoredMatrix:
 
     ``matrix[i]`` is a row, ``matrix[i, j]`` a distance and ``matrix[a:b, c:d]`` a block, each read
     when asked for. Reading a part that is unfinished is an error. A pickle holds only the path.
+
+    >>> import tempfile
+    >>> import waykin as wk
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     matrix = wk.pdist_to_zarr(["home", "hole", "work"], wk.Edit(), folder)
+    ...     matrix.is_complete, matrix.block([0], [1, 2]).tolist()
+    (True, [[2.0, 6.0]])
     """
 
     def __init__(self, path: PathLike) -> None:

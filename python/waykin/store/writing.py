@@ -1,6 +1,7 @@
 """The verb that writes a matrix to disk, or finishes one."""
 
 import shutil
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,8 @@ from waykin.verbs.prepared import Prepared
 _MOST_BLOCKS = 10**8
 _BLOCKS_IN_MEMORY = 5
 """One being computed, one being written, and Zarr's copies of that."""
+
+_CREATING = threading.Lock()
 
 
 def pdist_to_zarr(
@@ -68,9 +71,10 @@ def pdist_to_zarr(
         "trips": fingerprint.of_trips(batch, measure),
     }
 
-    if layout.is_vacant(folder):
-        _check_size(folder, grid, grid.blocks)
-        layout.create(folder, grid, batch.ids, origin)
+    with _CREATING:
+        if layout.is_vacant(folder):
+            _check_size(folder, grid, grid.blocks)
+            layout.create(folder, grid, batch.ids, origin)
     store = Store(folder, writable=True)
     _check_origin(store, origin, grid)
     if not len(missing := store.missing()):
