@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from waykin._checks import as_count
+from waykin._memory import check_room
 from waykin.collection.trajectories import Trajectories
 
 # The points for a 0 and a 1 at an odd position. At an even one they are mirrored in the x axis.
@@ -16,6 +17,9 @@ _FIRST_BITS = np.array([(-0.305, 0.66), (0.305, 0.66)])
 _SECOND_BITS = np.array([(0, 1.61), (-1.305, 0.66)])
 _SEPARATOR, _ENTRY, _EXIT = (0.555, 0), (-0.88, 0.90), (1.445, 0)
 _BEFORE, _AFTER = (-0.445, 0), (0.445, 0)
+
+_TABLE_BYTES, _STRING_BYTES = 6000, 700
+"""At the peak, for n variables: times n², and times n² for each string that a variable has."""
 
 
 def orthogonal_vectors(u: ArrayLike, v: ArrayLike) -> Trajectories:
@@ -58,7 +62,13 @@ def _zigzags(vectors: NDArray[np.int64], bits: NDArray[np.float64]) -> NDArray[n
 
 
 class SatGadget(NamedTuple):
-    """Strings of places, the `k` to gather them with, and a table for ``MetricEdit(ground=)``."""
+    """Strings of places, the `k` to gather them with, and a table for ``MetricEdit(ground=)``.
+
+    >>> import waykin as wk
+    >>> gadget = wk.datasets.sat_gadget([(1, 2, 3)])
+    >>> wk.k_gather(gadget.trips, wk.MetricEdit(ground=gadget.ground), k=gadget.k).radius
+    5.0
+    """
 
     trips: Trajectories
     k: int
@@ -84,6 +94,8 @@ def sat_gadget(clauses: Iterable[Iterable[int]], k: int = 14) -> SatGadget:
     """
     k, formula = as_count(k, "k", 14), _as_formula(clauses)
     n = max(abs(literal) for clause in formula for literal in clause)
+    size = n**2 * (_TABLE_BYTES + _STRING_BYTES * (k + 2))
+    check_room(size, f"a gadget of {n:,} variables with k={k:,}", "use fewer, or a lower k")
 
     def detour(literal: int) -> dict[int, str]:
         return {3 * n + abs(literal) - 1: "top" if literal > 0 else "bottom"}

@@ -67,6 +67,7 @@ def test_a_triangle_one_from_each_rectangle_is_not_enough_for_theorem_6():
         (lambda: sat_gadget([(1, 2, 3)] * 3), "variable 1 appears 3"),
         (lambda: sat_gadget([]), "variable 1"),
         (lambda: sat_gadget([(1, 2, 3)], k=13), "at least 14"),
+        (lambda: sat_gadget([(1, 2, 3)], k=10**12), "would take"),
     ],
 )
 def test_inputs_outside_the_proofs_are_refused(make, words):
