@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 from waykin import forecast as fc
 from waykin.forecast.counts import correlated_count
+from waykin.forecast.fitting.crowds import _least_correlation
 
 
 def one_at_a_time(chances):
@@ -78,6 +79,12 @@ def test_any_layout_and_pickling():
     count = pickle.loads(pickle.dumps(fc.poisson_binomial(chances)))
     assert count.mean == pytest.approx(chances.sum())
     assert "20 objects" in repr(count)
+
+
+def test_counts_that_were_exactly_right_need_no_correlation():
+    for boxes in range(2, 80):
+        slope, ones = np.random.default_rng(boxes).random(boxes), np.ones(boxes)
+        assert _least_correlation(ones, ones, ones / 2, slope, level=0.99) == 0
 
 
 def test_filters():

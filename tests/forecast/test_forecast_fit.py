@@ -232,17 +232,19 @@ def flock(rng):
     return wk.Trajectories.from_arrays(paths, [np.arange(100) * 60] * 200)
 
 
-def test_a_flocks_counts_hold_over_many_futures_and_it_seldom_has_a_home():
-    held, homing = [], 0
+def test_a_flocks_forecasts_hold_over_many_futures_and_it_seldom_has_a_home():
+    held, covered, homing = [], [], 0
     for rng in map(np.random.default_rng, range(4)):
         model = fc.fit(flock(rng), now=99 * 60)
         homing += model.homing is not None
         futures = model.position + rng.normal(0, 100, (300, 1, 2)) + rng.normal(0, 5, (300, 200, 2))
+        region = model.region(60)
+        covered += [region.covers(future).mean() for future in futures]
         for lower in model.position[:10] - 700 * rng.random((10, 2)):
             low, high = model.count((*lower, *lower + 700), 60).interval()
             counts = ((futures >= lower) & (futures <= lower + 700)).all(axis=2).sum(axis=1)
             held.append(np.mean((low <= counts) & (counts <= high)))
-    assert 0.85 < np.mean(held) < 0.95
+    assert [np.mean(held), np.mean(covered)] == pytest.approx([0.9, 0.9], abs=0.03)
     assert homing <= 1  # In hindsight nearly every one seems to have one.
 
 

@@ -10,12 +10,13 @@ from waykin.forecast.fitting.mixture import SHAPE_LEVELS, mixture_scales
 from waykin.forecast.gaussian import NormalModel, fading_travel
 from waykin.forecast.maths import ground
 from waykin.forecast.maths.laws import Law
-from waykin.forecast.maths.numerics import Floats, Rows, norm
+from waykin.forecast.maths.numerics import Floats, Rows, norm, ratio
 
 _MOMENTS = 6000
 _LEAST_NOISE = 1e-30  # Keeps errors finite in standard deviations, whatever the data's unit.
 _WORTH_HOMING = 0.97  # Of the error without it. A smaller gain is as likely luck.
 _ERAS = 16
+_FLOCKING = 0.3  # A lower mean cosine may be chance, and matters little.
 _MOST_FORGETTING = 12.0
 _FORECASTS_REMEMBERED = 60
 _FEWEST_FORECASTS = 30
@@ -62,7 +63,7 @@ class Backtest:
         tracks, self.step = history.tracks, history.step
         trip, fix = history.past_moments(_MOMENTS, since, max(max_age, self.step))
         self.motion: Motion = history.motion(history.first[trip], fix)
-        self.times = tracks.times[fix]
+        self.trip, self.times = trip, tracks.times[fix]
         self.outcomes: list[Outcomes] = []
         self.origin, self.lonlat, last = tracks.points[:, fix], tracks.lonlat, history.last[trip]
         fewest = min(_FEWEST_TRAJECTORIES, len(np.unique(trip)) // 2)
@@ -189,15 +190,31 @@ class Backtest:
 
         Traffic changes by the hour, so older forecasts weigh less, as far as their number allows.
         """
-        scores = norm(_errors(model, outcomes) / _law(model, outcomes).size)
-        times = self.times[outcomes.rows]
+        errors, times = _errors(model, outcomes), self.times[outcomes.rows]
+        scores, worth = norm(errors / _law(model, outcomes).size), self._worth(outcomes, errors)
         recency = np.searchsorted(np.sort(times), times) / len(times)
-        forgetting = min(_MOST_FORGETTING, outcomes.independent / _FORECASTS_REMEMBERED)
+        forgetting = min(_MOST_FORGETTING, worth / _FORECASTS_REMEMBERED)
         weights = np.exp(forgetting * recency)
-        effective = outcomes.independent * weights.mean() ** 2 / np.mean(weights**2)
+        effective = worth * weights.mean() ** 2 / np.mean(weights**2)
         ranks = np.append(SHAPE_LEVELS, min(level * (1 + 1 / effective), 1))
         quantiles: Floats = np.quantile(scores, ranks, weights=weights, method="inverted_cdf")
         return quantiles
+
+    def _worth(self, outcomes: Outcomes, errors: Floats) -> float:
+        """How many independent forecasts these amount to.
+
+        A flock errs all together, so each stretch of time tests it only once. That shows in the
+        mean cosine between the errors of different objects at about the same time.
+        """
+        order = np.argsort(self.times[outcomes.rows], kind="stable")
+        rows, way = outcomes.rows[order], ratio(errors, norm(errors))[:, order]
+        times, trips = self.times[rows], self.trip[rows]
+        is_pair = (np.diff(times) < outcomes.horizon) & (np.diff(trips) != 0)
+        cosines = (way[:, 1:] * way[:, :-1]).sum(axis=0)[is_pair]
+        if len(cosines) < _FEWEST_FORECASTS or cosines.mean() < _FLOCKING:
+            return outcomes.independent
+        stretches = len(np.unique(times // outcomes.horizon))
+        return float(1 / (1 / outcomes.independent + cosines.mean() ** 2 / stretches))
 
 
 def _law(model: NormalModel, outcomes: Outcomes) -> Law:

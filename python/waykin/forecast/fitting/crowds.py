@@ -127,7 +127,8 @@ def _least_correlation(
     coverage = held @ weights / weights.sum()
     effective = weights.sum() ** 2 / np.sum(weights**2)
     enough = min(level * (1 + 1 / effective), coverage.max())
-    return float(_CORRELATIONS[np.argmax(coverage >= enough)])
+    # Equal coverages may be rounded apart, and must not pick the larger correlation.
+    return float(_CORRELATIONS[np.argmax(coverage >= enough - 1e-9)])
 
 
 def _evenly(count: int) -> Floats:
