@@ -1,17 +1,18 @@
 //! One minus the intersection over the union of two strings' sets of *shingles*, which are runs
 //! of consecutive places.
 //!
-//! The columns are indexed by shingle, so a row costs one look-up per shingle and one step per
-//! shingle that it shares.
+//! In a matrix the columns are indexed by shingle, so a row costs one look-up per shingle and one
+//! step per shingle that it shares.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::inverted::Inverted;
 use super::{Alignment, Detail, Kernel, Measure};
 use crate::curves::{Columns, Curve};
 use crate::search::{Bounds, Tokens};
-use crate::simd::Level;
+use crate::simd::{Level, vectorize};
 use crate::threads::Stop;
 
 /// The Jaccard distance on runs of `shingle` places. A shorter string is its own one shingle.
@@ -19,26 +20,55 @@ pub fn jaccard(shingle: std::num::NonZeroUsize) -> Box<dyn Measure> {
     Box::new(Jaccard { shingle: shingle.get() })
 }
 
+/// Most are a place or two, for which the library's routines on slices would be slow.
+#[derive(Clone, Copy)]
+struct Shingle<'a>(&'a [u32]);
+
+impl Hash for Shingle<'_> {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.0.iter().for_each(|&place| hasher.write_u32(place));
+    }
+}
+
+impl PartialEq for Shingle<'_> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.0.iter().eq(other.0)
+    }
+}
+
+impl Eq for Shingle<'_> {}
+
 /// Distinct shingles, each with where it first starts.
-type Shingles<'a> = FxHashMap<&'a [u32], usize>;
+type Shingles<'a> = FxHashMap<Shingle<'a>, usize>;
 
 struct Jaccard {
     shingle: usize,
 }
 
 impl Jaccard {
-    fn runs<'a>(&self, curve: Curve<'a>) -> std::slice::Windows<'a, u32> {
-        curve.places.windows(self.shingle.min(curve.len))
+    fn runs<'a>(&self, curve: Curve<'a>) -> impl Iterator<Item = Shingle<'a>> + use<'a> {
+        curve.places.windows(self.shingle.min(curve.len)).map(Shingle)
     }
 
-    fn shingles<'a>(&self, curve: Curve<'a>, mut shingles: Shingles<'a>) -> Shingles<'a> {
+    fn collect<'a>(&self, curve: Curve<'a>, shingles: &mut Shingles<'a>) {
         shingles.clear();
-        shingles.shrink_to(4 * curve.len);
-        shingles.extend(self.runs(curve).enumerate().rev().map(|(start, run)| (run, start)));
+        shingles.shrink_to(8 * curve.len + 256);
+        shingles.reserve(curve.len);
+        for (start, run) in self.runs(curve).enumerate() {
+            shingles.entry(run).or_insert(start);
+        }
+    }
+
+    fn shingles<'a>(&self, curve: Curve<'a>) -> Shingles<'a> {
+        let mut shingles = Shingles::default();
+        self.collect(curve, &mut shingles);
         shingles
     }
 }
 
+#[inline(always)]
 fn distance(shared: f64, sizes: f64) -> f64 {
     1.0 - shared / (sizes - shared)
 }
@@ -48,13 +78,13 @@ impl Measure for Jaccard {
         Columns::PLACES
     }
 
-    fn kernel<'a>(&'a self, _: Level, _: &'a Stop) -> Box<dyn Kernel<'a> + 'a> {
-        let (row, latest, holders, sizes, shared, sharers) = Default::default();
-        Box::new(JaccardKernel { measure: self, row, latest, holders, sizes, shared, sharers })
+    fn kernel<'a>(&'a self, level: Level, stop: &'a Stop) -> Box<dyn Kernel<'a> + 'a> {
+        let (row, columns, column, holders, sizes) = Default::default();
+        Box::new(JaccardKernel { measure: self, level, stop, row, columns, column, holders, sizes })
     }
 
     fn align(&self, a: Curve, b: Curve, _: Level, _: &Stop) -> Alignment {
-        let [a, b] = [a, b].map(|curve| self.shingles(curve, Shingles::default()));
+        let [a, b] = [a, b].map(|curve| self.shingles(curve));
         let mut shared: Vec<[usize; 2]> =
             a.iter().filter_map(|(run, &start)| Some([start, *b.get(run)?])).collect();
         shared.sort_unstable();
@@ -72,9 +102,7 @@ impl Measure for Jaccard {
 impl Tokens for Jaccard {
     /// Shingles whose hashes collide only seem shared, which lowers the bound.
     fn tokens(&self, curve: Curve, tokens: &mut Vec<u64>) {
-        tokens.extend(
-            self.shingles(curve, Shingles::default()).keys().map(|run| FxBuildHasher.hash_one(run)),
-        );
+        tokens.extend(self.shingles(curve).keys().map(|run| FxBuildHasher.hash_one(run)));
     }
 
     fn lower_bound(&self, shared: usize, first: usize, second: usize) -> f64 {
@@ -82,63 +110,71 @@ impl Tokens for Jaccard {
     }
 }
 
-/// A column that has some shingle, in a list of all that do.
-struct Holder {
-    column: usize,
-    earlier: Option<usize>,
-}
-
 struct JaccardKernel<'a> {
     measure: &'a Jaccard,
+    level: Level,
+    stop: &'a Stop,
     row: Shingles<'a>,
-    /// For each shingle, the head of its list in `holders`.
-    latest: FxHashMap<&'a [u32], Option<usize>>,
-    holders: Vec<Holder>,
+    columns: Vec<Curve<'a>>,
+    column: Shingles<'a>,
+    /// The columns that have each shingle, and how many each has. Without an index there are no sizes.
+    holders: Inverted<Shingle<'a>, u32>,
     sizes: Vec<f64>,
-    /// How many of the row's shingles each column has, and the columns that have any.
-    shared: Vec<f64>,
-    sharers: Vec<usize>,
+}
+
+impl JaccardKernel<'_> {
+    #[inline(always)]
+    fn compare_by_index(&self, cells: &mut [f64]) {
+        cells.fill(0.0);
+        for shingle in self.row.keys().filter_map(|run| self.holders.find(run)) {
+            for &column in self.holders.items(shingle) {
+                let Some(shared) = cells.get_mut(column as usize) else { break };
+                *shared += 1.0;
+            }
+        }
+        let own = self.row.len() as f64;
+        for (cell, size) in cells.iter_mut().zip(&self.sizes) {
+            *cell = distance(*cell, own + size);
+        }
+    }
 }
 
 impl<'a> Kernel<'a> for JaccardKernel<'a> {
     fn set_row(&mut self, row: Curve<'a>) {
-        self.row = self.measure.shingles(row, std::mem::take(&mut self.row));
+        self.measure.collect(row, &mut self.row);
     }
 
     fn set_columns(&mut self, columns: &[Curve<'a>]) {
-        self.latest.clear();
-        self.latest.reserve(columns.iter().map(|curve| curve.len).sum());
-        self.holders.clear();
+        columns.clone_into(&mut self.columns);
         self.sizes.clear();
-        for (column, &curve) in columns.iter().enumerate() {
-            let before = self.holders.len();
+    }
+
+    fn index_columns(&mut self) {
+        self.holders.clear();
+        let mut latest_holders = Vec::new();
+        for (&curve, column) in self.columns.iter().zip(0..) {
+            let mut size = 0.0;
             for run in self.measure.runs(curve) {
-                let latest = self.latest.entry(run).or_default();
-                if latest.is_none_or(|holder| holder < before) {
-                    self.holders
-                        .push(Holder { column, earlier: latest.replace(self.holders.len()) });
+                let shingle = self.holders.enrol(run);
+                latest_holders.resize(self.holders.len(), None);
+                if latest_holders[shingle].replace(column) != Some(column) {
+                    self.holders.push(shingle, column);
+                    size += 1.0;
                 }
             }
-            self.sizes.push((self.holders.len() - before) as f64);
+            self.sizes.push(size);
         }
+        self.holders.sort();
     }
 
     fn compare(&mut self, cells: &mut [f64]) {
-        self.shared.resize(self.sizes.len(), 0.0);
-        for mut next in self.row.keys().filter_map(|run| self.latest.get(run).copied()) {
-            while let Some(&Holder { column, earlier }) = next.map(|holder| &self.holders[holder]) {
-                if self.shared[column] == 0.0 {
-                    self.sharers.push(column);
-                }
-                (self.shared[column], next) = (self.shared[column] + 1.0, earlier);
-            }
+        if !self.sizes.is_empty() {
+            return vectorize!(self.level, _zero => self.compare_by_index(cells));
         }
-        cells.fill(1.0);
-        for column in self.sharers.drain(..) {
-            let shared = std::mem::take(&mut self.shared[column]);
-            if let Some(cell) = cells.get_mut(column) {
-                *cell = distance(shared, self.row.len() as f64 + self.sizes[column]);
-            }
+        for (cell, &curve) in cells.iter_mut().zip(&self.columns).take_while(|_| !self.stop.raised()) {
+            self.measure.collect(curve, &mut self.column);
+            let shared = self.column.keys().filter(|run| self.row.contains_key(run)).count();
+            *cell = distance(shared as f64, (self.row.len() + self.column.len()) as f64);
         }
     }
 }

@@ -11,6 +11,7 @@ mod edr;
 mod erp;
 mod frechet;
 mod hausdorff;
+mod inverted;
 mod jaccard;
 mod lcss;
 mod metric_edit;
@@ -69,6 +70,9 @@ pub trait Kernel<'a> {
 
     /// Sets the many. It is quickest if neighbours in the list are of like length and time span.
     fn set_columns(&mut self, columns: &[Curve<'a>]);
+
+    /// Says that many rows will meet these columns, so that an index of them would pay.
+    fn index_columns(&mut self) {}
 
     /// Compares the row with the first `cells.len()` columns.
     ///

@@ -18,6 +18,8 @@ use crate::window::Span;
 const BLOCK: (usize, usize) = (256, 1 << 15);
 /// The same for strings of places, whose kernels index a block and cost little per pair.
 const BLOCK_OF_PLACES: (usize, usize) = (4096, 1 << 16);
+/// So few rows do not repay an index of the columns.
+const FEW_ROWS: usize = 8;
 /// About the cells in a tile: a few milliseconds' work.
 const TILE_CELLS: f64 = 4e6;
 
@@ -59,6 +61,9 @@ pub(super) fn for_all_pairs(
                 curves.clear();
                 curves.extend(order.iter().map(|&column| columns.get(column)));
                 kernel.set_columns(&curves);
+                if block.rows > FEW_ROWS {
+                    kernel.index_columns();
+                }
             }
             // The last rows are the dearest, so they go first.
             let end = block.rows - (tile - block.first_tile) * block.rows_per_tile;

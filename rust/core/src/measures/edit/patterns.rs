@@ -1,0 +1,165 @@
+//! Many strings as patterns at once, for a matrix.
+//!
+//! The strings lie end to end in a few *lanes* of bits, with an unused bit after each. Word k of
+//! every lane stands side by side. A common place advances all the words, a vector at a time. A rare
+//! place lists the words that it can change, so that work follows what the strings share.
+
+use super::bits::{BITS, advance};
+use crate::measures::inverted::Inverted;
+use crate::simd::MAX_LANES;
+use crate::threads::Stop;
+
+/// A place is common if its list would have more than one word in this many.
+const COMMON: usize = 8;
+
+type Words = [u64; MAX_LANES];
+
+/// One word that a place can change. The words of a string are listed from the first that has the
+/// place to the one with the unused bit, so a carry always passes to the next entry.
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    mask: u64,
+    word: u32,
+    string: u32,
+}
+
+/// A point in a lane: the word that holds it, and the bits before it in that word.
+#[derive(Clone, Copy)]
+struct Mark {
+    word: usize,
+    before: u64,
+}
+
+impl Mark {
+    fn at(lane: usize, bit: usize) -> Self {
+        Self { word: bit / BITS * MAX_LANES + lane, before: (1 << (bit % BITS)) - 1 }
+    }
+}
+
+/// Where a string lies.
+struct Extent {
+    start: Mark,
+    end: Mark,
+    /// The words per lane that hold it and all the strings before it.
+    depth: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Patterns {
+    extents: Vec<Extent>,
+    used: Vec<Words>,
+    entries: Inverted<u32, Entry>,
+    /// For each place, where its masks start in `masks` if it is common.
+    common: Vec<Option<usize>>,
+    masks: Vec<Words>,
+    /// The latest row of the tables, and how many 0s its lane has before each word.
+    row: Vec<Words>,
+    zeros: Vec<Words>,
+}
+
+impl Patterns {
+    pub fn load<'a>(&mut self, strings: impl Iterator<Item = &'a [u32]>) {
+        self.extents.clear();
+        self.used.clear();
+        self.entries.clear();
+        let (mut filled, mut visits) = ([0; MAX_LANES], Vec::new());
+        for (string, places) in strings.enumerate() {
+            let lane = (0..MAX_LANES).min_by_key(|&lane| filled[lane]).unwrap_or(0);
+            let (start, end) = (filled[lane], filled[lane] + places.len());
+            filled[lane] = end + 1;
+            self.used.resize(self.used.len().max(end / BITS + 1), Words::default());
+            let [first, last] = [start, end].map(|bit| Mark::at(lane, bit));
+            self.extents.push(Extent { start: first, end: last, depth: self.used.len() });
+            (start..end).for_each(|bit| self.used[bit / BITS][lane] |= 1 << (bit % BITS));
+
+            visits.clear();
+            visits.extend(places.iter().map(|&place| self.entries.enrol(place)).zip(start..));
+            visits.sort_unstable();
+            for visits in visits.chunk_by(|a, b| a.0 == b.0) {
+                let (place, first_bit) = visits[0];
+                let mut bits = visits.iter().map(|visit| visit.1).peekable();
+                for depth in first_bit / BITS..=end / BITS {
+                    let here = std::iter::from_fn(|| bits.next_if(|bit| bit / BITS == depth));
+                    let mask = here.fold(0, |mask, bit| mask | 1 << (bit % BITS));
+                    let word = (depth * MAX_LANES + lane) as u32;
+                    self.entries.push(place, Entry { mask, word, string: string as u32 });
+                }
+            }
+        }
+        self.entries.sort();
+        self.spread_common_places();
+    }
+
+    fn spread_common_places(&mut self) {
+        self.common.clear();
+        self.masks.clear();
+        for place in 0..self.entries.len() {
+            let (entries, start) = (self.entries.items(place), self.masks.len());
+            let is_common = entries.len() * COMMON > self.used.as_flattened().len();
+            self.common.push(is_common.then_some(start));
+            if is_common {
+                self.masks.resize(start + self.used.len(), Words::default());
+                let masks = self.masks[start..].as_flattened_mut();
+                entries.iter().for_each(|entry| masks[entry.word as usize] |= entry.mask);
+            }
+        }
+    }
+
+    /// The length of the longest subsequence that `other` has in common with each of the first
+    /// `count` strings.
+    #[inline(always)]
+    pub fn common(
+        &mut self,
+        other: &[u32],
+        count: usize,
+        stop: &Stop,
+    ) -> impl Iterator<Item = usize> {
+        let extents = &self.extents[..count];
+        let used = &self.used[..extents.last().map_or(0, |extent| extent.depth)];
+        used.clone_into(&mut self.row);
+        for place in other.iter().take_while(|_| !stop.raised()) {
+            let Some(place) = self.entries.find(place) else { continue };
+            match self.common[place] {
+                Some(start) => advance_all(&mut self.row, &self.masks[start..], used),
+                None => advance_listed(&mut self.row, self.entries.items(place), used, count),
+            }
+        }
+
+        self.zeros.clear();
+        let mut zeros = Words::default();
+        for (words, used) in self.row.iter_mut().zip(used) {
+            self.zeros.push(zeros);
+            for lane in 0..MAX_LANES {
+                words[lane] ^= used[lane];
+                zeros[lane] += u64::from(words[lane].count_ones());
+            }
+        }
+        let (grown, zeros) = (self.row.as_flattened(), self.zeros.as_flattened());
+        let zeros_before = |Mark { word, before }| {
+            zeros[word] as usize + (grown[word] & before).count_ones() as usize
+        };
+        extents.iter().map(move |extent| zeros_before(extent.end) - zeros_before(extent.start))
+    }
+}
+
+#[inline(always)]
+fn advance_all(row: &mut [Words], masks: &[Words], used: &[Words]) {
+    let mut carries = Words::default();
+    for ((stored, &masks), &used) in row.iter_mut().zip(masks).zip(used) {
+        // Copies, which the compiler knows not to overlap, and so vectorises.
+        let mut words = *stored;
+        for lane in 0..MAX_LANES {
+            carries[lane] = advance(&mut words[lane], masks[lane], used[lane], carries[lane]);
+        }
+        *stored = words;
+    }
+}
+
+#[inline(always)]
+fn advance_listed(row: &mut [Words], entries: &[Entry], used: &[Words], count: usize) {
+    let (row, used, mut carry) = (row.as_flattened_mut(), used.as_flattened(), 0);
+    for entry in entries.iter().take_while(|entry| (entry.string as usize) < count) {
+        let word = entry.word as usize;
+        carry = advance(&mut row[word], entry.mask, used[word], carry);
+    }
+}
