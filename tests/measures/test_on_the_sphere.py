@@ -72,9 +72,19 @@ def test_storms_across_the_antimeridian(shared):
         )
 
 
-def test_a_path_of_500_laps_is_the_limit():
+def test_a_path_of_500_laps_is_the_limit_of_frechet_alone():
     hops = np.tile([(0.0, 0), (170, 0)], (1000, 1))
-    for measure in ON_SEGMENTS:
-        assert wk.distance(hops[:50], hops[:50], measure, lonlat=True) == 0
-        with pytest.raises(ValueError, match="20 million km"):
-            wk.pdist(on_sphere([hops, hops]), measure)
+    assert wk.distance(hops[:50], hops[:50], wk.Frechet(), lonlat=True) == 0
+    with pytest.raises(ValueError, match="20 million km"):
+        wk.pdist(on_sphere([hops, hops]), wk.Frechet())
+    assert wk.pdist(on_sphere([hops, hops]), wk.SSPD()) == 0
+
+
+@pytest.mark.parametrize("order", ["any", "insert_first"])
+def test_searches_allow_for_the_rounding_of_long_arcs(order):
+    """Stops on the way add nothing to a path's length, but for rounding."""
+    rng, measure = np.random.default_rng(0), wk.MetricEdit(order)
+    trips = on_sphere([[(0, 0), (stop, 0), (150, 0)] for stop in rng.uniform(0, 150, 15)])
+    matrix = wk.cdist(trips, trips, measure)
+    for radius in np.unique(matrix)[::5]:
+        assert len(wk.within(trips, measure, radius, queries=trips)) == (matrix <= radius).sum()

@@ -14,6 +14,7 @@ mod simd;
 mod space;
 mod sweep;
 mod threads;
+mod track;
 mod window;
 
 pub use curves::{Columns, Curve, Curves, Size};

@@ -1,13 +1,13 @@
 //! One arithmetic for a single number and for a vector of any width.
 //!
 //! Formulas are written once over [`Real`]. It offers only operations that IEEE 754 rounds in
-//! one way (no fused multiply-add), and no NaN reaches a minimum, so every instruction set gives
+//! one way, and no NaN reaches a minimum, so every instruction set gives
 //! the same bits.
 //!
 //! Everything between [`vectorize!`] and a [`Lanes`] operation must be `#[inline(always)]`.
 //! Code that is not inlined still gives right answers, but about twenty times more slowly.
 
-use std::ops::{Add, BitAnd, BitOr, Mul, Sub};
+use std::ops::{Add, BitAnd, BitOr, Div, Mul, Sub};
 
 pub use fearless_simd::Level;
 use fearless_simd::prelude::*;
@@ -17,7 +17,12 @@ pub(crate) const MAX_LANES: usize = 8;
 
 /// A number, or several that are treated alike.
 pub(crate) trait Real:
-    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Mul<f64, Output = Self>
+    Copy
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Mul<f64, Output = Self>
 {
     /// The outcome of a comparison.
     type Mask: Copy + BitAnd<Output = Self::Mask> + BitOr<Output = Self::Mask>;
@@ -44,6 +49,8 @@ pub(crate) trait Real:
     fn greater(self, other: Self) -> Self;
     /// The square root.
     fn root(self) -> Self;
+    /// `self * factor + term`, rounded once. CPUs from before AVX2 emulate this, slowly.
+    fn fused(self, factor: Self, term: Self) -> Self;
     /// Where `self <= other`.
     fn at_most(self, other: Self) -> Self::Mask;
     /// `yes` where `mask` holds and `no` elsewhere.
@@ -81,6 +88,7 @@ impl Real for f64 {
     #[inline(always)] fn lesser(self, other: Self) -> Self { if self < other { self } else { other } }
     #[inline(always)] fn greater(self, other: Self) -> Self { if self > other { self } else { other } }
     #[inline(always)] fn root(self) -> Self { self.sqrt() }
+    #[inline(always)] fn fused(self, factor: Self, term: Self) -> Self { self.mul_add(factor, term) }
     #[inline(always)] fn at_most(self, other: Self) -> bool { self <= other }
     #[inline(always)] fn select(mask: bool, yes: Self, no: Self) -> Self { if mask { yes } else { no } }
     #[inline(always)] fn all(mask: bool) -> bool { mask }
@@ -113,6 +121,7 @@ impl<S: Simd> Real for Lanes<S> {
     #[inline(always)] fn lesser(self, other: Self) -> Self { Self(self.0.min(other.0)) }
     #[inline(always)] fn greater(self, other: Self) -> Self { Self(self.0.max(other.0)) }
     #[inline(always)] fn root(self) -> Self { Self(self.0.sqrt()) }
+    #[inline(always)] fn fused(self, factor: Self, term: Self) -> Self { Self(self.0.mul_add_precise(factor.0, term.0)) }
     #[inline(always)] fn at_most(self, other: Self) -> Self::Mask { self.0.simd_le(other.0) }
     #[inline(always)] fn select(mask: Self::Mask, yes: Self, no: Self) -> Self { Self(mask.select(yes.0, no.0)) }
     #[inline(always)] fn all(mask: Self::Mask) -> bool { mask.all_true() }
@@ -133,6 +142,7 @@ macro_rules! forward_operator {
 forward_operator!(Add add);
 forward_operator!(Sub sub);
 forward_operator!(Mul mul);
+forward_operator!(Div div);
 
 impl<S: Simd> Mul<f64> for Lanes<S> {
     type Output = Self;
@@ -153,6 +163,27 @@ macro_rules! vectorize {
     };
 }
 pub(crate) use vectorize;
+
+/// In each lane, the least of `start` and of the sums, or differences, that fall in that lane.
+/// Those left over after the last whole vector count in every lane.
+#[inline(always)]
+pub(crate) fn least_of<V: Real, const SUBTRACT: bool>(
+    start: V,
+    first: &[f64],
+    second: &[f64],
+) -> V {
+    let (first, second) = (first.chunks_exact(V::LANES), second.chunks_exact(V::LANES));
+    let rest = first.remainder().iter().zip(second.remainder());
+    let mut least = start;
+    for (first, second) in first.zip(second) {
+        let (first, second) = (start.load(first), start.load(second));
+        least = least.lesser(if SUBTRACT { first - second } else { first + second });
+    }
+    for (first, second) in rest {
+        least = least.lesser(start.splat(if SUBTRACT { first - second } else { first + second }));
+    }
+    least
+}
 
 /// Reusable space that starts on a cache line, so that no vector straddles two.
 #[derive(Default)]

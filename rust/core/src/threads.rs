@@ -9,9 +9,10 @@ use crate::Error;
 use crate::simd::Level;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
-/// Work of fewer cells than this takes no longer than starting threads, and cannot keep the
-/// caller waiting.
+/// Work of fewer cells than this takes no longer than starting threads.
 pub const BRIEF: f64 = 4e5;
+/// Work of fewer cells than this is over before the caller would need to be asked about stopping.
+pub(crate) const UNWATCHED: f64 = 4e6;
 
 /// Tells kernels to give up. They then return anything at all, and [`Run::share`] discards it.
 #[derive(Default)]
@@ -75,10 +76,10 @@ impl Run<'_> {
         worker: impl Fn(&Queue) + Sync,
     ) -> Result<(), Error> {
         let queue = Queue { jobs, ..Queue::default() };
-        if cells < BRIEF {
+        let threads = self.threads.min(jobs).max(1);
+        if cells < if threads > 1 { BRIEF } else { UNWATCHED } {
             worker(&queue);
         } else {
-            let threads = self.threads.min(jobs).max(1);
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
             pool.in_place_scope(|scope| {
                 let (alive, watcher) = channel::<()>();

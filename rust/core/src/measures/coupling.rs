@@ -3,7 +3,8 @@
 use crate::curves::{Columns, Curve};
 use crate::simd::Real;
 use crate::space::Space;
-use crate::sweep::{Neighbours, Track};
+use crate::sweep::Neighbours;
+use crate::track::Track;
 use crate::window::{Gate, TimeWindow, Window};
 
 /// Monotone couplings of the fixes of two curves.

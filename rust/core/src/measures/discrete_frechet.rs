@@ -11,7 +11,8 @@ use crate::curves::{Columns, Curve};
 use crate::search::{Outline, Outlines, Region};
 use crate::simd::{Level, MAX_LANES, Real, vectorize};
 use crate::space::{Geometry, Space};
-use crate::sweep::{Grid, Neighbours, Recurrence, State, Swept, Track};
+use crate::sweep::{Grid, Neighbours, Recurrence, State, Swept};
+use crate::track::{Layout, Track};
 use crate::window::{Gate, TimeWindow, Window};
 
 /// The discrete Fréchet distance, in the unit of the positions.
@@ -27,9 +28,8 @@ const WORTH_A_WALK: usize = 30;
 
 struct DiscreteFrechet<G, const WINDOWED: bool>(Coupling<G, WINDOWED>);
 
-impl<G: Space, const WINDOWED: bool> Recurrence for DiscreteFrechet<G, WINDOWED> {
+impl<G: Space, const WINDOWED: bool> Layout for DiscreteFrechet<G, WINDOWED> {
     const CHANNELS: usize = Coupling::<G, WINDOWED>::CHANNELS;
-    const GATE: Option<Gate> = Coupling::<G, WINDOWED>::GATE;
 
     fn lay_out(&self, curve: Curve, track: &mut Track) {
         self.0.lay_out(curve, track);
@@ -37,6 +37,10 @@ impl<G: Space, const WINDOWED: bool> Recurrence for DiscreteFrechet<G, WINDOWED>
             track.landmarks = outermost::<G>(curve);
         }
     }
+}
+
+impl<G: Space, const WINDOWED: bool> Recurrence for DiscreteFrechet<G, WINDOWED> {
+    const GATE: Option<Gate> = Coupling::<G, WINDOWED>::GATE;
 
     #[inline(always)]
     fn cell<V: Real>(&self, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {

@@ -7,7 +7,8 @@ use crate::curves::{Columns, Curve};
 use crate::search::{Outline, Outlines, Region};
 use crate::simd::{Level, Real};
 use crate::space::{Geometry, MARGIN, Space};
-use crate::sweep::{Grid, Neighbours, Recurrence, State, Swept, Track};
+use crate::sweep::{Grid, Neighbours, Recurrence, State, Swept};
+use crate::track::{Layout, Track};
 use crate::window::{Gate, TimeWindow, Window};
 
 /// Dynamic time warping, in the unit of the positions.
@@ -17,13 +18,16 @@ pub fn dtw(geometry: Geometry, window: Option<Window>) -> Result<Box<dyn Measure
 
 struct Dtw<G, const WINDOWED: bool>(Coupling<G, WINDOWED>);
 
-impl<G: Space, const WINDOWED: bool> Recurrence for Dtw<G, WINDOWED> {
+impl<G: Space, const WINDOWED: bool> Layout for Dtw<G, WINDOWED> {
     const CHANNELS: usize = Coupling::<G, WINDOWED>::CHANNELS;
-    const GATE: Option<Gate> = Coupling::<G, WINDOWED>::GATE;
 
     fn lay_out(&self, curve: Curve, track: &mut Track) {
         self.0.lay_out(curve, track);
     }
+}
+
+impl<G: Space, const WINDOWED: bool> Recurrence for Dtw<G, WINDOWED> {
+    const GATE: Option<Gate> = Coupling::<G, WINDOWED>::GATE;
 
     #[inline(always)]
     fn cell<V: Real>(&self, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {

@@ -8,7 +8,8 @@ use crate::curves::{Columns, Curve};
 use crate::search::{Outline, Outlines, Region};
 use crate::simd::Real;
 use crate::space::{Geometry, Space, in_space};
-use crate::sweep::{Grid, Neighbours, Recurrence, State, Step, Swept, Track};
+use crate::sweep::{Grid, Neighbours, Recurrence, State, Step, Swept};
+use crate::track::{Layout, Track};
 
 /// EDR, a count of edits.
 pub fn edr(geometry: Geometry, tolerance: f64) -> Result<Box<dyn Measure>, Error> {
@@ -17,13 +18,15 @@ pub fn edr(geometry: Geometry, tolerance: f64) -> Result<Box<dyn Measure>, Error
 
 struct Edr<G>(Tolerance<G>);
 
-impl<G: Space> Recurrence for Edr<G> {
+impl<G: Space> Layout for Edr<G> {
     const CHANNELS: usize = G::DIMS;
 
     fn lay_out(&self, curve: Curve, track: &mut Track) {
         Tolerance::<G>::lay_out(curve, track);
     }
+}
 
+impl<G: Space> Recurrence for Edr<G> {
     #[inline(always)]
     fn cell<V: Real>(&self, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {
         let one = a[0].splat(1.0);

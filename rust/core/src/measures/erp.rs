@@ -7,7 +7,8 @@ use crate::curves::{Columns, Curve};
 use crate::search::{Outline, Outlines, Region};
 use crate::simd::Real;
 use crate::space::{Geometry, Space, in_space};
-use crate::sweep::{Grid, Neighbours, Recurrence, State, Step, Swept, Track};
+use crate::sweep::{Grid, Neighbours, Recurrence, State, Step, Swept};
+use crate::track::{Layout, Track};
 
 /// ERP, in the unit of the positions. `reference` is given as the positions are.
 pub fn erp(geometry: Geometry, reference: &[f64]) -> Result<Box<dyn Measure>, Error> {
@@ -21,7 +22,7 @@ struct Erp<G> {
     reference: [f64; 3],
 }
 
-impl<G: Space> Recurrence for Erp<G> {
+impl<G: Space> Layout for Erp<G> {
     /// The point, then the cost of skipping it.
     const CHANNELS: usize = G::DIMS + 1;
 
@@ -34,7 +35,9 @@ impl<G: Space> Recurrence for Erp<G> {
             track.push(&[self.space.distance(point, &self.reference)]);
         }
     }
+}
 
+impl<G: Space> Recurrence for Erp<G> {
     #[inline(always)]
     fn cell<V: Real>(&self, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {
         let aligned = from.diagonal[0] + self.space.distance(a, b);

@@ -1,41 +1,43 @@
 //! The Hausdorff distance: the largest distance from a fix of either curve to the other's polyline.
 
-use std::marker::PhantomData;
-
 use super::Measure;
-use super::proximity::{Lines, Pair, Proximal, Proximity};
+use super::proximity::{Link, Proximal, Proximity};
 use crate::Error;
 use crate::curves::Curve;
+use crate::polyline::{Chain, Routes, farthest};
 use crate::search::{Outline, Outlines, Region};
-use crate::simd::vectorize;
+use crate::simd::{Level, vectorize};
 use crate::space::{Geometry, Space, in_space};
+use crate::threads::Stop;
 
 /// The Hausdorff distance, in the unit of the positions.
 pub fn hausdorff(geometry: Geometry) -> Result<Box<dyn Measure>, Error> {
-    in_space!(geometry, space => Proximal::boxed(Hausdorff(PhantomData), space))
+    in_space!(geometry, space => Proximal::boxed(Hausdorff(space)))
 }
 
-struct Hausdorff<G>(PhantomData<G>);
+struct Hausdorff<G>(G);
 
-impl<G: Space> Proximity<G> for Hausdorff<G> {
-    fn measure(pair: &Pair<G>, cutoff: f64) -> Result<f64, Lines<G>> {
-        let ceiling = pair.lines.ceiling(cutoff, pair.sag());
-        let mut squared = 0.0;
-        for from in [0, 1] {
-            let (fixes, line) = pair.direction(from);
-            squared = vectorize!(pair.level, zero => Lines::<G>::farthest(zero, fixes, line, squared, ceiling, pair.stop));
-            if squared > ceiling {
-                return Ok(f64::INFINITY);
-            }
-        }
-        pair.lines
-            .finer_for_chord(squared, pair.sag())
-            .map_or(Ok(pair.lines.space.distance_of(squared)), Err)
+impl<G: Space> Proximity for Hausdorff<G> {
+    type Space = G;
+    const NEEDS_RUNS: bool = false;
+
+    fn space(&self) -> &G {
+        &self.0
     }
 
-    fn explain(pair: &Pair<G>) -> Vec<[f64; 2]> {
-        let farthest = pair.nearest_points().into_iter().rev().max_by(|a, b| a.0.total_cmp(&b.0));
-        farthest.into_iter().map(|(_, point)| point).collect()
+    fn measure(&self, [a, b]: [&Chain; 2], cutoff: f64, level: Level, stop: &Stop) -> f64 {
+        let (ceiling, mut squared) = (self.0.proxy_above(cutoff), 0.0);
+        for (from, to) in [(&a.routes, &b.routes), (&b.routes, &a.routes)] {
+            squared = vectorize!(level, zero => farthest::<Routes<G>, _>(zero, from, to, squared, ceiling, stop));
+            if squared > ceiling {
+                return f64::INFINITY;
+            }
+        }
+        self.0.distance_of(squared)
+    }
+
+    fn explain(links: Vec<Link>) -> Vec<Link> {
+        Vec::from_iter(links.into_iter().rev().max_by(|a, b| a.squared.total_cmp(&b.squared)))
     }
 }
 

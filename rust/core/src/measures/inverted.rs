@@ -2,7 +2,6 @@
 
 use std::hash::Hash;
 
-
 use rustc_hash::FxHashMap;
 
 pub(super) struct Inverted<K, T> {

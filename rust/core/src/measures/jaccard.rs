@@ -171,7 +171,9 @@ impl<'a> Kernel<'a> for JaccardKernel<'a> {
         if !self.sizes.is_empty() {
             return vectorize!(self.level, _zero => self.compare_by_index(cells));
         }
-        for (cell, &curve) in cells.iter_mut().zip(&self.columns).take_while(|_| !self.stop.raised()) {
+        for (cell, &curve) in
+            cells.iter_mut().zip(&self.columns).take_while(|_| !self.stop.raised())
+        {
             self.measure.collect(curve, &mut self.column);
             let shared = self.column.keys().filter(|run| self.row.contains_key(run)).count();
             *cell = distance(shared as f64, (self.row.len() + self.column.len()) as f64);

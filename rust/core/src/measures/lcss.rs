@@ -8,7 +8,8 @@ use crate::curves::{Columns, Curve};
 use crate::search::{Outline, Outlines, Region};
 use crate::simd::Real;
 use crate::space::{Geometry, Space, in_space};
-use crate::sweep::{Grid, Neighbours, Recurrence, State, Step, Swept, Track};
+use crate::sweep::{Grid, Neighbours, Recurrence, State, Step, Swept};
+use crate::track::{Layout, Track};
 
 /// The LCSS distance, from 0 to 1.
 pub fn lcss(geometry: Geometry, tolerance: f64) -> Result<Box<dyn Measure>, Error> {
@@ -18,14 +19,16 @@ pub fn lcss(geometry: Geometry, tolerance: f64) -> Result<Box<dyn Measure>, Erro
 /// Counts the fixes of both curves that the subsequence leaves out.
 pub(super) struct Lcss<G>(pub Tolerance<G>);
 
-impl<G: Space> Recurrence for Lcss<G> {
+impl<G: Space> Layout for Lcss<G> {
     const CHANNELS: usize = G::DIMS;
 
     fn lay_out(&self, curve: Curve, track: &mut Track) {
         Tolerance::<G>::lay_out(curve, track);
         track.summary = curve.len as f64;
     }
+}
 
+impl<G: Space> Recurrence for Lcss<G> {
     #[inline(always)]
     fn cell<V: Real>(&self, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {
         let skipped = from.above[0].lesser(from.left[0]) + a[0].splat(1.0);

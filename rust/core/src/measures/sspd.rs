@@ -1,54 +1,67 @@
 //! The symmetrised segment-path distance (Besse, Guillouet, Loubes and Royer, 2016): the mean
 //! distance from the fixes of one curve to the other's polyline, averaged over both directions.
 
-use std::marker::PhantomData;
-
 use super::Measure;
-use super::proximity::{Lines, Pair, Proximal, Proximity};
+use super::proximity::{Link, Proximal, Proximity};
 use crate::Error;
 use crate::curves::Curve;
+use crate::polyline::{Chain, Nearest, Routes, Segments};
 use crate::search::{Outline, Outlines, Region};
-use crate::simd::Real;
-use crate::space::{Geometry, Space, in_space, sphere};
+use crate::simd::{Level, Real, vectorize};
+use crate::space::{Geometry, MARGIN, Space, in_space};
+use crate::threads::Stop;
+use crate::track::Track;
 
 /// SSPD, in the unit of the positions.
 pub fn sspd(geometry: Geometry) -> Result<Box<dyn Measure>, Error> {
-    in_space!(geometry, space => Proximal::boxed(Sspd(PhantomData), space))
+    in_space!(geometry, space => Proximal::boxed(Sspd(space)))
 }
 
-struct Sspd<G>(PhantomData<G>);
+struct Sspd<G>(G);
 
-impl<G: Space> Proximity<G> for Sspd<G> {
-    fn measure(pair: &Pair<G>, cutoff: f64) -> Result<f64, Lines<G>> {
-        let space = &pair.lines.space;
-        let (mut distance, mut nearest, mut farthest) = (0.0, f64::INFINITY, 0.0);
-        // Finer lines would move no distance by as much as this margin.
-        let too_far = cutoff * 1.02 + 2.0 * pair.sag();
-        for from in [0, 1] {
-            let (mut sum, weight) = (0.0, 2.0 * pair.direction(from).0.len as f64);
-            let most = (too_far - distance) * weight;
-            pair.for_each_nearest(from, |squared, _| {
-                sum += space.distance_of(squared);
-                (nearest, farthest) = (squared.lesser(nearest), squared.greater(farthest));
-                sum <= most
-            });
-            if sum > most {
-                return Ok(f64::INFINITY);
+impl<G: Space> Sspd<G> {
+    /// The sum of the distances from `fixes` to `line`, or infinity once that passes `most`.
+    #[inline(always)]
+    fn sum<V: Real>(&self, zero: V, fixes: &Track, line: &Chain, most: f64, stop: &Stop) -> f64 {
+        let (mut nearest, mut sum) = (Nearest::on(line), 0.0);
+        for first in (0..fixes.len()).step_by(V::LANES) {
+            let gaps = nearest.gaps::<G, V>(&Routes::<G>::gather(zero, fixes, first, 1));
+            let distances = self.0.distance_of(gaps);
+            // One by one, so that the width of a vector cannot change the rounding.
+            for lane in 0..V::LANES.min(fixes.len() - first) {
+                sum += distances.lane(lane);
             }
-            distance += sum / weight;
+            if sum > most || stop.raised() {
+                return f64::INFINITY;
+            }
         }
-        // Sag lengthens the shortest distance most, and shortens the longest most in proportion.
-        let error = |sag: f64| {
-            let (measured, longest) =
-                (space.distance_of(farthest), sphere::true_arcs(farthest.sqrt(), sag).1);
-            let too_long = if nearest > sag * sag { sag * sag / nearest.sqrt() } else { sag };
-            if measured > 0.0 { too_long + distance * (longest / measured - 1.0) } else { too_long }
-        };
-        pair.lines.finer(distance, pair.sag(), error).map_or(Ok(distance), Err)
+        sum
+    }
+}
+
+impl<G: Space> Proximity for Sspd<G> {
+    type Space = G;
+    const NEEDS_RUNS: bool = true;
+
+    fn space(&self) -> &G {
+        &self.0
     }
 
-    fn explain(pair: &Pair<G>) -> Vec<[f64; 2]> {
-        pair.nearest_points().into_iter().map(|(_, point)| point).collect()
+    fn measure(&self, [a, b]: [&Chain; 2], cutoff: f64, level: Level, stop: &Stop) -> f64 {
+        let mut distance = 0.0;
+        for (fixes, line) in [(&a.routes, b), (&b.routes, a)] {
+            let weight = 2.0 * fixes.len() as f64;
+            let most = (cutoff * (1.0 + MARGIN) - distance) * weight;
+            distance += vectorize!(level, zero => self.sum(zero, fixes, line, most, stop)) / weight;
+            if distance == f64::INFINITY {
+                break;
+            }
+        }
+        distance
+    }
+
+    fn explain(links: Vec<Link>) -> Vec<Link> {
+        links
     }
 }
 

@@ -4,7 +4,7 @@ use crate::curves::Curve;
 use crate::search::{Outline, Region};
 use crate::simd::Real;
 use crate::space::Space;
-use crate::sweep::Track;
+use crate::track::Track;
 
 pub(super) struct Tolerance<G> {
     space: G,

@@ -6,7 +6,7 @@ mod tiles;
 use crate::Error;
 use crate::curves::{Columns, Curve, Curves, Size};
 use crate::measures::{Alignment, Measure};
-use crate::threads::{BRIEF, Run};
+use crate::threads::{Run, UNWATCHED};
 pub use matrix::{Cell, cdist, pdist};
 
 /// The distance between two curves.
@@ -36,14 +36,14 @@ pub fn pair_cells(measure: &dyn Measure, a: Curve, b: Curve) -> Result<f64, Erro
 }
 
 /// About how many cells all pairs of two collections take, if the measure accepts them.
-/// Counts stop once it is clear that the work is not brief.
+/// Counts stop once it is clear that the work must be watched.
 pub(crate) fn matrix_cells(measure: &dyn Measure, a: &Curves, b: &Curves) -> Result<f64, Error> {
     for curves in [a, b] {
         accept(measure, curves.columns(), curves.largest())?;
     }
     let at_least = a.fixes() as f64 * b.fixes() as f64;
     let effort = |curves: &Curves| curves.iter().map(|curve| measure.effort(curve)).sum::<f64>();
-    Ok(if at_least >= BRIEF || at_least == 0.0 { at_least } else { effort(a) * effort(b) })
+    Ok(if at_least >= UNWATCHED || at_least == 0.0 { at_least } else { effort(a) * effort(b) })
 }
 
 pub(crate) fn accept(measure: &dyn Measure, columns: Columns, size: Size) -> Result<(), Error> {

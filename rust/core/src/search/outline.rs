@@ -247,7 +247,9 @@ impl Region<'_> {
             .chain([SIZE])
             .map(|feature| query.0[feature].abs())
             .sum();
-        (bound * (1.0 - MARGIN) - 1e-14 * magnitude * (query.len() + self.high.0[FIXES]))
+        // Long arcs obey the triangle inequality only to within a share of their own length.
+        let slack = MARGIN * (query.0[SIZE] + self.high.0[SIZE]);
+        (bound * (1.0 - MARGIN) - slack - 1e-14 * magnitude * (query.len() + self.high.0[FIXES]))
             .greater(0.0)
     }
 }

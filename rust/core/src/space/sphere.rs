@@ -11,27 +11,30 @@ use crate::threads::Run;
 pub const RADIUS: f64 = 6_371_008.8;
 const DIAMETER: f64 = 2.0 * RADIUS;
 
-/// Up to this squared chord, three terms of the arcsine's series are right to 1e-12.
+/// Up to this squared chord, [`SERIES`] is right to 1e-12.
 const NEAR: f64 = 200e3 * 200e3;
 
-/// Arc over chord, as a polynomial in the squared chord, up to a quarter turn. Three terms of the
-/// series are followed by a minimax fit of the rest, which leaves a relative error of 8e-11.
-const ARC_PER_CHORD: [f64; 11] = in_metres([
-    1.0,
-    1.0 / 6.0,
-    3.0 / 40.0,
-    0.0446376188556531,
-    0.03055642361726161,
-    0.020041707565940647,
-    0.03381965628643769,
-    -0.0535370987430218,
-    0.17466911807799823,
-    -0.21027593603467903,
-    0.14319546408233094,
+/// Arc over chord, as a polynomial in the squared chord: three terms of the arcsine's series.
+const SERIES: [f64; 3] = in_metres([1.0, 1.0 / 6.0, 3.0 / 40.0]);
+
+/// The same from [`NEAR`] to a quarter turn: a minimax fit with a relative error of 5e-11. It is too
+/// high at the one end and too low at the other, so that distances never step down at a seam.
+const FIT: [f64; 11] = in_metres([
+    1.0000000000514502,
+    0.16666664441034115,
+    0.07500168161487764,
+    0.04459307730856268,
+    0.03113512295598592,
+    0.0157780833071947,
+    0.052854669533083265,
+    -0.10606699862651271,
+    0.2622886706552279,
+    -0.29125663948068975,
+    0.17503907427172985,
 ]);
 
 /// From a polynomial for chords in diameters.
-const fn in_metres(mut terms: [f64; 11]) -> [f64; 11] {
+const fn in_metres<const TERMS: usize>(mut terms: [f64; TERMS]) -> [f64; TERMS] {
     let (mut term, mut scale) = (0, 1.0);
     while term < terms.len() {
         terms[term] *= scale;
@@ -52,19 +55,18 @@ impl Space for Sphere {
     fn distance_of<V: Real>(&self, squared_chord: V) -> V {
         let near = squared_chord.at_most(squared_chord.splat(NEAR));
         if V::all(near) {
-            return arc_of(squared_chord, squared_chord.splat(ARC_PER_CHORD[2]));
+            return squared_chord.root() * series(squared_chord);
         }
         // Beyond a quarter turn, measure from the antipode.
         let from_antipode = (squared_chord.splat(DIAMETER * DIAMETER) - squared_chord)
             .greater(squared_chord.splat(0.0));
         let squared = squared_chord.lesser(from_antipode);
-        let (second, fourth) = (squared * squared, (squared * squared) * (squared * squared));
-        let fitted = (two_terms(squared, 3) + second * two_terms(squared, 5))
-            + fourth * (two_terms(squared, 7) + second * two_terms(squared, 9));
-        // A near lane must give the same bits as it would in the branch above.
-        let is_far = squared.splat(NEAR.next_up()).at_most(squared_chord);
-        let arc =
-            arc_of(squared, squared.splat(ARC_PER_CHORD[2]) + squared.or_zero(is_far) * fitted);
+        let mut arc_per_chord = fit(squared);
+        if V::any(near) {
+            // A near lane must give the same bits as it would in the branch above.
+            arc_per_chord = V::select(near, series(squared), arc_per_chord);
+        }
+        let arc = squared.root() * arc_per_chord;
         V::select(squared_chord.at_most(from_antipode), arc, arc.splat(PI * RADIUS) - arc)
     }
 
@@ -77,15 +79,21 @@ impl Space for Sphere {
 }
 
 #[inline(always)]
-fn two_terms<V: Real>(squared: V, first: usize) -> V {
-    squared.splat(ARC_PER_CHORD[first]) + squared * ARC_PER_CHORD[first + 1]
+fn series<V: Real>(squared: V) -> V {
+    squared.splat(SERIES[0]) + squared * (squared.splat(SERIES[1]) + squared * SERIES[2])
 }
 
-/// `rest` is the polynomial from its third term on.
+/// The even and the odd terms are summed side by side, which halves the wait for the result.
 #[inline(always)]
-fn arc_of<V: Real>(squared: V, rest: V) -> V {
-    squared.root()
-        * (squared.splat(1.0) + squared * (squared.splat(ARC_PER_CHORD[1]) + squared * rest))
+fn fit<V: Real>(squared: V) -> V {
+    let fourth = squared * squared;
+    let mut even = fourth.fused(squared.splat(FIT[10]), squared.splat(FIT[8]));
+    let mut odd = squared.splat(FIT[9]);
+    for term in [6, 4, 2, 0] {
+        even = even.fused(fourth, squared.splat(FIT[term]));
+        odd = odd.fused(fourth, squared.splat(FIT[term + 1]));
+    }
+    odd.fused(squared, even)
 }
 
 fn chord_of(arc: f64) -> f64 {
@@ -121,7 +129,7 @@ pub(crate) fn locate_all(degrees: &[f64], run: &mut Run) -> Result<Vec<f64>, Err
 pub(crate) struct Arc {
     start: [f64; 3],
     /// The point a quarter turn along.
-    heading: [f64; 3],
+    pub heading: [f64; 3],
     angle: f64,
 }
 

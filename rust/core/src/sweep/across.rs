@@ -6,10 +6,10 @@
 
 use std::ops::Range;
 
-use super::track::load_fix;
-use super::{Neighbours, Recurrence, State, Task, Track, least_state};
+use super::{Neighbours, Recurrence, State, Task, least_state};
 use crate::simd::{Aligned, MAX_LANES, Real};
 use crate::threads::Stop;
+use crate::track::{Track, load_fix};
 use crate::window::{Gate, Staircase};
 
 /// Rows that a cheap recurrence advances together, to hide the latency of its chain.

@@ -1,11 +1,12 @@
 //! Turns a recurrence whose result is the distance into a [`Measure`].
 
-use super::{Recurrence, Step, Sweeper, Task, Track, Tracks, trace};
+use super::{Recurrence, Step, Sweeper, Task, trace};
 use crate::curves::{Columns, Curve};
 use crate::measures::{Alignment, Detail, Kernel, Measure};
 use crate::search::{Bounds, Outlines};
 use crate::simd::Level;
 use crate::threads::Stop;
+use crate::track::{Track, Tracks};
 use crate::window::TimeWindow;
 
 /// A measure that one sweep of the grid computes.

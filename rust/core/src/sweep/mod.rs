@@ -10,17 +10,15 @@
 mod across;
 mod kernel;
 mod trace;
-mod track;
 mod within;
 
-use crate::curves::Curve;
 use crate::simd::{Aligned, Level, MAX_LANES, Real, vectorize};
 use crate::threads::Stop;
+use crate::track::{Layout, Track};
 use crate::window::{Gate, Staircase};
 pub(crate) use across::Pack;
 pub(crate) use kernel::{Grid, Swept};
 pub(crate) use trace::{Step, trace};
-pub(crate) use track::{Fix, Track, Tracks, load_fix};
 use within::Wavefront;
 
 /// The values of a cell. Those past [`Recurrence::STATES`] are never stored, and compile away.
@@ -39,18 +37,13 @@ pub(crate) struct Neighbours<V> {
 }
 
 /// A least-cost path problem on a grid, whose costs never fall along a path.
-pub(crate) trait Recurrence: Send + Sync + 'static {
-    /// Numbers per fix of a [`Track`].
-    const CHANNELS: usize;
+pub(crate) trait Recurrence: Layout + Send + Sync + 'static {
     /// Values per cell. The result is the least of them in the last cell.
     const STATES: usize = 1;
     /// Where fixes say which cells can be finite. Others are skipped.
     const GATE: Option<Gate> = None;
     /// Whether a cell is so cheap that several rows must run at once to keep the CPU busy.
     const CHEAP: bool = Self::GATE.is_none();
-
-    /// Appends the fixes of `curve` to an empty track.
-    fn lay_out(&self, curve: Curve, track: &mut Track);
 
     /// The cell of fixes `a` and `b`. Swapping the curves must give the same bits.
     fn cell<V: Real>(&self, a: &[V], b: &[V], from: Neighbours<V>) -> State<V>;

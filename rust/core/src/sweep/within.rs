@@ -10,13 +10,13 @@
 
 use std::ops::Range;
 
-use super::track::MAX_CHANNELS;
-use super::{Neighbours, Recurrence, State, Track, least_state};
+use super::{Neighbours, Recurrence, State, least_state};
 use crate::simd::{Level, MAX_LANES, Real, vectorize};
 use crate::threads::Stop;
+use crate::track::{MAX_CHANNELS, Track};
 
 /// Antidiagonals between checks of the ceiling.
-const CHECK_EVERY: usize = 32;
+pub(super) const CHECK_EVERY: usize = 32;
 /// Antidiagonals between refills of the arrays.
 const HORIZON: usize = 2048;
 
@@ -50,27 +50,39 @@ pub(super) struct Wavefront<'a, R> {
     rows: [Range<usize>; 2],
 }
 
-/// A copy of some rows of one antidiagonal.
-pub(super) struct Diagonal {
-    rows: Range<usize>,
+/// Copies of some rows of consecutive antidiagonals.
+#[derive(Default)]
+pub(super) struct Diagonals {
+    /// The rows of each, and where its states lie in `states`.
+    spans: Vec<(Range<usize>, Range<usize>)>,
     states: Vec<f64>,
 }
 
-impl Diagonal {
-    pub fn state(&self, row: usize) -> State<f64> {
-        if !self.rows.contains(&row) {
+impl Diagonals {
+    pub fn clear(&mut self) {
+        self.spans.clear();
+        self.states.clear();
+    }
+
+    /// One row of copy number `copy`.
+    pub fn state(&self, copy: usize, row: usize) -> State<f64> {
+        let (rows, states) = &self.spans[copy];
+        if !rows.contains(&row) {
             return [f64::INFINITY; 2];
         }
-        let offset = row - self.rows.start;
-        [self.states[offset], self.states[self.states.len() - self.rows.len() + offset]]
+        [states.start, states.end - rows.len()].map(|start| self.states[start + row - rows.start])
     }
 }
 
 /// All that is needed to resume a sweep.
 pub(super) struct Checkpoint {
     pub latest: usize,
-    diagonals: [Diagonal; 2],
+    /// The antidiagonal before the latest, and the latest.
+    diagonals: Diagonals,
 }
+
+/// Every row of a grid.
+const ALL: Range<usize> = 0..usize::MAX;
 
 impl<'a, R: Recurrence> Wavefront<'a, R> {
     /// Computes antidiagonal 0.
@@ -120,7 +132,7 @@ impl<'a, R: Recurrence> Wavefront<'a, R> {
     /// `diagonal` must be no more than [`HORIZON`] ahead.
     pub fn advance_to(&mut self, diagonal: usize) {
         if diagonal > self.horizon {
-            self.resume(&self.checkpoint());
+            self.resume(&self.checkpoint(), &ALL);
         }
         vectorize!(self.level, zero => while self.latest < diagonal {
             self.advance(zero);
@@ -220,9 +232,9 @@ impl<'a, R: Recurrence> Wavefront<'a, R> {
             - self.first_row
     }
 
-    fn values(&self, age: usize, rows: Range<usize>) -> impl Iterator<Item = f64> {
-        (0..R::STATES).flat_map(move |state| {
-            self.arrays.states[self.index(age, state, rows.start)..][..rows.len()].iter().copied()
+    fn values(&self, age: usize, rows: Range<usize>) -> impl Iterator<Item = &[f64]> {
+        (0..R::STATES).map(move |state| {
+            &self.arrays.states[self.index(age, state, rows.start)..][..rows.len()]
         })
     }
 
@@ -230,35 +242,43 @@ impl<'a, R: Recurrence> Wavefront<'a, R> {
     fn least(&self) -> f64 {
         (0..2)
             .flat_map(|age| self.values(age, self.rows[age].clone()))
-            .fold(f64::INFINITY, f64::lesser)
+            .flatten()
+            .fold(f64::INFINITY, |least, &value| least.lesser(value))
     }
 
-    /// Copies those of `rows` that the antidiagonal `age` before the latest covers.
-    pub fn copy(&self, age: usize, rows: Range<usize>) -> Diagonal {
-        let Range { start, end } = self.rows[age];
-        let rows = rows.start.clamp(start, end)..rows.end.clamp(start, end);
-        Diagonal { states: self.values(age, rows.clone()).collect(), rows }
+    /// Appends those of `rows` that the antidiagonal `age` before the latest covers.
+    pub fn copy(&self, age: usize, rows: &Range<usize>, copies: &mut Diagonals) {
+        let (rows, start) = (part_of(&self.rows[age], rows), copies.states.len());
+        self.values(age, rows.clone()).for_each(|values| copies.states.extend_from_slice(values));
+        copies.spans.push((rows, start..copies.states.len()));
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint {
-            latest: self.latest,
-            diagonals: [0, 1].map(|age| self.copy(age, 0..usize::MAX)),
-        }
+        let mut diagonals = Diagonals::default();
+        [1, 0].into_iter().for_each(|age| self.copy(age, &ALL, &mut diagonals));
+        Checkpoint { latest: self.latest, diagonals }
     }
 
-    pub fn resume(&mut self, Checkpoint { latest, diagonals }: &Checkpoint) {
+    /// Goes back to a checkpoint, forgetting all but its `rows`. A cell t antidiagonals later is
+    /// then right if it is t rows or more inside their start, and not past their end.
+    pub fn resume(&mut self, Checkpoint { latest, diagonals }: &Checkpoint, rows: &Range<usize>) {
         (self.latest, self.rows) =
-            (*latest, diagonals.each_ref().map(|diagonal| diagonal.rows.clone()));
+            (*latest, [1, 0].map(|copy| part_of(&diagonals.spans[copy].0, rows)));
         self.refill();
-        for (age, Diagonal { rows, states }) in diagonals.iter().enumerate() {
-            for state in 0..R::STATES {
-                let start = self.index(age, state, rows.start);
-                self.arrays.states[start..][..rows.len()]
-                    .copy_from_slice(&states[state * rows.len()..][..rows.len()]);
+        for (age, rows) in self.rows.clone().into_iter().enumerate() {
+            for row in rows {
+                for (state, &value) in diagonals.state(1 - age, row)[..R::STATES].iter().enumerate()
+                {
+                    let index = self.index(age, state, row);
+                    self.arrays.states[index] = value;
+                }
             }
         }
     }
+}
+
+fn part_of(whole: &Range<usize>, wanted: &Range<usize>) -> Range<usize> {
+    wanted.start.clamp(whole.start, whole.end)..wanted.end.clamp(whole.start, whole.end)
 }
 
 /// The first `len` values of each of `count` arrays that start `stride` apart.

@@ -13,8 +13,9 @@ use crate::curves::{Columns, Curve};
 use crate::search::{Bounds, Tokens};
 use crate::simd::{Level, vectorize};
 use crate::space::Flat;
-use crate::sweep::{Track, trace};
+use crate::sweep::trace;
 use crate::threads::Stop;
+use crate::track::Track;
 use patterns::Patterns;
 use strip::{STRIP, Strip};
 
@@ -48,7 +49,18 @@ impl Measure for Indel {
 
     fn kernel<'a>(&'a self, level: Level, stop: &'a Stop) -> Box<dyn Kernel<'a> + 'a> {
         let (row, columns, strip, has_strip, carries, patterns, has_patterns) = Default::default();
-        Box::new(IndelKernel { measure: self, level, stop, row, columns, strip, has_strip, carries, patterns, has_patterns })
+        Box::new(IndelKernel {
+            measure: self,
+            level,
+            stop,
+            row,
+            columns,
+            strip,
+            has_strip,
+            carries,
+            patterns,
+            has_patterns,
+        })
     }
 
     fn align(&self, a: Curve, b: Curve, level: Level, stop: &Stop) -> Alignment {
@@ -139,7 +151,8 @@ impl<'a> Kernel<'a> for IndelKernel<'a> {
 
     /// Longer strings are left out: their lists of words could grow with the square of their length.
     fn index_columns(&mut self) {
-        let short = self.columns.iter().map(|&column| if column.len() <= STRIP { column } else { &[] });
+        let short =
+            self.columns.iter().map(|&column| if column.len() <= STRIP { column } else { &[] });
         self.patterns.load(short);
         self.has_patterns = true;
     }

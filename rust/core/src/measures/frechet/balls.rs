@@ -1,10 +1,12 @@
 //! Bounding balls over runs of 8, 64, 512... vertices, which let a walk leap through open space.
+//! They are for tracks without times.
 
 use std::ops::Range;
 
-use crate::polyline::Vertices;
+use crate::polyline::Polylines;
 use crate::simd::Real;
 use crate::space::{MARGIN, Space, difference, dot};
+use crate::track::Track;
 
 /// Each level's runs are 2^FAN times as long as those of the level below.
 const FAN: u32 = 3;
@@ -18,20 +20,20 @@ pub(super) struct Balls {
 }
 
 impl Balls {
-    pub fn cover<G: Space>(&mut self, vertices: Vertices) {
+    pub fn cover<G: Space>(&mut self, track: &Track) {
+        let vertex = |index: usize| track.fix::<Polylines<G, false>>(index);
         self.balls.clear();
         self.levels.clear();
         let mut run = 1 << FAN;
-        while 2 * run <= vertices.len {
+        while 2 * run <= track.len() {
             self.levels.push(self.balls.len());
-            for first in (0..=vertices.len - run).step_by(run) {
+            for first in (0..=track.len() - run).step_by(run) {
                 let mut ball = [0.0; 4];
                 for (axis, centre) in ball[..G::DIMS].iter_mut().enumerate() {
-                    *centre =
-                        vertices.get(first)[axis].midpoint(vertices.get(first + run - 1)[axis]);
+                    *centre = vertex(first)[axis].midpoint(vertex(first + run - 1)[axis]);
                 }
-                let offsets = (first..first + run)
-                    .map(|index| difference::<G, f64>(vertices.get(index), &ball));
+                let offsets =
+                    (first..first + run).map(|index| difference::<G, f64>(vertex(index), &ball));
                 ball[3] = offsets
                     .map(|offset| dot::<G, f64>(&offset, &offset))
                     .fold(0.0, f64::greater)
@@ -45,9 +47,9 @@ impl Balls {
     /// Goes on from vertex `span.start`, at most to `span.end`, for as long as the next vertex is
     /// within the squared `leash` of the point to which `squared_from` measures.
     #[inline(always)]
-    pub fn last_within(
+    pub fn last_within<G: Space>(
         &self,
-        vertices: Vertices,
+        track: &Track,
         span: Range<usize>,
         leash: f64,
         squared_from: impl Fn(&[f64]) -> f64,
@@ -67,9 +69,9 @@ impl Balls {
                     continue 'runs;
                 }
             }
-            for vertex in
-                vertices.between(next..(next + 1).next_multiple_of(1 << FAN).min(span.end + 1))
-            {
+            for vertex in track.between::<Polylines<G, false>>(
+                next..(next + 1).next_multiple_of(1 << FAN).min(span.end + 1),
+            ) {
                 if squared_from(vertex) > leash {
                     break 'runs;
                 }

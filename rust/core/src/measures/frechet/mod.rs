@@ -18,12 +18,13 @@ mod walk;
 use super::{Alignment, Detail, Kernel, Measure};
 use crate::Error;
 use crate::curves::{Columns, Curve, Size};
-use crate::polyline::{Loaded, Polylines};
+use crate::polyline::Polylines;
 use crate::search::{Bounds, Outline, Outlines, Region};
 use crate::simd::{Level, Real};
 use crate::space::{Geometry, Space, in_space};
 use crate::sweep::{Sweeper, Task};
 use crate::threads::Stop;
+use crate::track::{Track, Tracks};
 use crate::window::{Span, TimeWindow};
 use solve::{Progress, Solver};
 
@@ -67,9 +68,18 @@ impl<G: Space, const TIMED: bool> Measure for Frechet<G, TIMED> {
     }
 
     fn kernel<'a>(&'a self, level: Level, stop: &'a Stop) -> Box<dyn Kernel<'a> + 'a> {
-        let (loaded, tasks, sweeper) = Default::default();
+        let (row_curve, row, column_curves, columns, tasks, sweeper) = Default::default();
         let solver = Solver::new(level, stop);
-        Box::new(FrechetKernel { measure: self, solver, loaded, tasks, sweeper })
+        Box::new(FrechetKernel {
+            measure: self,
+            solver,
+            row_curve,
+            row,
+            column_curves,
+            columns,
+            tasks,
+            sweeper,
+        })
     }
 
     fn align(&self, a: Curve, b: Curve, level: Level, stop: &Stop) -> Alignment {
@@ -107,14 +117,18 @@ impl<G: Space, const TIMED: bool> Outlines for Frechet<G, TIMED> {
 struct FrechetKernel<'a, G, const TIMED: bool> {
     measure: &'a Frechet<G, TIMED>,
     solver: Solver<'a, G, TIMED>,
-    loaded: Loaded<'a>,
+    /// From the curves, a pair can be cut again more finely.
+    row_curve: Curve<'a>,
+    row: Track,
+    column_curves: Vec<Curve<'a>>,
+    columns: Tracks,
     tasks: Vec<Task>,
     sweeper: Sweeper,
 }
 
 impl<G: Space, const TIMED: bool> FrechetKernel<'_, G, TIMED> {
     fn sag(&self, column: usize) -> f64 {
-        self.loaded.row.summary.greater(self.loaded.columns[column].summary)
+        self.row.summary.greater(self.columns[column].summary)
     }
 
     /// The distance to a column, from the squared distance between the tracks.
@@ -123,8 +137,9 @@ impl<G: Space, const TIMED: bool> FrechetKernel<'_, G, TIMED> {
         if squared == f64::INFINITY {
             return squared;
         }
-        if let Some(finer) = lines.finer_for_chord(squared, self.sag(column)) {
-            squared = self.solver.solve_finely(finer, self.loaded.curves(column)).0;
+        if let Some(finer) = lines.finer(squared, self.sag(column)) {
+            squared =
+                self.solver.solve_finely(finer, [self.row_curve, self.column_curves[column]]).0;
         }
         lines.space.distance_of(squared)
     }
@@ -132,11 +147,13 @@ impl<G: Space, const TIMED: bool> FrechetKernel<'_, G, TIMED> {
 
 impl<'a, G: Space, const TIMED: bool> Kernel<'a> for FrechetKernel<'a, G, TIMED> {
     fn set_row(&mut self, row: Curve<'a>) {
-        self.loaded.set_row(&self.measure.lines, row);
+        self.row_curve = row;
+        self.row.load(&self.measure.lines, row);
     }
 
     fn set_columns(&mut self, columns: &[Curve<'a>]) {
-        self.loaded.set_columns(&self.measure.lines, columns);
+        columns.clone_into(&mut self.column_curves);
+        self.columns.load(&self.measure.lines, columns);
         self.sweeper.forget_columns();
     }
 
@@ -145,16 +162,12 @@ impl<'a, G: Space, const TIMED: bool> Kernel<'a> for FrechetKernel<'a, G, TIMED>
         let mut tasks = std::mem::take(&mut self.tasks);
         tasks.clear();
         for (column, cell) in cells.iter_mut().enumerate() {
-            if !self.measure.joins(self.loaded.row.span, self.loaded.columns[column].span) {
+            if !self.measure.joins(self.row.span, self.columns[column].span) {
                 *cell = f64::INFINITY;
                 continue;
             }
             let ceiling = lines.ceiling(*cell, self.sag(column));
-            *cell = match self.solver.attempt(
-                &self.loaded.row,
-                &self.loaded.columns[column],
-                ceiling,
-            ) {
+            *cell = match self.solver.attempt(&self.row, &self.columns[column], ceiling) {
                 Progress::Done(squared) => self.distance(column, squared),
                 Progress::AtLeast(floor) => {
                     tasks.push(Task { column, ceiling, result: 0.0 });
@@ -165,15 +178,15 @@ impl<'a, G: Space, const TIMED: bool> Kernel<'a> for FrechetKernel<'a, G, TIMED>
         self.sweeper.run(
             lines,
             self.solver.level,
-            &self.loaded.row,
-            &self.loaded.columns,
+            &self.row,
+            &self.columns,
             &mut tasks,
             self.solver.stop,
         );
         for &Task { column, ceiling, result } in &tasks {
             let squared = self.solver.settle(
-                &self.loaded.row,
-                &self.loaded.columns[column],
+                &self.row,
+                &self.columns[column],
                 result.greater(cells[column]),
                 ceiling,
             );

@@ -7,8 +7,8 @@ use crate::curves::Curve;
 use crate::polyline::Polylines;
 use crate::simd::Real;
 use crate::space::Space;
-use crate::sweep::Track;
 use crate::threads::Stop;
+use crate::track::Track;
 
 /// One curve passes a vertex while the other is on a segment.
 struct Crossing {

@@ -3,11 +3,12 @@
 use super::balls::Balls;
 use super::walk::{Verdict, Walker};
 use crate::curves::Curve;
-use crate::polyline::{Polylines, Vertices};
+use crate::polyline::{Polylines, farthest};
 use crate::simd::{Level, Real, vectorize};
 use crate::space::Space;
-use crate::sweep::{Sweeper, Task, Track};
+use crate::sweep::{Sweeper, Task};
 use crate::threads::Stop;
+use crate::track::Track;
 
 /// A bracket this narrow, relative to its ends, ends a search.
 pub(super) const PRECISION: f64 = 1e-10;
@@ -107,7 +108,7 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
             if self.stop.raised() {
                 return (0.0, lines);
             }
-            match lines.finer_for_chord(squared, a.summary.greater(b.summary)) {
+            match lines.finer(squared, a.summary.greater(b.summary)) {
                 Some(finer) => lines = finer,
                 None => return (squared, lines),
             }
@@ -118,10 +119,7 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
         if floor > ceiling {
             return floor;
         }
-        vectorize!(self.level, zero => {
-            let vertices = Vertices::of_track::<Polylines<G, TIMED>>(from);
-            Polylines::<G, TIMED>::farthest(zero, vertices, to, floor, ceiling, self.stop)
-        })
+        vectorize!(self.level, zero => farthest::<Polylines<G, TIMED>, _>(zero, from, to, floor, ceiling, self.stop))
     }
 
     /// Tries to walk at `floor` in linear time, with each curve in the lead.
@@ -158,7 +156,7 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
         mut steps: usize,
     ) -> Progress {
         if !TIMED {
-            self.balls.cover::<G>(Vertices::of_track::<Polylines<G, TIMED>>(b));
+            self.balls.cover::<G>(b);
         }
         self.dead_ends.clone_from(&self.walker.reset(a).spent);
         let (mut high, mut growth, mut falls) = (f64::INFINITY, 1.03_f64, 0);

@@ -9,11 +9,11 @@
 use std::marker::PhantomData;
 
 use super::balls::Balls;
-use crate::polyline::{Polylines, Vertices};
+use crate::polyline::Polylines;
 use crate::simd::Real;
 use crate::space::{Space, difference, dot};
-use crate::sweep::Track;
 use crate::threads::Stop;
+use crate::track::Track;
 
 /// One corner can come out a few bits apart from its four edges. This lets all of them pass.
 const SLACK: f64 = 1.0 + 1e-12;
@@ -120,9 +120,8 @@ impl<G: Space, const TIMED: bool> Walker<G, TIMED> {
                         let from_leader = |point: &[f64]| {
                             Polylines::<G, TIMED>::squared_at(point, segment, advance.fraction)
                         };
-                        let vertices = Vertices::of_track::<Polylines<G, TIMED>>(follower);
-                        j = balls.last_within(
-                            vertices,
+                        j = balls.last_within::<G>(
+                            follower,
                             j..goal.min(last_j),
                             leash,
                             from_leader,

@@ -16,10 +16,11 @@ use super::triangulation::Triangulation;
 use crate::curves::{Columns, Curve, Size};
 use crate::measures::{Alignment, Detail, Kernel, Measure};
 use crate::search::Bounds;
-use crate::simd::{Aligned, Level, MAX_LANES, Real, vectorize};
+use crate::simd::{Aligned, Level, MAX_LANES, Real, least_of, vectorize};
 use crate::space::Space;
-use crate::sweep::{Pack, Recurrence, Track, Tracks, load_fix};
+use crate::sweep::Pack;
 use crate::threads::Stop;
+use crate::track::{Layout, Track, Tracks, load_fix};
 
 /// The most places in a string. Two of this length take minutes, and 430 MB.
 pub const LONGEST_IN_ANY_ORDER: usize = 6000;
@@ -149,19 +150,14 @@ impl<G: Space> Job<'_, G> {
 /// The least of 0 and every `values - hops`, in each lane of `V`.
 #[inline(always)]
 fn least_difference<V: Real, W: Real>(zero: V, wide: W, values: &[f64], hops: &[f64]) -> V {
-    let (values, hops) = (values.chunks_exact(W::LANES), hops.chunks_exact(W::LANES));
-    let rest = values.remainder().iter().zip(hops.remainder());
-    let mut least = wide;
-    for (value, hop) in values.zip(hops) {
-        least = least.lesser(wide.load(value) - wide.load(hop));
-    }
+    let least = least_of::<W, true>(wide, values, hops);
     if V::LANES == W::LANES {
         zero.gather(
             #[inline(always)]
             |lane| least.lane(lane),
         )
     } else {
-        zero.splat(rest.fold(least.least(), |least, (value, hop)| least.lesser(value - hop)))
+        zero.splat(least.least())
     }
 }
 

@@ -7,7 +7,8 @@ use crate::measures::script::{Place, replay};
 use crate::search::{Outline, Outlines, Region};
 use crate::simd::Real;
 use crate::space::{MARGIN, Space};
-use crate::sweep::{Grid, Neighbours, Recurrence, State, Step, Track};
+use crate::sweep::{Grid, Neighbours, Recurrence, State, Step};
+use crate::track::{Layout, Track};
 
 pub(super) struct InsertFirst<G>(pub G);
 
@@ -19,12 +20,9 @@ impl<G: Space> InsertFirst<G> {
     }
 }
 
-/// Cell (i, j) holds the shortest merge of i places of one string and j of the other: first of
-/// those that end in the one, then of those that end in the other.
-impl<G: Space> Recurrence for InsertFirst<G> {
+impl<G: Space> Layout for InsertFirst<G> {
     /// The point, then the step to it.
     const CHANNELS: usize = G::DIMS + 1;
-    const STATES: usize = 2;
 
     /// A copy of the first place gives the grid its border. The summary is the path's length.
     fn lay_out(&self, curve: Curve, track: &mut Track) {
@@ -36,6 +34,12 @@ impl<G: Space> Recurrence for InsertFirst<G> {
             track.summary += step;
         }
     }
+}
+
+/// Cell (i, j) holds the shortest merge of i places of one string and j of the other: first of
+/// those that end in the one, then of those that end in the other.
+impl<G: Space> Recurrence for InsertFirst<G> {
+    const STATES: usize = 2;
 
     #[inline(always)]
     fn cell<V: Real>(&self, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {

@@ -1,17 +1,25 @@
-//! A curve laid out for one recurrence.
+//! A curve laid out for one layout.
 
 use std::ops::Range;
 use std::slice::ChunksExact;
 
-use super::Recurrence;
 use crate::curves::Curve;
 use crate::simd::{MAX_LANES, Real};
 use crate::window::Span;
 
-pub(super) const MAX_CHANNELS: usize = 12;
+pub(crate) const MAX_CHANNELS: usize = 12;
 
-/// One fix in vector registers. Channels past [`Recurrence::CHANNELS`] compile away.
+/// One fix in vector registers. Channels past [`Layout::CHANNELS`] compile away.
 pub(crate) type Fix<V> = [V; MAX_CHANNELS];
+
+/// How a kernel wants its curves.
+pub(crate) trait Layout {
+    /// Numbers per fix.
+    const CHANNELS: usize;
+
+    /// Appends the fixes of `curve` to an empty track.
+    fn lay_out(&self, curve: Curve, track: &mut Track);
+}
 
 /// For each fix, all that a cell needs to know of it: its *channels*.
 #[derive(Default)]
@@ -27,20 +35,24 @@ pub(crate) struct Track {
 }
 
 impl Track {
-    pub fn of<R: Recurrence>(recurrence: &R, curve: Curve) -> Self {
+    pub fn of<L: Layout>(layout: &L, curve: Curve) -> Self {
         let mut track = Self::default();
-        track.load(recurrence, curve);
+        track.load(layout, curve);
         track
     }
 
-    pub fn load<R: Recurrence>(&mut self, recurrence: &R, curve: Curve) {
+    pub fn load<L: Layout>(&mut self, layout: &L, curve: Curve) {
         self.values.clear();
-        self.values.reserve((curve.len + 1) * R::CHANNELS);
+        // Otherwise every track of a list would grow to the longest curve that it ever held.
+        if self.values.capacity() > (4 * curve.len + 512) * L::CHANNELS {
+            self.values = Vec::new();
+        }
+        self.values.reserve((curve.len + 1) * L::CHANNELS);
         #[cfg(target_os = "linux")]
         prefer_huge_pages(self.values.spare_capacity_mut());
-        (self.channels, self.span, self.summary) = (R::CHANNELS, Span::of(curve), 0.0);
-        recurrence.lay_out(curve, self);
-        self.len = self.values.len() / R::CHANNELS;
+        (self.channels, self.span, self.summary) = (L::CHANNELS, Span::of(curve), 0.0);
+        layout.lay_out(curve, self);
+        self.len = self.values.len() / L::CHANNELS;
     }
 
     /// Appends channels, fix after fix.
@@ -65,26 +77,26 @@ impl Track {
     }
 
     #[inline(always)]
-    pub fn fix<R: Recurrence>(&self, index: usize) -> &[f64] {
-        &self.values[index * R::CHANNELS..(index + 1) * R::CHANNELS]
+    pub fn fix<L: Layout>(&self, index: usize) -> &[f64] {
+        &self.values[index * L::CHANNELS..(index + 1) * L::CHANNELS]
     }
 
     #[inline(always)]
-    pub fn fixes<R: Recurrence>(&self) -> ChunksExact<'_, f64> {
-        self.values.chunks_exact(R::CHANNELS)
+    pub fn fixes<L: Layout>(&self) -> ChunksExact<'_, f64> {
+        self.values.chunks_exact(L::CHANNELS)
     }
 
     #[inline(always)]
-    pub fn between<R: Recurrence>(&self, indices: Range<usize>) -> ChunksExact<'_, f64> {
-        self.values[indices.start * R::CHANNELS..indices.end * R::CHANNELS]
-            .chunks_exact(R::CHANNELS)
+    pub fn between<L: Layout>(&self, indices: Range<usize>) -> ChunksExact<'_, f64> {
+        self.values[indices.start * L::CHANNELS..indices.end * L::CHANNELS]
+            .chunks_exact(L::CHANNELS)
     }
 
     /// Fix number `index` in every lane.
     #[inline(always)]
-    pub fn broadcast<R: Recurrence, V: Real>(&self, zero: V, index: usize) -> Fix<V> {
+    pub fn broadcast<L: Layout, V: Real>(&self, zero: V, index: usize) -> Fix<V> {
         let mut fix = [zero; MAX_CHANNELS];
-        for (lanes, &value) in fix.iter_mut().zip(self.fix::<R>(index)) {
+        for (lanes, &value) in fix.iter_mut().zip(self.fix::<L>(index)) {
             *lanes = zero.splat(value);
         }
         fix
@@ -106,9 +118,9 @@ fn prefer_huge_pages<T>(memory: &mut [T]) {
 
 /// The fix whose channel `c` starts at `values[c * stride]`.
 #[inline(always)]
-pub(crate) fn load_fix<R: Recurrence, V: Real>(zero: V, values: &[f64], stride: usize) -> Fix<V> {
+pub(crate) fn load_fix<L: Layout, V: Real>(zero: V, values: &[f64], stride: usize) -> Fix<V> {
     let mut fix = [zero; MAX_CHANNELS];
-    for (channel, lanes) in fix[..R::CHANNELS].iter_mut().enumerate() {
+    for (channel, lanes) in fix[..L::CHANNELS].iter_mut().enumerate() {
         *lanes = zero.load(&values[channel * stride..]);
     }
     fix
@@ -119,16 +131,12 @@ pub(crate) fn load_fix<R: Recurrence, V: Real>(zero: V, values: &[f64], stride: 
 pub(crate) struct Tracks(Vec<Track>);
 
 impl Tracks {
-    pub fn load<R: Recurrence>(&mut self, recurrence: &R, curves: &[Curve]) {
+    pub fn load<L: Layout>(&mut self, layout: &L, curves: &[Curve]) {
         if self.0.len() < curves.len() {
             self.0.resize_with(curves.len(), Track::default);
         }
         for (track, &curve) in self.0.iter_mut().zip(curves) {
-            // Otherwise every slot would grow to the longest curve that it ever held.
-            if track.values.capacity() > (4 * curve.len + 512) * R::CHANNELS {
-                *track = Track::default();
-            }
-            track.load(recurrence, curve);
+            track.load(layout, curve);
         }
     }
 }

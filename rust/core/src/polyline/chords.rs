@@ -1,0 +1,300 @@
+//! Straight segments, which a time window may clip.
+//!
+//! A timed track starts with a wait, as every track ends with one.
+//!
+//! On the sphere, segments are chords. Long ones are cut along their great circle, and a pair is
+//! measured again on finer pieces if the chords' sag could matter to its distance.
+
+use std::ops::Range;
+
+use super::{Segments, Timing};
+use crate::curves::{Curve, Size};
+use crate::simd::Real;
+use crate::space::sphere::{self, Arc};
+use crate::space::{Space, difference, dot};
+use crate::sweep::{Neighbours, Recurrence, State};
+use crate::track::{Layout, Track};
+use crate::window::{FOREVER, Gate};
+
+/// Metres. Pieces this long are fine enough for all but very near or nearly antipodal pairs.
+const FIRST_PIECE: f64 = 100e3;
+/// Metres. The finest pieces of a longer path would take more than a gigabyte.
+const LONGEST_PATH: f64 = 2e10;
+/// The error allowed on the sphere, as a share and in metres: inside the promised 1e-4 and 1 m.
+const TOLERANCE: (f64, f64) = (9e-5, 0.8);
+/// Metres. So little is within the tolerance at any distance, even between antipodes.
+const HARMLESS_SAG: f64 = 0.05;
+
+/// How curves are cut into segments and, if `TIMED`, which parts of them a vertex may meet.
+#[derive(Clone)]
+pub(crate) struct Polylines<G, const TIMED: bool> {
+    pub space: G,
+    width: f64,
+    constant_speed: bool,
+    longest_piece: f64,
+}
+
+/// The part of a segment that a vertex may meet, as fractions of its length.
+pub(crate) struct Clip<V: Real> {
+    pub exists: V::Mask,
+    pub from: V,
+    pub to: V,
+}
+
+/// One segment of a track: piece number `piece` of the `pieces` that follow fix number `fix`.
+pub(crate) struct Piece {
+    fix: usize,
+    piece: usize,
+    pieces: usize,
+}
+
+impl<G: Space> Polylines<G, false> {
+    pub fn untimed(space: G) -> Self {
+        Self { longest_piece: FIRST_PIECE, ..Self::uncut(space) }
+    }
+
+    /// One chord from each fix to the next, however long.
+    pub fn uncut(space: G) -> Self {
+        Self { space, width: 0.0, constant_speed: false, longest_piece: f64::INFINITY }
+    }
+}
+
+impl<G: Space> Polylines<G, true> {
+    pub fn timed(space: G, width: f64, constant_speed: bool) -> Self {
+        Self { space, width, constant_speed, longest_piece: FIRST_PIECE }
+    }
+}
+
+impl<G: Space, const TIMED: bool> Polylines<G, TIMED> {
+    /// The vector to the next vertex.
+    const STEP: usize = G::DIMS;
+    /// One over its squared length, or 0 if it has none.
+    const INVERSE: usize = 2 * G::DIMS;
+    /// The earliest time at the vertex, and the latest plus the window; then the same for the next.
+    const OPENS: usize = Self::INVERSE + 1;
+    const CLOSES: usize = Self::INVERSE + 2;
+    const NEXT_OPENS: usize = Self::INVERSE + 3;
+    const NEXT_CLOSES: usize = Self::INVERSE + 4;
+    /// The share of the segment covered in unit time, or 0 if time does not fix a position on it.
+    const RATE: usize = Self::INVERSE + 5;
+
+    #[inline(always)]
+    pub fn clip<V: Real>(vertex: &[V], segment: &[V]) -> Clip<V> {
+        let (zero, one) = (vertex[0].splat(0.0), vertex[0].splat(1.0));
+        if !TIMED {
+            return Clip { exists: zero.at_most(one), from: zero, to: one };
+        }
+        Clip {
+            exists: segment[Self::OPENS].at_most(vertex[Self::CLOSES])
+                & vertex[Self::OPENS].at_most(segment[Self::NEXT_CLOSES]),
+            from: ((vertex[Self::OPENS] - segment[Self::CLOSES]) * segment[Self::RATE])
+                .greater(zero),
+            to: one
+                - ((segment[Self::NEXT_OPENS] - vertex[Self::CLOSES]) * segment[Self::RATE])
+                    .greater(zero),
+        }
+    }
+
+    /// The fraction at which the segment's line passes nearest to the vertex.
+    #[inline(always)]
+    pub fn foot<V: Real>(vertex: &[V], segment: &[V]) -> V {
+        dot::<G, V>(&difference::<G, V>(vertex, segment), Self::step(segment))
+            * segment[Self::INVERSE]
+    }
+
+    /// The fraction at which the clipped segment passes nearest to the vertex.
+    #[inline(always)]
+    pub fn nearest<V: Real>(vertex: &[V], segment: &[V]) -> V {
+        let clip = Self::clip(vertex, segment);
+        Self::foot(vertex, segment).greater(clip.from).lesser(clip.to)
+    }
+
+    /// The squared distance from the vertex to a fraction of the segment.
+    #[inline(always)]
+    pub fn squared_at<V: Real>(vertex: &[V], segment: &[V], fraction: V) -> V {
+        let mut offset = difference::<G, V>(vertex, segment);
+        for (offset, &step) in offset.iter_mut().zip(Self::step(segment)) {
+            *offset = *offset - step * fraction;
+        }
+        dot::<G, V>(&offset, &offset)
+    }
+
+    #[inline(always)]
+    pub fn step<V>(segment: &[V]) -> &[V] {
+        &segment[Self::STEP..Self::STEP + G::DIMS]
+    }
+
+    /// The fraction of the segment that a squared distance along it amounts to.
+    #[inline(always)]
+    pub fn fraction_of(squared: f64, segment: &[f64]) -> f64 {
+        (squared.greater(0.0) * segment[Self::INVERSE]).sqrt()
+    }
+
+    /// Calls `visit` with each segment of the curve and its two ends.
+    #[inline(always)]
+    fn for_each_piece(&self, curve: Curve, mut visit: impl FnMut(Piece, &[f64], &[f64])) {
+        let point = |fix: usize| &curve.points[fix * G::DIMS..][..G::DIMS];
+        for fix in 0..curve.len {
+            let (start, end) = (point(fix), point((fix + 1).min(curve.len - 1)));
+            if !G::CURVED || self.space.proxy(start, end) <= self.longest_piece.powi(2) {
+                visit(Piece { fix, piece: 0, pieces: 1 }, start, end);
+                continue;
+            }
+            let arc = Arc::between(start, end);
+            let pieces = (arc.length() / self.longest_piece).ceil() as usize;
+            let mut from = [start[0], start[1], start[2]];
+            for piece in 0..pieces - 1 {
+                let to = arc.at((piece + 1) as f64 / pieces as f64);
+                visit(Piece { fix, piece, pieces }, &from, &to);
+                from = to;
+            }
+            visit(Piece { fix, piece: pieces - 1, pieces }, &from, end);
+        }
+    }
+
+    pub fn refusal(&self, size: Size) -> Option<&'static str> {
+        (G::CURVED && size.path > LONGEST_PATH).then_some(
+            "a trajectory travels more than 20 million km, which is the limit for following great \
+             circles: check that its fixes are in order and of one object, or split it",
+        )
+    }
+
+    /// How many segments the curve has.
+    pub fn count(&self, curve: Curve) -> usize {
+        let mut count = 0;
+        self.for_each_piece(curve, |_, _, _| count += 1);
+        count
+    }
+
+    /// For each segment of the curve's track, its ends as fractional numbers of fixes.
+    pub fn positions(&self, curve: Curve) -> Vec<Range<f64>> {
+        let mut positions = Vec::from_iter(TIMED.then_some(0.0..0.0));
+        self.for_each_piece(curve, |Piece { fix, piece, pieces }, _, _| {
+            let at = |piece: usize| {
+                (fix as f64 + piece as f64 / pieces as f64).min((curve.len - 1) as f64)
+            };
+            positions.push(at(piece)..at(piece + 1));
+        });
+        positions
+    }
+
+    /// The channels from `OPENS` to `RATE`.
+    #[inline(always)]
+    fn timing(&self, curve: Curve, Piece { fix, piece, pieces }: Piece) -> [f64; 5] {
+        let (start, end) = (curve.times[fix], *curve.times.get(fix + 1).unwrap_or(&FOREVER));
+        if !self.constant_speed || end == FOREVER {
+            // A cut may be passed at any time during its segment.
+            let latest = if piece == 0 { start } else { end };
+            return [start, latest + self.width, end, end + self.width, 0.0];
+        }
+        let at = |piece: usize| {
+            if piece == pieces {
+                end
+            } else {
+                end.lesser(start + (end - start) * (piece as f64 / pieces as f64))
+            }
+        };
+        let (start, end) = if pieces == 1 { (start, end) } else { (at(piece), at(piece + 1)) };
+        [start, start + self.width, end, end + self.width, reciprocal(end - start)]
+    }
+
+    /// Finer pieces, if chords with this much `sag` may put a squared distance too far off.
+    pub fn finer(&self, squared: f64, sag: f64) -> Option<Self> {
+        let too_coarse = |sag: f64| {
+            let (shortest, longest) = sphere::true_arcs(squared.sqrt(), sag);
+            longest - shortest > TOLERANCE.0 * shortest + TOLERANCE.1
+        };
+        // Chords that coincide have the same great circles.
+        (G::CURVED && squared > 0.0 && sag > HARMLESS_SAG && too_coarse(sag)).then(|| {
+            let mut longest_piece = self.longest_piece;
+            while sphere::sag(longest_piece.powi(2)) >= sag
+                || too_coarse(sphere::sag(longest_piece.powi(2)))
+            {
+                longest_piece *= 0.7;
+            }
+            Self { longest_piece, ..self.clone() }
+        })
+    }
+
+    /// A squared distance between these tracks above which that of finer ones exceeds `cutoff`.
+    pub fn ceiling(&self, cutoff: f64, sag: f64) -> f64 {
+        if cutoff == f64::INFINITY {
+            return cutoff;
+        }
+        self.space.proxy_above(cutoff) / (1.0 - sag / sphere::RADIUS).powi(2) + sag * sag
+    }
+}
+
+impl<G: Space, const TIMED: bool> Segments for Polylines<G, TIMED> {
+    const DIMS: usize = G::DIMS;
+    const TIMING: Option<Timing> = if TIMED {
+        Some(Timing {
+            opens: Self::OPENS,
+            closes: Self::CLOSES,
+            next_opens: Self::NEXT_OPENS,
+            next_closes: Self::NEXT_CLOSES,
+        })
+    } else {
+        None
+    };
+
+    /// The least squared distance from the vertex to the clipped segment.
+    #[inline(always)]
+    fn gap<V: Real>(vertex: &[V], segment: &[V]) -> V {
+        let gap = Self::squared_at(vertex, segment, Self::nearest(vertex, segment));
+        if TIMED { gap.only_if(Self::clip(vertex, segment).exists) } else { gap }
+    }
+}
+
+impl<G: Space, const TIMED: bool> Layout for Polylines<G, TIMED> {
+    const CHANNELS: usize = if TIMED { Self::RATE + 1 } else { Self::INVERSE + 1 };
+
+    /// The track's summary is the largest sag of its segments.
+    fn lay_out(&self, curve: Curve, track: &mut Track) {
+        if TIMED {
+            track.push(&curve.points[..G::DIMS]);
+            track.push(&[0.0; 4][..G::DIMS + 1]);
+            track.push(&[-FOREVER, -FOREVER, curve.times[0], curve.times[0] + self.width, 0.0]);
+        }
+        let mut longest = 0.0;
+        self.for_each_piece(curve, |piece, start, end| {
+            let step = difference::<G, f64>(end, start);
+            let squared = dot::<G, f64>(&step, &step);
+            longest = squared.greater(longest);
+            track.push(&start[..G::DIMS]);
+            track.push(&step[..G::DIMS]);
+            track.push(&[reciprocal(squared)]);
+            if TIMED {
+                track.push(&self.timing(curve, piece));
+            }
+        });
+        track.summary = if G::CURVED { sphere::sag(longest) } else { 0.0 };
+    }
+}
+
+/// The vertex-edge bound on the squared Fréchet distance: the path through the cells whose worst
+/// edge is least, ignoring the order of the points at which it crosses them.
+impl<G: Space, const TIMED: bool> Recurrence for Polylines<G, TIMED> {
+    const GATE: Option<Gate> = if TIMED {
+        Some(Gate { marks: [Self::OPENS; 2], limits: [Self::NEXT_CLOSES; 2] })
+    } else {
+        None
+    };
+    const CHEAP: bool = false;
+
+    #[inline(always)]
+    fn cell<V: Real>(&self, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {
+        [from.above[0].greater(Self::gap(a, b)).lesser(from.left[0].greater(Self::gap(b, a))); 2]
+    }
+}
+
+/// `1 / value`, or 0 if that would be too large. Rounded so that the far end of a segment comes
+/// out at a fraction of at least 1, and so at a gap of exactly 0 from itself.
+#[inline(always)]
+fn reciprocal(value: f64) -> f64 {
+    if value < 1e-200 {
+        return 0.0;
+    }
+    let inverse = value.recip();
+    f64::from_bits(inverse.to_bits() + u64::from(inverse * value < 1.0))
+}
