@@ -15,7 +15,16 @@ _CONTAINER = Path("/sys/fs/cgroup")
 
 
 class TooLargeError(MemoryError, ValueError):
-    """The result would not fit in memory. The message gives its size and another way."""
+    """The result would not fit in memory. The message gives its size and another way.
+
+    >>> import waykin as wk
+    >>> trips = wk.Trajectories.from_arrays([[(0, 0)]])[[0] * 3_000_000]
+    >>> try:
+    ...     wk.pdist(trips, wk.DTW())
+    ... except wk.TooLargeError as error:
+    ...     print(str(error).split(", and")[0])
+    the matrix of 3,000,000 trajectories would take 36.0 TB
+    """
 
 
 def available() -> int:

@@ -4,6 +4,7 @@ import math
 import re
 from datetime import timedelta
 from fractions import Fraction
+from functools import lru_cache
 from numbers import Real
 from typing import Any, TypeAlias
 
@@ -74,6 +75,7 @@ def _signed_seconds(value: Any, name: str) -> float:
     )
 
 
+@lru_cache(maxsize=64)
 def _parse(written: str, name: str) -> float:
     text = written.strip().lower()
     if 0 < len(text) <= _LONGEST_TEXT:

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 from plain_geometry import between, distance, position_at, seconds, walks
 from waykin import Trajectories
-from waykin.collection import simplify
 
 REAL_SETS = ["porto_trips", "ibtracs_storms", "ais_nyharbor_week"]
 
@@ -131,13 +130,16 @@ def test_simplify_without_times_keeps_u_turns(lonlat):
     assert xs_of(Trajectories.from_arrays([points], lonlat=lonlat).simplify(0.1)) == [0, 8, 2, 10]
 
 
-def test_a_zigzag_takes_few_rounds(monkeypatch):
-    rounds = []
-    examine = simplify._worst_fixes
-    monkeypatch.setattr(simplify, "_worst_fixes", lambda *a: rounds.append(1) or examine(*a))
-    xs = np.arange(4000) * (-1) ** np.arange(4000)
+def test_a_long_zigzag_is_kept_whole():
+    """Each level of plain Douglas-Peucker sheds one fix of it, which would take many minutes."""
+    xs = np.arange(500_000) * (-1) ** np.arange(500_000)
     assert xs_of(on_a_line(xs).simplify(0.1)) == xs.tolist()
-    assert len(rounds) < 40
+
+
+@pytest.mark.parametrize("lonlat", [False, True])
+def test_simplify_with_no_tolerance_drops_a_stay(lonlat):
+    stay = Trajectories.from_arrays([[(12.3, 45.6)] * 5], [range(5)], lonlat=lonlat)
+    assert stay.simplify(0)[0].times.tolist() == [0, 4]
 
 
 def reaches(trip, speed):

@@ -104,5 +104,16 @@ def test_constructors_on_any_arrays(offsets, geometry, matrix, vector):
     with refusals:
         _core.poisson_binomial(vector)
     with refusals:
-        plain = _core.distance_if_plain(_core.Measure.sspd(geometry), matrix, matrix[::-1].copy())
+        lonlat = geometry == GEOMETRY.SPHERE
+        plain = _core.distance_if_plain(_core.Measure.sspd(geometry), matrix, matrix[::-1], lonlat)
         assert plain is None or plain >= 0
+
+
+@fuzz
+@given(st.data(), geometries, geometries, numbers)
+def test_thinning_any_curves(data, geometry, other, limit):
+    made = data.draw(curves(geometry, True, data.draw(st.booleans())))
+    for thin in made.simplify, made.drop_jumps:
+        for claimed in geometry, other:
+            with refusals:
+                assert thin(claimed, limit).sum() >= len(made)

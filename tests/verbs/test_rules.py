@@ -176,7 +176,7 @@ def test_measures_are_values():
     table = wk.MetricEdit(ground=("ab", [[0, 1], [1, 0]]))
     for measure in [*measures(collection("walks", 0)), wk.Frechet("5min"), table]:
         wk.pdist(["ab", "b"] if measure is table else collection("walks", 0), measure)
-        assert measure._plain_kernel or measure.needs != {"positions"}
+        assert measure._plane_kernel or measure.needs != {"positions"}
         loaded = pickle.loads(pickle.dumps(measure))
         assert (loaded, hash(loaded), repr(loaded)) == (measure, hash(measure), repr(measure))
         assert measure is table or eval(repr(measure), vars(wk)) == measure

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from waykin import _core
+
 EARTH_RADIUS = 6_371_008.8
 """Metres."""
 
@@ -47,6 +49,22 @@ class Fixes:
     places: NDArray[np.int32] | None = None
     """Indices into `place_labels`."""
     place_labels: NDArray[Any] | None = None
+
+    @property
+    def geometry(self) -> _core.Geometry:
+        """What the positions are."""
+        if self.lonlat:
+            return _core.Geometry.SPHERE
+        has_height = self.points is not None and self.points.shape[1] == 3
+        return _core.Geometry.SOLID if has_height else _core.Geometry.PLANE
+
+    def to_curves(
+        self, ticks: NDArray[np.float64] | None, threads: int | None = None
+    ) -> _core.Curves:
+        """A copy of the positions for Rust, with the times given."""
+        assert self.points is not None
+        points = self.geometry, np.ascontiguousarray(self.points)
+        return _core.Curves(self.offsets, points, ticks, None, (threads, None))
 
     def ticks(self) -> NDArray[np.float64]:
         """The times in millionths of their unit; see `to_ticks`."""
@@ -148,7 +166,9 @@ class Fixes:
 
 def offsets_of(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
     """Where each of several runs starts, and where the last one ends."""
-    return np.concatenate([np.zeros(1, np.int64), np.cumsum(lengths, dtype=np.int64)])
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.add.accumulate(lengths, dtype=np.int64, out=offsets[1:])
+    return offsets
 
 
 def ranges(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -1,13 +1,10 @@
 """The plane and the globe behind one interface, so that each step is written once."""
 
-import math
-from collections.abc import Sequence
-
 import numpy as np
 
 from waykin.collection import sphere
 from waykin.collection.fixes import EARTH_RADIUS, Fixes
-from waykin.collection.sphere import Floats, dot, norm
+from waykin.collection.sphere import Floats, norm
 
 
 class Plane:
@@ -23,17 +20,9 @@ class Plane:
     def distance(self, a: Floats, b: Floats) -> Floats:
         return norm(a - b)
 
-    def one_distance(self, a: Sequence[float], b: Sequence[float]) -> float:
-        """`distance` for a single pair, without the cost of a NumPy call."""
-        return math.dist(a, b)
-
     def along(self, a: Floats, b: Floats, fraction: Floats) -> Floats:
         """The vectors at `fraction` of the way from `a` to `b`."""
         return a + (b - a) * fraction[:, None]
-
-    def nearest_fraction(self, a: Floats, b: Floats, point: Floats) -> Floats:
-        """How far along the way from `a` to `b` is nearest to `point`."""
-        return share(dot(point - a, b - a), dot(b - a, b - a))
 
     def interpolate(self, a: Floats, b: Floats, fraction: Floats) -> Floats:
         """`along`, from points to points."""
@@ -51,15 +40,8 @@ class Globe(Plane):
     def distance(self, a: Floats, b: Floats) -> Floats:
         return EARTH_RADIUS * sphere.angle_between(a, b)
 
-    def one_distance(self, a: Sequence[float], b: Sequence[float]) -> float:
-        return 2 * EARTH_RADIUS * math.asin(min(math.dist(a, b) / 2, 1))
-
     def along(self, a: Floats, b: Floats, fraction: Floats) -> Floats:
         return sphere.along_arc(a, b, fraction)
-
-    def nearest_fraction(self, a: Floats, b: Floats, point: Floats) -> Floats:
-        turn = np.arctan2(dot(point, sphere.tangent(a, b)), dot(point, a))
-        return share(turn, sphere.angle_between(a, b))
 
     def interpolate(self, a: Floats, b: Floats, fraction: Floats) -> Floats:
         points = sphere.to_lonlat(self.along(self.embed(a), self.embed(b), fraction))

@@ -12,13 +12,12 @@ from waykin.collection import (
     arrays,
     cells,
     display,
-    jumps,
     labels,
     resample,
     retime,
-    simplify,
     split,
     tables,
+    thinning,
     zones,
 )
 from waykin.collection.fixes import Clock, Fixes, read_only
@@ -268,7 +267,7 @@ class Trajectories:
         >>> trips.simplify(2)[0].times.tolist()
         [0.0, 10.0]
         """
-        return self._with(simplify.simplify(self._fixes, tolerance))
+        return self._with(thinning.simplify(self._fixes, tolerance))
 
     def drop_jumps(self, max_speed: float) -> "Trajectories":
         """Drop the fewest fixes that leave no step faster than `max_speed`, per second.
@@ -278,7 +277,7 @@ class Trajectories:
         >>> trips.drop_jumps(10)[0].points.tolist()
         [[0.0, 0.0], [1.0, 0.0]]
         """
-        kept = jumps.drop_jumps(self._fixes, max_speed)
+        kept = thinning.drop_jumps(self._fixes, max_speed)
         dropped = self.dropped
         if count := int(self._fixes.offsets[-1] - kept.offsets[-1]):
             dropped["too fast"] = dropped.get("too fast", 0) + count

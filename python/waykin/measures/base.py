@@ -13,7 +13,8 @@ from waykin.collection.fixes import Fixes
 
 Need: TypeAlias = Literal["positions", "times", "places"]
 
-_UNTIMED_PLANE = Fixes(np.zeros(1, np.int64), np.empty((0, 2)))
+_BARE_PLANE = Fixes(np.zeros(1, np.int64), np.empty((0, 2)))
+_BARE_SPHERE = dataclasses.replace(_BARE_PLANE, lonlat=True)
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -26,18 +27,21 @@ class Measure(ABC):
     (['positions', 'times'], False)
     """
 
-    @property
+    @cached_property
     def needs(self) -> frozenset[Need]:
         """Which of positions, times and places it reads."""
-        return frozenset(["positions"])
+        return frozenset(self._needs())
 
     @property
     def is_metric(self) -> bool:
         """Whether it obeys the triangle inequality."""
         return False
 
+    def _needs(self) -> list[Need]:
+        return ["positions"]
+
     @abstractmethod
-    def _kernel(self, geometry: _core.Geometry, fixes: Fixes) -> _core.Measure:
+    def _kernel(self, fixes: Fixes) -> _core.Measure:
         """Its Rust twin, for trajectories with the positions and clock of `fixes`."""
 
     def _check(self, fixes: Fixes, ids: NDArray[Any]) -> None:  # noqa: B027
@@ -47,21 +51,29 @@ class Measure(ABC):
         """If it has its own table of distances, the row of each fix."""
         return None
 
-    def _kernel_for(self, geometry: _core.Geometry, fixes: Fixes) -> _core.Measure:
+    def _kernel_for(self, fixes: Fixes) -> _core.Measure:
         """`_kernel`, built once: for a short pair that takes longer than the distance."""
-        kernels: dict[object, _core.Measure] = vars(self).setdefault("_kernels", {})
-        key = geometry, fixes.clock
-        if (kernel := kernels.get(key)) is None:
-            kernel = kernels[key] = self._kernel(geometry, fixes)
+        key = fixes.geometry, fixes.clock
+        if (kernel := self._kernels.get(key)) is None:
+            kernel = self._kernels[key] = self._kernel(fixes)
         return kernel
 
     @cached_property
-    def _plain_kernel(self) -> _core.Measure | None:
-        """The kernel for bare arrays of x and y, if they are enough."""
-        if self.needs != {"positions"}:
-            return None
+    def _kernels(self) -> dict[object, _core.Measure]:
+        return {}
+
+    @cached_property
+    def _plane_kernel(self) -> _core.Measure | None:
+        return self._plain_kernel(_BARE_PLANE)
+
+    @cached_property
+    def _sphere_kernel(self) -> _core.Measure | None:
+        return self._plain_kernel(_BARE_SPHERE)
+
+    def _plain_kernel(self, fixes: Fixes) -> _core.Measure | None:
+        """The kernel for bare arrays of two columns, if they are enough."""
         try:
-            return self._kernel(_core.Geometry.PLANE, _UNTIMED_PLANE)
+            return self._kernel(fixes) if self._needs() == ["positions"] else None
         except ValueError:
             return None
 

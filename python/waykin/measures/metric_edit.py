@@ -45,15 +45,14 @@ class MetricEdit(Measure):
                 raise TypeError("ground must be a pair: (labels, square matrix of distances)")
             self._set(ground=Ground(*self.ground))
 
-    @property
-    def needs(self) -> frozenset[Need]:
-        return super().needs if self.ground is None else frozenset(["places"])
+    def _needs(self) -> list[Need]:
+        return ["positions"] if self.ground is None else ["places"]
 
-    def _kernel(self, geometry: _core.Geometry, fixes: Fixes) -> _core.Measure:
+    def _kernel(self, fixes: Fixes) -> _core.Measure:
         insert_first = self.order == "insert_first"
         if isinstance(self.ground, Ground):
             return _core.Measure.metric_edit_on_table(self.ground.table, insert_first)
-        return _core.Measure.metric_edit(geometry, insert_first)
+        return _core.Measure.metric_edit(fixes.geometry, insert_first)
 
     def _check(self, fixes: Fixes, ids: NDArray[Any]) -> None:
         if self.order != "any" or fixes.offsets[-1] <= _core.LONGEST_IN_ANY_ORDER:

@@ -27,15 +27,14 @@ class Edit(Measure):
     def __post_init__(self) -> None:
         self._set(normalize=as_flag(self.normalize, "normalize"))
 
-    @property
-    def needs(self) -> frozenset[Need]:
-        return frozenset(["places"])
+    def _needs(self) -> list[Need]:
+        return ["places"]
 
     @property
     def is_metric(self) -> bool:
         return not self.normalize
 
-    def _kernel(self, geometry: _core.Geometry, fixes: Fixes) -> _core.Measure:
+    def _kernel(self, fixes: Fixes) -> _core.Measure:
         return _core.Measure.edit(self.normalize)
 
 
@@ -60,13 +59,12 @@ class Jaccard(Measure):
                 "to compare whole strings, use Edit"
             )
 
-    @property
-    def needs(self) -> frozenset[Need]:
-        return frozenset(["places"])
+    def _needs(self) -> list[Need]:
+        return ["places"]
 
     @property
     def is_metric(self) -> bool:
         return True
 
-    def _kernel(self, geometry: _core.Geometry, fixes: Fixes) -> _core.Measure:
+    def _kernel(self, fixes: Fixes) -> _core.Measure:
         return _core.Measure.jaccard(self.shingle)

@@ -41,13 +41,13 @@ class ERP(Measure):
     def is_metric(self) -> bool:
         return True
 
-    def _kernel(self, geometry: _core.Geometry, fixes: Fixes) -> _core.Measure:
-        axes = 3 if geometry == _core.Geometry.SOLID else 2
+    def _kernel(self, fixes: Fixes) -> _core.Measure:
+        axes = 3 if fixes.geometry == _core.Geometry.SOLID else 2
         if len(self.reference) != axes:
             raise ValueError(f"reference={self.reference} must have the data's {axes} coordinates")
         if fixes.lonlat and not on_globe(np.array([self.reference])).all():
             raise ValueError(f"reference={self.reference} is off the globe: give (lon, lat)")
-        return _core.Measure.erp(geometry, self.reference)
+        return _core.Measure.erp(fixes.geometry, self.reference)
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,8 +71,8 @@ class EDR(_Tolerant):
     2.0
     """
 
-    def _kernel(self, geometry: _core.Geometry, fixes: Fixes) -> _core.Measure:
-        return _core.Measure.edr(geometry, self.tolerance)
+    def _kernel(self, fixes: Fixes) -> _core.Measure:
+        return _core.Measure.edr(fixes.geometry, self.tolerance)
 
 
 @dataclass(frozen=True, repr=False)
@@ -86,8 +86,8 @@ class LCSS(_Tolerant):
     0.5
     """
 
-    def _kernel(self, geometry: _core.Geometry, fixes: Fixes) -> _core.Measure:
-        return _core.Measure.lcss(geometry, self.tolerance)
+    def _kernel(self, fixes: Fixes) -> _core.Measure:
+        return _core.Measure.lcss(fixes.geometry, self.tolerance)
 
 
 @dataclass(frozen=True, repr=False)
@@ -101,8 +101,8 @@ class Hausdorff(Measure):
     3.0
     """
 
-    def _kernel(self, geometry: _core.Geometry, fixes: Fixes) -> _core.Measure:
-        return _core.Measure.hausdorff(geometry)
+    def _kernel(self, fixes: Fixes) -> _core.Measure:
+        return _core.Measure.hausdorff(fixes.geometry)
 
 
 @dataclass(frozen=True, repr=False)
@@ -117,5 +117,5 @@ class SSPD(Measure):
     0.5
     """
 
-    def _kernel(self, geometry: _core.Geometry, fixes: Fixes) -> _core.Measure:
-        return _core.Measure.sspd(geometry)
+    def _kernel(self, fixes: Fixes) -> _core.Measure:
+        return _core.Measure.sspd(fixes.geometry)

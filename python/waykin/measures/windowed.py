@@ -39,9 +39,8 @@ class _Windowed(Measure):
                 window=to_seconds(self.window, "window") if plain else _Seconds.of(self.window)
             )
 
-    @property
-    def needs(self) -> frozenset[Need]:
-        return super().needs if self.window is None else frozenset(["positions", "times"])
+    def _needs(self) -> list[Need]:
+        return ["positions"] if self.window is None else ["positions", "times"]
 
     def _window(self, fixes: Fixes) -> tuple[float, bool] | None:
         if self.window is None:
@@ -84,8 +83,8 @@ class Frechet(_Windowed):
     def is_metric(self) -> bool:
         return self.window is None
 
-    def _kernel(self, geometry: _core.Geometry, fixes: Fixes) -> _core.Measure:
-        return _core.Measure.frechet(geometry, self._window(fixes), self.speed == "varying")
+    def _kernel(self, fixes: Fixes) -> _core.Measure:
+        return _core.Measure.frechet(fixes.geometry, self._window(fixes), self.speed == "varying")
 
 
 @dataclass(frozen=True, repr=False)
@@ -122,8 +121,8 @@ class DiscreteFrechet(_OnFixes):
     def is_metric(self) -> bool:
         return self.window is None and self.band is None
 
-    def _kernel(self, geometry: _core.Geometry, fixes: Fixes) -> _core.Measure:
-        return _core.Measure.discrete_frechet(geometry, self._window(fixes), self.band)
+    def _kernel(self, fixes: Fixes) -> _core.Measure:
+        return _core.Measure.discrete_frechet(fixes.geometry, self._window(fixes), self.band)
 
 
 @dataclass(frozen=True, repr=False)
@@ -139,5 +138,5 @@ class DTW(_OnFixes):
     11.0
     """
 
-    def _kernel(self, geometry: _core.Geometry, fixes: Fixes) -> _core.Measure:
-        return _core.Measure.dtw(geometry, self._window(fixes), self.band)
+    def _kernel(self, fixes: Fixes) -> _core.Measure:
+        return _core.Measure.dtw(fixes.geometry, self._window(fixes), self.band)

@@ -2,11 +2,13 @@
 
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from waykin._checks import as_flag
+from waykin.collection import arrays
 from waykin.collection.arguments import need_points, need_times
-from waykin.collection.fixes import Clock, Fixes
+from waykin.collection.fixes import Clock, Fixes, read_only
 from waykin.collection.labels import as_column
 from waykin.collection.trajectories import Trajectories, Trajectory
 from waykin.measures import Measure
@@ -34,16 +36,21 @@ def check_measure(measure: object) -> None:
 
 def as_one(value: One, name: str, measure: Measure, lonlat: bool) -> Batch:
     """One trajectory, or one array of points or string of places."""
+    check_measure(measure)
     lonlat = as_flag(lonlat, "lonlat")
-    if not isinstance(value, Trajectories | Trajectory):
-        return as_many(_collect([value], measure, lonlat, [name]), name, measure)
-    if isinstance(value, Trajectories) and len(value) != 1:
+    if isinstance(value, Trajectory):
+        batch = Batch(value._fixes, np.fromiter([value.id], object, 1))
+    elif not isinstance(value, Trajectories):
+        batch = _collect([value], np.array([name], object), measure, lonlat)
+    elif len(value) == 1:
+        batch = Batch(value._fixes, value.ids)
+    else:
         raise TypeError(
             f"{name} is a collection of {len(value):,} trajectories: pick one, as in "
             "trips[0], or use cdist"
         )
-    batch = as_many(value, name, measure)
-    if lonlat and "positions" in measure.needs and not batch.fixes.lonlat:
+    _check_needs(batch, measure)
+    if lonlat and not batch.fixes.lonlat and "positions" in measure.needs:
         raise ValueError(
             f"lonlat=True is for arrays, and {name} is a planar trajectory: if it holds degrees, "
             "build its collection with lonlat=True"
@@ -54,35 +61,38 @@ def as_one(value: One, name: str, measure: Measure, lonlat: bool) -> Batch:
 def as_many(value: Many, name: str, measure: Measure) -> Batch:
     """A collection, one trajectory, or a list of planar arrays or of strings of places."""
     check_measure(measure)
-    if isinstance(value, Trajectory):
+    if isinstance(value, Trajectories):
+        batch = Batch(value._fixes, value.ids)
+    elif isinstance(value, Trajectory):
         batch = Batch(value._fixes, as_column([value.id]))
+    elif hasattr(value, "columns"):
+        raise TypeError(f"{name} is a table: pass wk.Trajectories.from_frame({name})")
+    elif isinstance(value, list | tuple) and any(isinstance(v, Trajectory) for v in value):
+        raise TypeError(f"{name} is a list of trajectories: select them as in trips[[0, 5]]")
     else:
-        if hasattr(value, "columns"):
-            raise TypeError(f"{name} is a table: pass wk.Trajectories.from_frame({name})")
-        if isinstance(value, list | tuple) and any(isinstance(v, Trajectory) for v in value):
-            raise TypeError(f"{name} is a list of trajectories: select them as in trips[[0, 5]]")
-        trips = value if isinstance(value, Trajectories) else _collect(value, measure, False, None)
-        batch = Batch(trips._fixes, trips.ids)
+        batch = _collect(value, None, measure, lonlat=False)
     if len(batch.ids):
-        _check_needs(batch.fixes, measure)
-        measure._check(*batch)
+        _check_needs(batch, measure)
     return batch
 
 
-def _collect(items: Any, measure: Measure, lonlat: bool, ids: list[str] | None) -> Trajectories:
-    check_measure(measure)
+def _collect(items: Any, ids: NDArray[Any] | None, measure: Measure, lonlat: bool) -> Batch:
     if "places" not in measure.needs:
-        return Trajectories.from_arrays(items, ids=ids, lonlat=lonlat)
+        listed = arrays.list_trajectories(items)
+        ids = read_only(np.arange(len(listed))) if ids is None else ids
+        return Batch(arrays.from_points(listed, ids, lonlat), ids)
     try:
-        return Trajectories.from_places(items, ids=ids)
+        listed = arrays.list_sequences(items)
+        ids = read_only(np.arange(len(listed))) if ids is None else ids
+        return Batch(arrays.from_labels(listed, None, ids, lonlat=False), ids)
     except TypeError as error:
         raise TypeError(
             f"{measure!r} needs places, such as trips.to_cells(size) gives: {error}"
         ) from None
 
 
-def _check_needs(fixes: Fixes, measure: Measure) -> None:
-    needs = measure.needs
+def _check_needs(batch: Batch, measure: Measure) -> None:
+    fixes, needs = batch.fixes, measure.needs
     if "positions" in needs and fixes.points is None:
         need_points(fixes, repr(measure))
     if "times" in needs and fixes.times is None:
@@ -92,6 +102,7 @@ def _check_needs(fixes: Fixes, measure: Measure) -> None:
             f"{measure!r} needs places, and these trajectories have none: name the place= "
             "column, use from_places, or turn positions into places with to_cells(size)"
         )
+    measure._check(fixes, batch.ids)
 
 
 def check_comparable(a: Fixes, b: Fixes, measure: Measure) -> None:

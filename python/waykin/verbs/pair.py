@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from waykin import _core
 from waykin.collection.fixes import Fixes
+from waykin.collection.trajectory import Trajectory
 from waykin.measures import Measure
 from waykin.verbs.inputs import One, as_one
 from waykin.verbs.prepared import Prepared
@@ -22,17 +23,26 @@ def distance(a: One, b: One, measure: Measure, *, lonlat: bool = False) -> float
     >>> wk.distance([(0, 0), (8, 0)], [(0, 3), (4, 3), (8, 3)], wk.Frechet())
     3.0
     """
-    kernel = getattr(measure, "_plain_kernel", None)
-    if type(kernel) is _core.Measure and lonlat is False:
-        plain = _core.distance_if_plain(kernel, a, b)
-        if plain is not None:
-            return plain
+    # For a short pair, the checks below take longer than the distance. Clean input can skip them.
+    points: tuple[object, object] = a, b
+    if type(a) is Trajectory and type(b) is Trajectory and lonlat is False and a.lonlat == b.lonlat:
+        points, lonlat = (a.points, b.points), a.lonlat
+    kernel = getattr(measure, "_plane_kernel" if lonlat is False else "_sphere_kernel", None)
+    if type(kernel) is _core.Measure and type(lonlat) is bool:
+        found = _core.distance_if_plain(kernel, points[0], points[1], lonlat)
+        if found is not None:
+            return found
     first = Prepared(as_one(a, "a", measure, lonlat), measure)
     return _core.distance(first.kernel, first.curves, first.other(as_one(b, "b", measure, lonlat)))
 
 
 class EditStep(NamedTuple):
-    """One edit: ``string.insert(position, b[source])``, or ``del string[position]``."""
+    """One edit: ``string.insert(position, b[source])``, or ``del string[position]``.
+
+    >>> import waykin as wk
+    >>> wk.match("ab", "a", wk.Edit()).edits
+    (EditStep(op='delete', position=1, source=1, place='b', cost=1.0),)
+    """
 
     op: Literal["insert", "delete"]
     position: int
@@ -54,6 +64,10 @@ class Match:
             segments they are floats: 2.5 is half-way from fix 2 to fix 3. It is empty if the
             distance is infinite, and None for the measures that have `edits`.
         edits: For `Edit` and `MetricEdit`, the steps that turn `a` into `b`, in order.
+
+    >>> import waykin as wk
+    >>> wk.match([(0, 0), (8, 0)], [(0, 3), (4, 3), (8, 3)], wk.DTW())
+    <Match: distance 11, 3 pairs>
     """
 
     distance: float
@@ -79,13 +93,13 @@ def match(a: One, b: One, measure: Measure, *, lonlat: bool = False) -> Match:
     first, second = as_one(a, "a", measure, lonlat), as_one(b, "b", measure, lonlat)
     prepared = Prepared(first, measure)
     value, detail = _core.align(prepared.kernel, prepared.curves, prepared.other(second))
-    if not isinstance(detail, list):
+    if not isinstance(detail, tuple):
         return Match(value, path=detail.reshape(-1, 2))
+    inserts, positions, sources, costs = detail
     labels = _labels(first.fixes), _labels(second.fixes)
-    edits = (
-        EditStep("insert" if inserts else "delete", position, source, labels[inserts][source], cost)
-        for inserts, position, source, cost in detail
-    )
+    ops = ["insert" if side else "delete" for side in inserts]
+    places = [labels[side][source] for side, source in zip(inserts, sources, strict=True)]
+    edits = map(EditStep._make, zip(ops, positions, sources, places, costs, strict=True))
     return Match(value, edits=tuple(edits))
 
 

@@ -1,10 +1,13 @@
 //! Collections, copied out of NumPy arrays.
 
-use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use waykin_core::thinning;
 
 use crate::running::Control;
+
+pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
 #[pyclass(frozen, eq, hash, from_py_object, rename_all = "UPPERCASE", module = "waykin._core")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -58,6 +61,28 @@ impl Curves {
         control
             .run(py, |run| waykin_core::Curves::new(offsets, points, times, places, run))
             .map(Self)
+    }
+
+    fn simplify<'py>(
+        &self,
+        py: Python<'py>,
+        geometry: Geometry,
+        tolerance: f64,
+    ) -> PyResult<Array<'py, bool>> {
+        let keep = Control::default()
+            .run(py, |run| thinning::simplify(&self.0, geometry.into(), tolerance, run))?;
+        Ok(keep.into_pyarray(py))
+    }
+
+    fn drop_jumps<'py>(
+        &self,
+        py: Python<'py>,
+        geometry: Geometry,
+        speed: f64,
+    ) -> PyResult<Array<'py, bool>> {
+        let keep = Control::default()
+            .run(py, |run| thinning::drop_jumps(&self.0, geometry.into(), speed, run))?;
+        Ok(keep.into_pyarray(py))
     }
 
     fn __len__(&self) -> usize {

@@ -2,6 +2,7 @@
 
 mod curves;
 mod measures;
+mod plain;
 mod running;
 mod verbs;
 
@@ -12,9 +13,11 @@ mod _core {
     #[pymodule_export]
     use crate::measures::{Measure, Table};
     #[pymodule_export]
+    use crate::plain::distance_if_plain;
+    #[pymodule_export]
     use crate::running::{simd_level, simd_levels, use_simd};
     #[pymodule_export]
-    use crate::verbs::{Index, align, cdist, distance, distance_if_plain, pdist, poisson_binomial};
+    use crate::verbs::{Index, align, cdist, distance, pdist, poisson_binomial};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,19 +1,17 @@
 //! One function per verb.
 
 use numpy::prelude::*;
-use numpy::{PyArray1, PyArray2, PyReadonlyArray1, PyReadwriteArray1};
+use numpy::{PyArray1, PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use waykin_core::measures::Detail;
 use waykin_core::search::{self, Search};
-use waykin_core::{BRIEF, Curve, Run, pairs};
+use waykin_core::{Curve, pairs};
 
-use crate::curves::{Curves, rows};
+use crate::curves::{Array, Curves};
 use crate::measures::Measure;
 use crate::running::{Control, level};
-
-type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
 fn only(curves: &Curves) -> PyResult<Curve<'_>> {
     curves.0.iter().next().ok_or_else(|| PyValueError::new_err("there is no curve"))
@@ -23,20 +21,6 @@ fn only(curves: &Curves) -> PyResult<Curve<'_>> {
 pub fn distance(py: Python, measure: &Measure, a: &Curves, b: &Curves) -> PyResult<f64> {
     let (a, b) = (only(a)?, only(b)?);
     Control::default().run(py, |run| pairs::distance(&*measure.0, a, b, run))
-}
-
-/// The short way for two small, clean arrays of planar points. Anything else gives `None`.
-#[pyfunction]
-pub fn distance_if_plain(measure: &Measure, a: &Bound<PyAny>, b: &Bound<PyAny>) -> Option<f64> {
-    let [a, b] = [a, b].map(|points| {
-        let points = points.cast_exact::<PyArray2<f64>>().ok()?;
-        points.try_readonly().ok().filter(|_| points.shape()[1] == 2)
-    });
-    let (a, b) = (a?, b?);
-    let (a, b) = (Curve::through(rows(&a).ok()?, 2)?, Curve::through(rows(&b).ok()?, 2)?);
-    pairs::pair_cells(&*measure.0, a, b).ok().filter(|&cells| cells < BRIEF)?;
-    pairs::distance(&*measure.0, a, b, &mut Run { level: level(), threads: 1, poll: &mut |_| true })
-        .ok()
 }
 
 #[pyfunction]
@@ -49,10 +33,13 @@ pub fn align(py: Python, measure: &Measure, a: &Curves, b: &Curves) -> PyResult<
                 .into_py_any(py)
         }
         Detail::Points(pairs) => pairs.into_flattened().into_pyarray(py).into_py_any(py),
-        Detail::Edits(edits) => Vec::from_iter(
-            edits.iter().map(|edit| (edit.inserts, edit.position, edit.index, edit.cost)),
-        )
-        .into_py_any(py),
+        Detail::Edits(edits) => {
+            let mut columns: (Vec<_>, Vec<_>, Vec<_>, Vec<_>) = Default::default();
+            columns.extend(
+                edits.iter().map(|edit| (edit.inserts, edit.position, edit.index, edit.cost)),
+            );
+            columns.into_py_any(py)
+        }
     };
     Ok((alignment.distance, detail?))
 }

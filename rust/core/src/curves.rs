@@ -31,6 +31,12 @@ impl<'a> Curve<'a> {
         })
     }
 
+    /// The position of one fix.
+    #[inline(always)]
+    pub(crate) fn point<G: Space>(&self, fix: usize) -> &'a [f64] {
+        &self.points[fix * G::DIMS..][..G::DIMS]
+    }
+
     /// How large it is.
     pub fn size(&self) -> Size {
         let points =

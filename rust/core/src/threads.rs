@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use crate::Error;
@@ -24,6 +24,11 @@ impl Stop {
     pub fn raised(&self) -> bool {
         self.0.load(Relaxed)
     }
+}
+
+/// A panic on another thread ends the whole call, so a poisoned lock needs no care of its own.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// How one call is to be run.
@@ -112,19 +117,19 @@ impl Run<'_> {
         result.into_inner().ok_or(Error::Stopped)
     }
 
-    /// Calls `fill(start, chunk)` on consecutive chunks of `values`, each `chunk_len` long.
+    /// Calls `fill(start, chunk, stop)` on consecutive chunks of `values`, each `chunk_len` long.
     pub(crate) fn fill<T: Send>(
         &mut self,
         values: &mut [T],
         chunk_len: usize,
         cells: f64,
-        fill: impl Fn(usize, &mut [T]) + Sync,
+        fill: impl Fn(usize, &mut [T], &Stop) + Sync,
     ) -> Result<(), Error> {
         let jobs = values.len().div_ceil(chunk_len);
         let chunks = Mutex::new(values.chunks_mut(chunk_len).enumerate());
         self.share(jobs, cells, |queue| {
-            while let Some((job, chunk)) = queue.next().and_then(|_| chunks.lock().ok()?.next()) {
-                fill(job * chunk_len, chunk);
+            while let Some((job, chunk)) = queue.next().and_then(|_| lock(&chunks).next()) {
+                fill(job * chunk_len, chunk, &queue.stop);
             }
         })
     }

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
-use super::tiles::{Reduction, for_all_pairs};
+use super::{Reduction, for_all_pairs};
 use crate::Error;
 use crate::curves::Curves;
 use crate::measures::Measure;
@@ -55,14 +55,18 @@ struct Matrix<'a, T: Cell, P> {
 }
 
 impl<T: Cell, P: Fn(usize, usize) -> usize + Copy + Sync> Reduction for Matrix<'_, T, P> {
-    fn take(&self, row: usize, columns: &[usize], distances: &[f64]) -> bool {
+    fn take(&self, row: usize, columns: &[usize], distances: &[f64]) -> Result<(), Error> {
         // Copies, which the compiler knows that no store can change.
         let (cells, position) = (self.cells, self.position);
         for (&column, &distance) in columns.iter().zip(distances) {
             T::set(&cells[position(row, column)], distance);
         }
         let fits = |distance: f64| distance <= T::LARGEST || distance == f64::INFINITY;
-        T::LARGEST == f64::MAX || distances.iter().fold(true, |all, &distance| all & fits(distance))
+        let all_fit = T::LARGEST == f64::MAX
+            || distances.iter().fold(true, |all, &distance| all & fits(distance));
+        all_fit
+            .then_some(())
+            .ok_or(Error::Invalid("a distance is too large for float32: use float64"))
     }
 }
 

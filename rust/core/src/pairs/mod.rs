@@ -8,6 +8,7 @@ use crate::curves::{Columns, Curve, Curves, Size};
 use crate::measures::{Alignment, Measure};
 use crate::threads::{Run, UNWATCHED};
 pub use matrix::{Cell, cdist, pdist};
+pub(crate) use tiles::{Reduction, for_all_pairs};
 
 /// The distance between two curves.
 pub fn distance(measure: &dyn Measure, a: Curve, b: Curve, run: &mut Run) -> Result<f64, Error> {

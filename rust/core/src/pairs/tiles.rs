@@ -24,9 +24,14 @@ const FEW_ROWS: usize = 8;
 const TILE_CELLS: f64 = 4e6;
 
 /// What becomes of the distances.
-pub(super) trait Reduction: Sync {
-    /// Takes the distances from one row to some columns. Returns whether it can hold them.
-    fn take(&self, row: usize, columns: &[usize], distances: &[f64]) -> bool;
+pub(crate) trait Reduction: Sync {
+    /// Appends, for one row and some columns, the distance above which each pair is of no use.
+    fn cutoffs(&self, _row: usize, columns: &[usize], cutoffs: &mut Vec<f64>) {
+        cutoffs.resize(columns.len(), f64::INFINITY);
+    }
+
+    /// Takes their distances.
+    fn take(&self, row: usize, columns: &[usize], distances: &[f64]) -> Result<(), Error>;
 }
 
 struct Block {
@@ -39,7 +44,7 @@ struct Block {
 
 /// Compares every one of `rows` with every one of `columns`. Without `rows`, compares the columns
 /// among themselves, each pair once and in either order.
-pub(super) fn for_all_pairs(
+pub(crate) fn for_all_pairs(
     measure: &dyn Measure,
     rows: Option<&Curves>,
     columns: &Curves,
@@ -74,11 +79,11 @@ pub(super) fn for_all_pairs(
                 let rank = row.checked_sub(block.columns.start).filter(|_| triangle);
                 let (row, width) = rank.map_or((row, order.len()), |rank| (order[rank], rank));
                 distances.clear();
-                distances.resize(width, f64::INFINITY);
+                reduction.cutoffs(row, &order[..width], &mut distances);
                 kernel.set_row(rows.get(row));
                 kernel.compare(&mut distances);
-                if !reduction.take(row, &order[..width], &distances) {
-                    queue.fail(Error::Invalid("a distance is too large for float32: use float64"));
+                if let Err(error) = reduction.take(row, &order[..width], &distances) {
+                    queue.fail(error);
                 }
                 queue.advance(width);
             }

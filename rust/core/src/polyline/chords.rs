@@ -10,8 +10,7 @@ use std::ops::Range;
 use super::{Segments, Timing};
 use crate::curves::{Curve, Size};
 use crate::simd::Real;
-use crate::space::sphere::{self, Arc};
-use crate::space::{Space, difference, dot};
+use crate::space::{Space, Way, difference, dot, sphere};
 use crate::sweep::{Neighbours, Recurrence, State};
 use crate::track::{Layout, Track};
 use crate::window::{FOREVER, Gate};
@@ -133,14 +132,14 @@ impl<G: Space, const TIMED: bool> Polylines<G, TIMED> {
     /// Calls `visit` with each segment of the curve and its two ends.
     #[inline(always)]
     fn for_each_piece(&self, curve: Curve, mut visit: impl FnMut(Piece, &[f64], &[f64])) {
-        let point = |fix: usize| &curve.points[fix * G::DIMS..][..G::DIMS];
         for fix in 0..curve.len {
-            let (start, end) = (point(fix), point((fix + 1).min(curve.len - 1)));
+            let (start, end) =
+                (curve.point::<G>(fix), curve.point::<G>((fix + 1).min(curve.len - 1)));
             if !G::CURVED || self.space.proxy(start, end) <= self.longest_piece.powi(2) {
                 visit(Piece { fix, piece: 0, pieces: 1 }, start, end);
                 continue;
             }
-            let arc = Arc::between(start, end);
+            let arc = Way::<G>::between(start, end);
             let pieces = (arc.length() / self.longest_piece).ceil() as usize;
             let mut from = [start[0], start[1], start[2]];
             for piece in 0..pieces - 1 {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::{Polylines, Routes, Segments};
 use crate::curves::Curve;
 use crate::simd::Real;
-use crate::space::{MARGIN, Space, sphere};
+use crate::space::{MARGIN, Space, Way, sphere};
 use crate::track::{Fix, Track};
 
 /// Shorter runs cost more in branches than they save.
@@ -29,7 +29,7 @@ impl Chain {
     /// Finds the runs of `curve`, which `routes` must hold.
     pub fn find_runs<G: Space>(&mut self, space: &G, curve: Curve) {
         self.run = curve.len.isqrt().max(SHORTEST_RUN);
-        let point = |fix: usize| &curve.points[fix.min(curve.len - 1) * G::DIMS..][..G::DIMS];
+        let point = |fix: usize| curve.point::<G>(fix.min(curve.len - 1));
         let runs = curve.len.div_ceil(self.run);
         self.corners.clear();
         (0..=runs).for_each(|run| self.corners.extend_from_slice(point(run * self.run)));
@@ -96,7 +96,9 @@ impl<'a> Nearest<'a> {
         let mut segments = self.chain.segments(self.run);
         let index =
             segments.find(|&index| Routes::<G>::gaps(vertex, routes, index) == least).unwrap_or(0);
-        (least, index as f64 + Routes::<G>::fraction(vertex, routes.fix::<Routes<G>>(index)))
+        let [start, end] =
+            [index, (index + 1).min(routes.len() - 1)].map(|fix| routes.fix::<Routes<G>>(fix));
+        (least, index as f64 + Way::<G>::between(start, end).nearest(vertex))
     }
 
     #[inline(always)]

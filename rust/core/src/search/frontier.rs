@@ -24,6 +24,11 @@ impl Rank {
     pub fn distance(self) -> f64 {
         f64::from_bits(self.bits)
     }
+
+    /// The cutoff for a kernel, which saves its checks where there is none.
+    pub fn cutoff(self) -> f64 {
+        if self.distance() < f64::MAX { self.distance() } else { f64::INFINITY }
+    }
 }
 
 /// A curve or a group of them, with a rank that none of them can beat.

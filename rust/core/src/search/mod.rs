@@ -5,25 +5,33 @@
 //! a vector at a time under the present cutoff, until no bound can beat that. The answer is what
 //! the full matrix would give. The triangle inequality is never assumed.
 
+mod finds;
 mod frontier;
+mod nearest;
 mod outline;
 mod postings;
-mod reductions;
+mod radius;
+mod searcher;
 mod tree;
+
+use std::sync::Mutex;
 
 use crate::Error;
 use crate::curves::{Curve, Curves};
-use crate::measures::{Kernel, Measure};
-use crate::pairs::{accept, matrix_cells};
-use crate::simd::MAX_LANES;
-use crate::threads::{Queue, Run};
-use frontier::{Candidate, Frontier, Rank, Wanted};
+use crate::measures::Measure;
+use crate::pairs::{accept, for_all_pairs, matrix_cells};
+use crate::threads::{Run, lock};
+use finds::{AllPairs, Finds};
+use frontier::{Candidate, Frontier};
+pub use nearest::knn;
 pub(crate) use outline::{Outline, Region};
-use postings::{Postings, Tally};
-pub use reductions::{Neighbour, knn, within};
+use postings::Postings;
+pub use radius::{Neighbour, within};
+use searcher::{Effort, Searcher};
 use tree::Tree;
 
-const LARGEST_BATCH: usize = 64;
+/// So few are answered without first trying whether the index helps.
+const FEW_QUERIES: usize = 16;
 
 /// The lower bounds that a measure offers.
 pub enum Bounds<'a> {
@@ -97,114 +105,91 @@ impl<'a> Search<'a> {
         self.queries.unwrap_or(self.curves)
     }
 
-    /// Calls `answer` with the number of each query, in any order, on the threads of `run`.
-    fn for_each_query(
+    /// Hands `finds` all that each query wants.
+    ///
+    /// A few queries go first. If the bounds spare them too little, the matrix engine takes over,
+    /// which does far more pairs in a second.
+    fn answer(self, finds: &impl Finds, run: &mut Run) -> Result<(), Error> {
+        let count = self.queries().len();
+        if count < FEW_QUERIES {
+            return self.by_index(finds, 1, |_| true, run).map(drop);
+        }
+        let spacing = count / (count / 32).clamp(4, 16);
+        let is_trial = |turn: usize| turn % spacing == spacing / 2;
+        let trials = (0..count).filter(|&turn| is_trial(turn));
+        let effort = self.by_index(finds, spacing, is_trial, run)?;
+        if self.in_pairs(effort) > trials.clone().count() as f64 / count as f64 * self.pairs() {
+            trials.for_each(|turn| finds.forget(self.query_at(turn)));
+            self.by_matrix(finds, run)
+        } else {
+            self.by_index(finds, 1, |turn| !is_trial(turn), run).map(drop)
+        }
+    }
+
+    /// Neighbours in the tree take consecutive turns. They meet the same curves, which then stay
+    /// in the cache.
+    fn query_at(&self, turn: usize) -> usize {
+        match (&self.index.0, self.queries) {
+            (Structure::Tree(tree), None) => tree.order[turn],
+            _ => turn,
+        }
+    }
+
+    /// Answers the queries whose turn `is_due`, which are about one in `spacing`.
+    fn by_index(
         self,
+        finds: &impl Finds,
+        spacing: usize,
+        is_due: impl Fn(usize) -> bool + Sync,
         run: &mut Run,
-        answer: impl Fn(usize, &mut Searcher) + Sync,
-    ) -> Result<(), Error> {
-        let cells = matrix_cells(self.measure, self.queries(), self.curves)?;
+    ) -> Result<Effort, Error> {
+        let cells = matrix_cells(self.measure, self.queries(), self.curves)? / spacing as f64;
         let (count, level) = (self.queries().len(), run.level);
-        let per_job = (count / run.threads.saturating_mul(16).max(1)).clamp(1, 64);
+        let per_job = (count / run.threads.saturating_mul(16).max(1)).clamp(1, 64).max(spacing);
+        let effort = Mutex::new(Effort::default());
         run.share(count.div_ceil(per_job), cells, |queue| {
-            let (frontier, tally, batch, curves, cells) = Default::default();
-            let kernel = self.measure.kernel(level, &queue.stop);
-            let mut searcher =
-                Searcher { search: self, queue, kernel, frontier, tally, batch, curves, cells };
+            let mut searcher = Searcher::new(self, level, &queue.stop);
             while let Some(job) = queue.next() {
-                for turn in
-                    (job * per_job..count).take(per_job).take_while(|_| !queue.stop.raised())
-                {
-                    // Neighbours in the tree meet the same curves, which then stay in the cache.
-                    match (&self.index.0, self.queries) {
-                        (Structure::Tree(tree), None) => answer(tree.order[turn], &mut searcher),
-                        _ => answer(turn, &mut searcher),
+                let turns = (job * per_job..count).take(per_job).filter(|&turn| is_due(turn));
+                for turn in turns.take_while(|_| !queue.stop.raised()) {
+                    if let Err(error) = searcher.answer(self.query_at(turn), finds) {
+                        queue.fail(error);
                     }
                     queue.advance(1);
                 }
             }
-        })
-    }
-}
-
-/// One thread's means to answer queries.
-struct Searcher<'a> {
-    search: Search<'a>,
-    queue: &'a Queue,
-    kernel: Box<dyn Kernel<'a> + 'a>,
-    frontier: Frontier,
-    tally: Tally,
-    batch: Vec<usize>,
-    curves: Vec<Curve<'a>>,
-    cells: Vec<f64>,
-}
-
-impl Searcher<'_> {
-    /// Calls `keep` with every wanted curve that ranks no worse than `limit`. It returns the limit
-    /// from then on.
-    fn run(
-        &mut self,
-        query: usize,
-        wanted: Wanted,
-        limit: Rank,
-        mut keep: impl FnMut(Rank) -> Rank,
-    ) {
-        let Search { measure, index: Index(structure), .. } = self.search;
-        let (query, bounds) = (self.search.queries().get(query), measure.bounds());
-        self.kernel.set_row(query);
-        self.frontier.reset(wanted, limit);
-        let mut outline = Outline::default();
-        match (structure, &bounds) {
-            (Structure::Tree(tree), Bounds::Outlines(bounds)) => {
-                outline = bounds.outline(query);
-                tree.root()
-                    .into_iter()
-                    .for_each(|root| self.frontier.offer(Candidate::group(0.0, 0, root)));
-            }
-            (Structure::Postings(postings), Bounds::Tokens(bounds)) => {
-                postings.start(*bounds, query, &mut self.tally, &mut self.frontier)
-            }
-            _ => {}
-        }
-
-        // Small batches keep the cutoff fresh at first. Later, large ones keep the lanes full.
-        for size in
-            (1..).map(|batch| (MAX_LANES + batch).min(LARGEST_BATCH) / MAX_LANES * MAX_LANES)
-        {
-            self.batch.clear();
-            while self.batch.len() < size {
-                let Some(Candidate { rank, group }) = self.frontier.next() else { break };
-                match (group, structure, &bounds) {
-                    (Some(node), Structure::Tree(tree), Bounds::Outlines(bounds)) => {
-                        tree.expand(node, *bounds, &outline, &mut self.frontier)
-                    }
-                    (Some(rank), Structure::Postings(postings), Bounds::Tokens(bounds)) => {
-                        postings.expand(rank, *bounds, &self.tally, &mut self.frontier)
-                    }
-                    _ => self.batch.push(rank.index),
-                }
-            }
-            if self.batch.is_empty() || self.queue.stop.raised() {
-                return;
-            }
-            self.compare_batch();
-            for (&index, &distance) in self.batch.iter().zip(&self.cells) {
-                if Rank::new(distance, index) <= self.frontier.limit {
-                    self.frontier.limit = keep(Rank::new(distance, index));
-                }
-            }
-        }
+            let mut effort = lock(&effort);
+            effort.sharers += searcher.effort.sharers;
+            effort.compared += searcher.effort.compared;
+        })?;
+        Ok(*lock(&effort))
     }
 
-    fn compare_batch(&mut self) {
-        let curves = self.search.curves;
-        self.batch.sort_unstable_by_key(|&index| curves.get(index).len);
-        self.curves.clear();
-        self.curves.extend(self.batch.iter().map(|&index| curves.get(index)));
-        self.kernel.set_columns(&self.curves);
-        let cutoff = self.frontier.limit.distance();
-        self.cells.clear();
-        self.cells.resize(self.batch.len(), if cutoff < f64::MAX { cutoff } else { f64::INFINITY });
-        self.kernel.compare(&mut self.cells);
+    fn by_matrix(self, finds: &impl Finds, run: &mut Run) -> Result<(), Error> {
+        let queries_per_pair = self.queries().len() as f64 / self.pairs();
+        let poll = &mut |pairs: u64| (run.poll)((pairs as f64 * queries_per_pair) as u64);
+        let run = &mut Run { level: run.level, threads: run.threads, poll };
+        let reduction = AllPairs { finds, is_triangle: self.queries.is_none() };
+        for_all_pairs(self.measure, self.queries, self.curves, &reduction, run)
+    }
+
+    /// How many pairs the matrix has.
+    fn pairs(&self) -> f64 {
+        let count = self.curves.len() as f64;
+        self.queries.map_or(count * (count - 1.0) / 2.0, |queries| count * queries.len() as f64)
+    }
+
+    /// About how many pairs the matrix engine does in the time that `effort` took.
+    fn in_pairs(&self, Effort { sharers, compared }: Effort) -> f64 {
+        let (sharers, compared) = (sharers as f64, compared as f64);
+        match self.index.0 {
+            Structure::Tree(_) => 1.25 * compared,
+            // In units of a pair of short strings, which takes a few nanoseconds in a matrix.
+            Structure::Postings(_) => {
+                let length = self.curves.fixes() as f64 / self.curves.len().max(1) as f64;
+                let pair = 1.0 + length * length / 2000.0;
+                (10.0 * sharers + 25.0 * compared) / pair + 5.0 * compared
+            }
+        }
     }
 }

@@ -19,7 +19,7 @@ pub(super) struct Postings {
 pub(super) struct Tally {
     tokens: Vec<u64>,
     shared: Vec<u32>,
-    sharers: Vec<usize>,
+    pub sharers: Vec<usize>,
 }
 
 fn shorten(token: u64) -> u32 {

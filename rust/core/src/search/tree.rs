@@ -37,7 +37,7 @@ impl Tree {
         const CELLS_PER_FIX: f64 = 10.0;
         let cells = CELLS_PER_FIX * curves.fixes() as f64;
         let mut outlines = vec![Outline::default(); curves.len()];
-        run.fill(&mut outlines, 1024, cells, |start, chunk| {
+        run.fill(&mut outlines, 1024, cells, |start, chunk, _| {
             chunk
                 .iter_mut()
                 .zip(start..)

@@ -2,11 +2,13 @@
 
 pub mod sphere;
 mod table;
+mod way;
 
 use crate::curves::{LARGEST_COORDINATE, all_within};
 use crate::simd::Real;
 pub(crate) use sphere::Sphere;
 pub use table::Table;
+pub(crate) use way::Way;
 
 /// What a collection's positions are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +49,7 @@ impl Geometry {
     }
 }
 
-/// Evaluates `$body`, a measure, with `$space` the [`Space`] of a geometry that has coordinates.
+/// Evaluates `$body` with `$space` the [`Space`] of a geometry that has coordinates.
 macro_rules! in_space {
     ($geometry:expr, $space:ident => $body:expr) => {{
         use $crate::space::{Flat, Geometry, Sphere};

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use super::{MARGIN, Space, dot};
+use super::{MARGIN, Space, difference, dot};
 use crate::Error;
 use crate::simd::Real;
 use crate::threads::Run;
@@ -111,12 +111,21 @@ pub(crate) fn locate(longitude: f64, latitude: f64) -> [f64; 3] {
     [RADIUS * cos_lat * cos_lon, RADIUS * cos_lat * sin_lon, RADIUS * sin_lat]
 }
 
+/// The points in space at a few longitudes and latitudes, if all of them are on the globe.
+pub fn on_sphere(degrees: &[f64]) -> Option<Vec<f64>> {
+    let fixes = degrees.as_chunks::<2>().0.iter();
+    let is_usable = |&[lon, lat]: &[f64; 2]| (-180.0..=360.0).contains(&lon) && lat.abs() <= 90.0;
+    let points =
+        || Vec::from_iter(fixes.clone().map(|&[lon, lat]| locate(lon, lat))).into_flattened();
+    fixes.clone().all(is_usable).then(points)
+}
+
 pub(crate) fn locate_all(degrees: &[f64], run: &mut Run) -> Result<Vec<f64>, Error> {
     const FIXES_PER_JOB: usize = 4096;
     const CELLS_PER_FIX: f64 = 40.0;
     let fixes = degrees.len() / 2;
     let mut points = vec![0.0; 3 * fixes];
-    run.fill(&mut points, 3 * FIXES_PER_JOB, CELLS_PER_FIX * fixes as f64, |start, chunk| {
+    run.fill(&mut points, 3 * FIXES_PER_JOB, CELLS_PER_FIX * fixes as f64, |start, chunk, _| {
         for (point, fix) in chunk.chunks_exact_mut(3).zip(degrees[start / 3 * 2..].chunks_exact(2))
         {
             point.copy_from_slice(&locate(fix[0], fix[1]));
@@ -125,41 +134,24 @@ pub(crate) fn locate_all(degrees: &[f64], run: &mut Run) -> Result<Vec<f64>, Err
     Ok(points)
 }
 
-/// The great circle from one point to another.
-pub(crate) struct Arc {
-    start: [f64; 3],
-    /// The point a quarter turn along.
-    pub heading: [f64; 3],
-    angle: f64,
-}
-
-impl Arc {
-    pub fn between(start: &[f64], end: &[f64]) -> Self {
-        let start = [start[0], start[1], start[2]];
-        let across = |toward: &[f64]| {
-            let along = dot::<Sphere, f64>(&start, toward) / (RADIUS * RADIUS);
-            let across = [0, 1, 2].map(|axis| toward[axis] - along * start[axis]);
-            (across, dot::<Sphere, f64>(&across, &across).sqrt())
-        };
-        let (mut heading, mut length) = across(end);
-        let angle = (length * RADIUS).atan2(dot::<Sphere, f64>(&start, end));
-        // Every meridian joins two antipodes. Take the way north, or from a pole the way to 0°.
-        for fallback in [[0.0, 0.0, RADIUS], [RADIUS, 0.0, 0.0]] {
-            if length < 1e-3 {
-                (heading, length) = across(&fallback);
-            }
-        }
-        Self { start, heading: heading.map(|coordinate| coordinate * RADIUS / length), angle }
+/// The way in which the great circle leaves `start` for `end`. Its length is the radius times the
+/// sine of the arc, or a millimetre between antipodes. Every meridian joins those: this is the way
+/// north, or from a pole the way to 0°.
+#[inline(always)]
+pub(crate) fn heading(start: &[f64], end: &[f64]) -> [f64; 3] {
+    const MILLIMETRE: f64 = 1e-3;
+    let level = |step: [f64; 3]| {
+        let upward = dot::<Sphere, f64>(&step, start) * (RADIUS * RADIUS).recip();
+        [0, 1, 2].map(|axis| step[axis] - upward * start[axis])
+    };
+    let length = |vector: &[f64; 3]| dot::<Sphere, f64>(vector, vector).sqrt();
+    let heading = level(difference::<Sphere, f64>(end, start));
+    if dot::<Sphere, f64>(start, end) > 0.0 || length(&heading) >= MILLIMETRE {
+        return heading;
     }
-
-    pub fn length(&self) -> f64 {
-        self.angle * RADIUS
-    }
-
-    pub fn at(&self, fraction: f64) -> [f64; 3] {
-        let (sin, cos) = (self.angle * fraction).sin_cos();
-        [0, 1, 2].map(|axis| self.start[axis] * cos + self.heading[axis] * sin)
-    }
+    let north = level([0.0, 0.0, RADIUS]);
+    let heading = if length(&north) >= MILLIMETRE { north } else { level([RADIUS, 0.0, 0.0]) };
+    heading.map(|coordinate| coordinate * MILLIMETRE / length(&heading))
 }
 
 /// How far below the surface the middle of a chord lies, or a little more.

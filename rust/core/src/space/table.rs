@@ -1,12 +1,12 @@
 //! A user's own distances between places, such as travel times.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::{MARGIN, Space};
 use crate::Error;
 use crate::curves::LARGEST_COORDINATE;
 use crate::simd::{Real, least_of, vectorize};
-use crate::threads::Run;
+use crate::threads::{Run, lock};
 
 /// A symmetric table of distances. A point is a row number.
 #[derive(Clone)]
@@ -40,14 +40,14 @@ impl Table {
 vectorize!(level, zero => least_of::<_, false>(zero.splat(enough), row(from), row(to)).least()) < enough
                 };
                 let first = pairs.take_while(|_| !queue.stop.raised()).find(is_short);
-                let mut found = found.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut found = lock(&found);
                 found.extend(first);
                 if !found.is_empty() {
                     return;
                 }
             }
         })?;
-        Ok(found.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().min())
+        Ok(lock(&found).iter().copied().min())
     }
 }
 

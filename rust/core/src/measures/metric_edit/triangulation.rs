@@ -44,8 +44,7 @@ impl<G: Space> Triangulation<'_, G> {
     }
 
     fn distance(&self, from: Place, to: Place) -> f64 {
-        let [from, to] =
-            [from, to].map(|place| &self.curves[place.side].points[place.index * G::DIMS..]);
+        let [from, to] = [from, to].map(|place| self.curves[place.side].point::<G>(place.index));
         self.space.distance(from, to)
     }
 

@@ -1,0 +1,111 @@
+//! The k nearest curves of each query.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::frontier::Rank;
+use super::{Finds, Search};
+use crate::Error;
+use crate::threads::{Run, lock};
+
+/// Writes the `k` nearest curves of each query to its row of `indices` and `distances`, nearest
+/// first and ties by index. Where there are fewer at a finite distance, writes -1 and infinity.
+pub fn knn(
+    search: Search,
+    k: usize,
+    indices: &mut [i64],
+    distances: &mut [f64],
+    run: &mut Run,
+) -> Result<(), Error> {
+    const CELLS_PER_NEIGHBOUR: f64 = 50.0;
+    let (queries, neighbours) = (search.queries().len(), indices.len());
+    if k == 0 || Some(neighbours) != queries.checked_mul(k) || distances.len() != neighbours {
+        return Err(Error::Invalid("the outputs need k > 0 cells per query"));
+    }
+    let (cells, per_job) = (CELLS_PER_NEIGHBOUR * neighbours as f64, (1 << 14) / k + 1);
+    let rows = indices.chunks_mut(k).zip(distances.chunks_mut(k));
+    let mut heaps: Vec<_> =
+        rows.map(|(indices, distances)| Mutex::new(Heap { indices, distances })).collect();
+    run.fill(&mut heaps, per_job, cells, |_, heaps, _| {
+        heaps.iter().for_each(|heap| lock(heap).clear())
+    })?;
+    let limits = (0..queries).map(|_| AtomicU64::new(f64::MAX.to_bits())).collect();
+    let mut nearest = Nearest { heaps, limits };
+    search.answer(&nearest, run)?;
+    run.fill(&mut nearest.heaps, per_job, cells, |_, heaps, _| {
+        heaps.iter().for_each(|heap| lock(heap).sort())
+    })
+}
+
+struct Nearest<'a> {
+    heaps: Vec<Mutex<Heap<'a>>>,
+    /// The bits of each heap's worst finite distance, to be read without its lock.
+    limits: Vec<AtomicU64>,
+}
+
+impl Finds for Nearest<'_> {
+    const MUTUAL: bool = true;
+
+    #[inline(always)]
+    fn limit(&self, query: usize) -> Rank {
+        Rank::at_most(f64::from_bits(self.limits[query].load(Relaxed)))
+    }
+
+    fn keep(&self, query: usize, found: Rank) -> Result<Rank, Error> {
+        let mut heap = lock(&self.heaps[query]);
+        if found < heap.get(0) {
+            heap.replace_worst(found, usize::MAX);
+        }
+        let limit = heap.get(0).min(Rank::at_most(f64::MAX));
+        self.limits[query].store(limit.distance().to_bits(), Relaxed);
+        Ok(limit)
+    }
+
+    fn forget(&self, query: usize) {
+        lock(&self.heaps[query]).clear();
+        self.limits[query].store(f64::MAX.to_bits(), Relaxed);
+    }
+}
+
+/// A binary heap with the worst on top. It lives in the output, so as to need no memory besides.
+struct Heap<'a> {
+    indices: &'a mut [i64],
+    distances: &'a mut [f64],
+}
+
+impl Heap<'_> {
+    /// Fills it with missing neighbours, which rank last.
+    fn clear(&mut self) {
+        self.indices.fill(-1);
+        self.distances.fill(f64::INFINITY);
+    }
+
+    fn get(&self, slot: usize) -> Rank {
+        Rank::new(self.distances[slot], self.indices[slot] as usize)
+    }
+
+    fn set(&mut self, slot: usize, rank: Rank) {
+        (self.distances[slot], self.indices[slot]) = (rank.distance(), rank.index as i64);
+    }
+
+    /// Only the slots before `end` count as the heap.
+    fn replace_worst(&mut self, rank: Rank, end: usize) {
+        let (mut slot, end) = (0, end.min(self.indices.len()));
+        while let Some(child) =
+            (2 * slot + 1..end.min(2 * slot + 3)).max_by_key(|&child| self.get(child))
+            && self.get(child) > rank
+        {
+            self.set(slot, self.get(child));
+            slot = child;
+        }
+        self.set(slot, rank);
+    }
+
+    fn sort(&mut self) {
+        for end in (1..self.indices.len()).rev() {
+            let worst = self.get(0);
+            self.replace_worst(self.get(end), end);
+            self.set(end, worst);
+        }
+    }
+}
