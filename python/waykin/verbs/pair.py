@@ -99,8 +99,8 @@ def match(a: One, b: One, measure: Measure, *, lonlat: bool = False) -> Match:
     labels = _labels(first.fixes), _labels(second.fixes)
     ops = ["insert" if side else "delete" for side in inserts]
     places = [labels[side][source] for side, source in zip(inserts, sources, strict=True)]
-    edits = map(EditStep._make, zip(ops, positions, sources, places, costs, strict=True))
-    return Match(value, edits=tuple(edits))
+    steps = zip(ops, positions, sources, places, costs, strict=True)
+    return Match(value, edits=tuple(map(EditStep._make, steps)))
 
 
 def _labels(fixes: Fixes) -> list[Any]:

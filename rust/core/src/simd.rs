@@ -164,27 +164,6 @@ macro_rules! vectorize {
 }
 pub(crate) use vectorize;
 
-/// In each lane, the least of `start` and of the sums, or differences, that fall in that lane.
-/// Those left over after the last whole vector count in every lane.
-#[inline(always)]
-pub(crate) fn least_of<V: Real, const SUBTRACT: bool>(
-    start: V,
-    first: &[f64],
-    second: &[f64],
-) -> V {
-    let (first, second) = (first.chunks_exact(V::LANES), second.chunks_exact(V::LANES));
-    let rest = first.remainder().iter().zip(second.remainder());
-    let mut least = start;
-    for (first, second) in first.zip(second) {
-        let (first, second) = (start.load(first), start.load(second));
-        least = least.lesser(if SUBTRACT { first - second } else { first + second });
-    }
-    for (first, second) in rest {
-        least = least.lesser(start.splat(if SUBTRACT { first - second } else { first + second }));
-    }
-    least
-}
-
 /// Reusable space that starts on a cache line, so that no vector straddles two.
 #[derive(Default)]
 pub(crate) struct Aligned(Vec<f64>);

@@ -4,8 +4,8 @@
 //! For curves that are far apart it is usually the distance between their starts or their ends, or
 //! from an outermost fix to the other curve. A greedy walk then confirms that in linear time.
 
-use super::Measure;
 use super::coupling::{Coupling, coupled};
+use super::{Measure, greedy};
 use crate::Error;
 use crate::curves::{Columns, Curve};
 use crate::search::{Outline, Outlines, Region};
@@ -75,7 +75,11 @@ impl<G: Space, const WINDOWED: bool> Grid for DiscreteFrechet<G, WINDOWED> {
         let [from_a, from_b] = vectorize!(level, zero => [self.farthest_landmark(zero, a, b), self.farthest_landmark(zero, b, a)]);
         let floor = ends.greater(from_a).greater(from_b);
         let (a, b) = if from_b > from_a { (b, a) } else { (a, b) };
-        (floor > ceiling || self.walks(a, b, floor) || self.walks(b, a, floor)).then_some(floor)
+        let is_near =
+            |waiting: &[f64], _: &[f64], to: &[f64]| self.0.space.proxy(waiting, to) <= floor;
+        let walks =
+            |a: &Track, b: &Track| greedy::walks::<G>(a.values(), b.values(), true, is_near);
+        (floor > ceiling || walks(a, b) || walks(b, a)).then_some(floor)
     }
 }
 
@@ -102,25 +106,6 @@ impl<G: Space, const WINDOWED: bool> DiscreteFrechet<G, WINDOWED> {
             farthest = farthest.greater(nearest);
         }
         farthest.greatest()
-    }
-
-    /// Whether both reach their ends within `leash` if the leader goes on whenever it can.
-    fn walks(&self, leader: &Track, follower: &Track, leash: f64) -> bool {
-        let is_near = |a: &[f64], b: &[f64]| self.0.space.proxy(a, b) <= leash;
-        let mut ahead = follower.fixes::<Self>();
-        let (mut here, mut there) = (leader.fix::<Self>(0), follower.fix::<Self>(0));
-        for next in leader.fixes::<Self>() {
-            while !is_near(next, there) {
-                match ahead.next() {
-                    Some(further) if is_near(here, further) || is_near(next, further) => {
-                        there = further
-                    }
-                    _ => return false,
-                }
-            }
-            here = next;
-        }
-        ahead.all(|further| is_near(here, further))
     }
 }
 

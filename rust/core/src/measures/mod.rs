@@ -10,6 +10,7 @@ mod edit;
 mod edr;
 mod erp;
 mod frechet;
+mod greedy;
 mod hausdorff;
 mod inverted;
 mod jaccard;

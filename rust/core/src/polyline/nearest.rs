@@ -28,7 +28,7 @@ pub(crate) struct Chain {
 impl Chain {
     /// Finds the runs of `curve`, which `routes` must hold.
     pub fn find_runs<G: Space>(&mut self, space: &G, curve: Curve) {
-        self.run = curve.len.isqrt().max(SHORTEST_RUN);
+        self.run = (curve.len.isqrt() / 2).max(SHORTEST_RUN);
         let point = |fix: usize| curve.point::<G>(fix.min(curve.len - 1));
         let runs = curve.len.div_ceil(self.run);
         self.corners.clear();

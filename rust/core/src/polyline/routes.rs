@@ -7,7 +7,7 @@
 use super::{Polylines, Segments};
 use crate::curves::Curve;
 use crate::simd::Real;
-use crate::space::sphere::{self, RADIUS};
+use crate::space::sphere::{self, QUARTER_TURN, SQUARED_RADIUS};
 use crate::space::{Space, difference, dot};
 use crate::track::{Layout, Track};
 
@@ -19,8 +19,6 @@ const INVERSE: usize = 6;
 const REACH: usize = 7;
 /// Square metres. A shorter heading is mostly rounding.
 const NO_HEADING: f64 = 1e-12;
-
-const SQUARED_RADIUS: f64 = RADIUS * RADIUS;
 
 #[derive(Clone)]
 pub(crate) struct Routes<G>(pub G);
@@ -34,7 +32,7 @@ impl<G: Space> Routes<G> {
         if squared < NO_HEADING {
             return [0.0; 5];
         }
-        let (inverse, cosine) = (squared.recip(), 2.0 * SQUARED_RADIUS - self.0.proxy(start, end));
+        let (inverse, cosine) = (squared.recip(), QUARTER_TURN - self.0.proxy(start, end));
         [heading[0], heading[1], heading[2], inverse * SQUARED_RADIUS.recip(), cosine * inverse]
     }
 }
@@ -65,7 +63,7 @@ impl<G: Space> Segments for Routes<G> {
         let (offset, heading) = (difference::<G, V>(vertex, segment), &segment[HEADING..]);
         let (to_start, along) = (dot::<G, V>(&offset, &offset), dot::<G, V>(&offset, heading));
         let is_beside = along.splat(f64::MIN_POSITIVE).at_most(along)
-            & (along * segment[REACH] + to_start).at_most(along.splat(2.0 * SQUARED_RADIUS));
+            & (along * segment[REACH] + to_start).at_most(along.splat(QUARTER_TURN));
         if !V::any(is_beside) {
             return to_start;
         }

@@ -10,6 +10,9 @@ use crate::threads::Run;
 /// Metres.
 pub const RADIUS: f64 = 6_371_008.8;
 const DIAMETER: f64 = 2.0 * RADIUS;
+pub(crate) const SQUARED_RADIUS: f64 = RADIUS * RADIUS;
+/// The squared chord of a quarter turn.
+pub(crate) const QUARTER_TURN: f64 = 2.0 * SQUARED_RADIUS;
 
 /// Up to this squared chord, [`SERIES`] is right to 1e-12.
 const NEAR: f64 = 200e3 * 200e3;
@@ -141,7 +144,7 @@ pub(crate) fn locate_all(degrees: &[f64], run: &mut Run) -> Result<Vec<f64>, Err
 pub(crate) fn heading(start: &[f64], end: &[f64]) -> [f64; 3] {
     const MILLIMETRE: f64 = 1e-3;
     let level = |step: [f64; 3]| {
-        let upward = dot::<Sphere, f64>(&step, start) * (RADIUS * RADIUS).recip();
+        let upward = dot::<Sphere, f64>(&step, start) * SQUARED_RADIUS.recip();
         [0, 1, 2].map(|axis| step[axis] - upward * start[axis])
     };
     let length = |vector: &[f64; 3]| dot::<Sphere, f64>(vector, vector).sqrt();
@@ -158,6 +161,17 @@ pub(crate) fn heading(start: &[f64], end: &[f64]) -> [f64; 3] {
 pub(crate) fn sag(squared_chord: f64) -> f64 {
     let share = squared_chord / (DIAMETER * DIAMETER);
     RADIUS * 0.5 * share * (1.0 + share)
+}
+
+/// At least the largest squared chord from a point to any point of an arc, given those to its ends
+/// and its own. From the far side of the globe, the middle of an arc can be farthest.
+#[inline(always)]
+pub(crate) fn farthest_on_arc(to_start: f64, to_end: f64, own: f64) -> f64 {
+    // At fraction f it exceeds the mean of the ends' by at most f (1 - f) times `bend`.
+    let farther = to_start.greater(to_end);
+    let bend = (farther - QUARTER_TURN) * own * SQUARED_RADIUS.recip();
+    (farther + 0.25 * (bend - (to_start - to_end).abs()).greater(0.0))
+        .only_if(own <= SQUARED_RADIUS)
 }
 
 /// The shortest and longest true arc between two points that, moved inwards by up to `sag` each,

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use super::{MARGIN, Space};
 use crate::Error;
 use crate::curves::LARGEST_COORDINATE;
-use crate::simd::{Real, least_of, vectorize};
+use crate::simd::{Real, vectorize};
 use crate::threads::{Run, lock};
 
 /// A symmetric table of distances. A point is a row number.
@@ -36,8 +36,8 @@ impl Table {
                 let pairs = (band * BAND..self.size)
                     .flat_map(|to| (band * BAND..to).take(BAND).map(move |from| (from, to)));
                 let is_short = |&(from, to): &(usize, usize)| {
-                    let enough = row(from)[to] * (1.0 - MARGIN);
-vectorize!(level, zero => least_of::<_, false>(zero.splat(enough), row(from), row(to)).least()) < enough
+                    vectorize!(level, zero => least_sum(zero, row(from), row(to)))
+                        < row(from)[to] * (1.0 - MARGIN)
                 };
                 let first = pairs.take_while(|_| !queue.stop.raised()).find(is_short);
                 let mut found = lock(&found);
@@ -49,6 +49,17 @@ vectorize!(level, zero => least_of::<_, false>(zero.splat(enough), row(from), ro
         })?;
         Ok(lock(&found).iter().copied().min())
     }
+}
+
+#[inline(always)]
+fn least_sum<V: Real>(zero: V, first: &[f64], second: &[f64]) -> f64 {
+    let (first, second) = (first.chunks_exact(V::LANES), second.chunks_exact(V::LANES));
+    let rest = first.remainder().iter().zip(second.remainder());
+    let mut least = zero.splat(f64::INFINITY);
+    for (first, second) in first.zip(second) {
+        least = least.lesser(zero.load(first) + zero.load(second));
+    }
+    rest.fold(least.least(), |least, (first, second)| least.lesser(first + second))
 }
 
 impl Space for Table {

@@ -24,20 +24,15 @@ pub fn edit(normalize: bool) -> Box<dyn Measure> {
     Box::new(Indel { normalize })
 }
 
+#[derive(Clone, Copy)]
 struct Indel {
     normalize: bool,
 }
 
 impl Indel {
     #[inline(always)]
-    fn distance(&self, common: usize, lengths: usize) -> f64 {
-        self.scale(lengths - 2 * common, lengths)
-    }
-
-    #[inline(always)]
-    fn scale(&self, edits: usize, lengths: usize) -> f64 {
-        // Signed numbers convert in one instruction.
-        let (edits, lengths) = (edits as i64 as f64, lengths as i64 as f64);
+    fn distance(&self, common: f64, lengths: f64) -> f64 {
+        let edits = lengths - 2.0 * common;
         if self.normalize { edits / lengths } else { edits }
     }
 }
@@ -48,18 +43,20 @@ impl Measure for Indel {
     }
 
     fn kernel<'a>(&'a self, level: Level, stop: &'a Stop) -> Box<dyn Kernel<'a> + 'a> {
-        let (row, columns, strip, has_strip, carries, patterns, has_patterns) = Default::default();
+        let (row, columns, lengths, unindexed, patterns, strip, has_strip, carries) =
+            Default::default();
         Box::new(IndelKernel {
-            measure: self,
+            measure: *self,
             level,
             stop,
             row,
             columns,
+            lengths,
+            unindexed,
+            patterns,
             strip,
             has_strip,
             carries,
-            patterns,
-            has_patterns,
         })
     }
 
@@ -70,7 +67,8 @@ impl Measure for Indel {
             Track::of(&lcss, Curve { points: &points, ..curve })
         });
         let (_, path) = trace(&lcss, level, &first, &second, stop);
-        let cost = self.scale(1, a.len + b.len);
+        let lengths = (a.len + b.len) as f64;
+        let cost = if self.normalize { lengths.recip() } else { 1.0 };
         let skips = path.windows(2).filter(|step| step[0].i == step[1].i || step[0].j == step[1].j);
         let edits: Vec<Edit> = skips
             .map(|step| {
@@ -83,7 +81,8 @@ impl Measure for Indel {
                 }
             })
             .collect();
-        Alignment { distance: self.scale(edits.len(), a.len + b.len), detail: Detail::Edits(edits) }
+        let common = (lengths - edits.len() as f64) / 2.0;
+        Alignment { distance: self.distance(common, lengths), detail: Detail::Edits(edits) }
     }
 
     fn bounds(&self) -> Bounds<'_> {
@@ -103,23 +102,24 @@ impl Tokens for Indel {
     }
 
     fn lower_bound(&self, shared: usize, first: usize, second: usize) -> f64 {
-        self.distance(shared, first + second)
+        self.distance(shared as f64, (first + second) as f64)
     }
 }
 
 struct IndelKernel<'a> {
-    measure: &'a Indel,
+    measure: Indel,
     level: Level,
     stop: &'a Stop,
     row: &'a [u32],
     columns: Vec<&'a [u32]>,
+    lengths: Vec<f64>,
+    /// The columns that `patterns` does not hold.
+    unindexed: Vec<usize>,
+    patterns: Patterns,
     /// The row's only strip, if `has_strip`. A search meets batch after batch with one row.
     strip: Strip,
     has_strip: bool,
     carries: Vec<u8>,
-    /// The columns, if `has_patterns`.
-    patterns: Patterns,
-    has_patterns: bool,
 }
 
 impl IndelKernel<'_> {
@@ -146,33 +146,32 @@ impl<'a> Kernel<'a> for IndelKernel<'a> {
     fn set_columns(&mut self, columns: &[Curve<'a>]) {
         self.columns.clear();
         self.columns.extend(columns.iter().map(|curve| curve.places));
-        self.has_patterns = false;
+        self.lengths.clear();
+        self.lengths.extend(columns.iter().map(|curve| curve.len as f64));
+        self.unindexed.clear();
+        self.unindexed.extend(0..columns.len());
     }
 
     /// Longer strings are left out: their lists of words could grow with the square of their length.
     fn index_columns(&mut self) {
-        let short =
-            self.columns.iter().map(|&column| if column.len() <= STRIP { column } else { &[] });
-        self.patterns.load(short);
-        self.has_patterns = true;
+        self.unindexed.retain(|&column| self.columns[column].len() > STRIP);
+        self.patterns.load(
+            self.columns.iter().map(|&column| if column.len() > STRIP { &[] } else { column }),
+        );
     }
 
     fn compare(&mut self, cells: &mut [f64]) {
-        let (measure, row) = (self.measure, self.row);
         vectorize!(self.level, _zero => {
-            let mut is_done = self.has_patterns;
-            if self.has_patterns {
-                let common = self.patterns.common(row, cells.len(), self.stop);
-                for ((cell, column), common) in cells.iter_mut().zip(&self.columns).zip(common) {
-                    *cell = measure.distance(common, row.len() + column.len());
-                    is_done &= column.len() <= STRIP;
-                }
+            if self.unindexed.len() < self.columns.len() {
+                self.patterns.common(self.row, cells, self.stop);
             }
-            for (index, cell) in cells.iter_mut().enumerate().take_while(|_| !is_done) {
-                let column = self.columns[index];
-                if !self.has_patterns || column.len() > STRIP {
-                    *cell = measure.distance(self.common_by_strips(column), row.len() + column.len());
-                }
+            for rank in 0..self.unindexed.partition_point(|&column| column < cells.len()) {
+                let column = self.unindexed[rank];
+                cells[column] = self.common_by_strips(self.columns[column]) as f64;
+            }
+            let (measure, own) = (self.measure, self.row.len() as f64);
+            for (cell, length) in cells.iter_mut().zip(&self.lengths) {
+                *cell = measure.distance(*cell, own + length);
             }
         });
     }

@@ -23,25 +23,13 @@ struct Entry {
     string: u32,
 }
 
-/// A point in a lane: the word that holds it, and the bits before it in that word.
+/// Where a string lies: the words and the bits at which it starts and ends.
 #[derive(Clone, Copy)]
-struct Mark {
-    word: usize,
-    before: u64,
-}
-
-impl Mark {
-    fn at(lane: usize, bit: usize) -> Self {
-        Self { word: bit / BITS * MAX_LANES + lane, before: (1 << (bit % BITS)) - 1 }
-    }
-}
-
-/// Where a string lies.
 struct Extent {
-    start: Mark,
-    end: Mark,
+    words: [u32; 2],
+    bits: [u8; 2],
     /// The words per lane that hold it and all the strings before it.
-    depth: usize,
+    depth: u32,
 }
 
 #[derive(Default)]
@@ -52,9 +40,9 @@ pub(super) struct Patterns {
     /// For each place, where its masks start in `masks` if it is common.
     common: Vec<Option<usize>>,
     masks: Vec<Words>,
-    /// The latest row of the tables, and how many 0s its lane has before each word.
+    /// The latest row of the tables.
     row: Vec<Words>,
-    zeros: Vec<Words>,
+    zeros: Vec<[Zeros; MAX_LANES]>,
 }
 
 impl Patterns {
@@ -68,8 +56,11 @@ impl Patterns {
             let (start, end) = (filled[lane], filled[lane] + places.len());
             filled[lane] = end + 1;
             self.used.resize(self.used.len().max(end / BITS + 1), Words::default());
-            let [first, last] = [start, end].map(|bit| Mark::at(lane, bit));
-            self.extents.push(Extent { start: first, end: last, depth: self.used.len() });
+            self.extents.push(Extent {
+                words: [start, end].map(|bit| (bit / BITS * MAX_LANES + lane) as u32),
+                bits: [start, end].map(|bit| (bit % BITS) as u8),
+                depth: self.used.len() as u32,
+            });
             (start..end).for_each(|bit| self.used[bit / BITS][lane] |= 1 << (bit % BITS));
 
             visits.clear();
@@ -105,17 +96,12 @@ impl Patterns {
         }
     }
 
-    /// The length of the longest subsequence that `other` has in common with each of the first
-    /// `count` strings.
+    /// Gives the length of the longest subsequence that `other` has in common with each of the
+    /// first `common.len()` strings.
     #[inline(always)]
-    pub fn common(
-        &mut self,
-        other: &[u32],
-        count: usize,
-        stop: &Stop,
-    ) -> impl Iterator<Item = usize> {
-        let extents = &self.extents[..count];
-        let used = &self.used[..extents.last().map_or(0, |extent| extent.depth)];
+    pub fn common(&mut self, other: &[u32], common: &mut [f64], stop: &Stop) {
+        let (extents, count) = (&self.extents[..common.len()], common.len());
+        let used = &self.used[..extents.last().map_or(0, |extent| extent.depth as usize)];
         used.clone_into(&mut self.row);
         for place in other.iter().take_while(|_| !stop.raised()) {
             let Some(place) = self.entries.find(place) else { continue };
@@ -125,20 +111,33 @@ impl Patterns {
             }
         }
 
-        self.zeros.clear();
-        let mut zeros = Words::default();
-        for (words, used) in self.row.iter_mut().zip(used) {
-            self.zeros.push(zeros);
+        self.zeros.resize(used.len(), Default::default());
+        let mut before = Words::default();
+        for ((zeros, words), used) in self.zeros.iter_mut().zip(&self.row).zip(used) {
             for lane in 0..MAX_LANES {
-                words[lane] ^= used[lane];
-                zeros[lane] += u64::from(words[lane].count_ones());
+                zeros[lane] = Zeros { here: words[lane] ^ used[lane], before: before[lane] };
+                before[lane] += u64::from(zeros[lane].here.count_ones());
             }
         }
-        let (grown, zeros) = (self.row.as_flattened(), self.zeros.as_flattened());
-        let zeros_before = |Mark { word, before }| {
-            zeros[word] as usize + (grown[word] & before).count_ones() as usize
-        };
-        extents.iter().map(move |extent| zeros_before(extent.end) - zeros_before(extent.start))
+        let zeros = self.zeros.as_flattened();
+        for (common, Extent { words, bits, .. }) in common.iter_mut().zip(extents) {
+            let up_to = |side: usize| zeros[words[side] as usize].up_to(bits[side]);
+            *common = f64::from(up_to(1) - up_to(0));
+        }
+    }
+}
+
+/// The 0s of one word of a row, as 1s, and how many its lane has before it.
+#[derive(Clone, Copy, Default)]
+struct Zeros {
+    here: u64,
+    before: u64,
+}
+
+impl Zeros {
+    #[inline(always)]
+    fn up_to(self, bit: u8) -> u32 {
+        self.before as u32 + (self.here & ((1 << bit) - 1)).count_ones()
     }
 }
 

@@ -4,13 +4,15 @@
 //! The distance is one of finitely many critical values. It is found from below, by ever dearer
 //! lower bounds, each followed by an attempt to walk the curves at exactly that bound:
 //!
-//! 1. The end points, and the vertex that is farthest from the other curve. Nearly linear time.
-//! 2. The vertex-edge bound of [`Polylines`]. One vectorised sweep, a pair per lane.
-//! 3. A bisection in which each failed walk names the next critical value.
+//! 1. The end points, with a walk over the fixes alone. That settles most curves far apart.
+//! 2. The vertex that is farthest from the other curve. Nearly linear time.
+//! 3. The vertex-edge bound of [`Polylines`]. One vectorised sweep, a pair per lane.
+//! 4. A bisection in which each failed walk names the next critical value.
 //!
 //! These steps depend on the pair alone. A cutoff only ends them early.
 
 mod balls;
+mod ends;
 mod path;
 mod solve;
 mod walk;
@@ -60,6 +62,12 @@ impl<G: Space, const TIMED: bool> Frechet<G, TIMED> {
     fn joins(&self, a: Span, b: Span) -> bool {
         self.window.is_none_or(|window| window.joins(a, b))
     }
+
+    /// Whether a pair's bound from its `ends` is its squared distance, as a walk over the fixes shows.
+    fn is_settled(&self, [a, b]: [Curve; 2], tracks: [&Track; 2], ends: f64) -> bool {
+        let is_uncut = tracks[0].len() + tracks[1].len() == a.len + b.len;
+        !TIMED && ends::is_attained(&self.lines.space, a, b, ends, is_uncut)
+    }
 }
 
 impl<G: Space, const TIMED: bool> Measure for Frechet<G, TIMED> {
@@ -86,8 +94,13 @@ impl<G: Space, const TIMED: bool> Measure for Frechet<G, TIMED> {
         if !self.joins(Span::of(a), Span::of(b)) {
             return Alignment { distance: f64::INFINITY, detail: Detail::Points(Vec::new()) };
         }
-        let (squared, lines) = Solver::new(level, stop).solve_finely(self.lines.clone(), [a, b]);
+        let (mut solver, [first, second]) =
+            (Solver::new(level, stop), [a, b].map(|curve| Track::of(&self.lines, curve)));
+        let ends = ends::bound(&self.lines.space, a, b);
+        let squared = solver.solve(&self.lines, &first, &second, ends);
+        let (squared, lines) = solver.refine(&self.lines, [a, b], squared, sag([&first, &second]));
         let detail = Detail::Points(path::find(&lines, a, b, squared, stop));
+        let squared = if self.is_settled([a, b], [&first, &second], ends) { ends } else { squared };
         Alignment { distance: lines.space.distance_of(squared), detail }
     }
 
@@ -126,23 +139,9 @@ struct FrechetKernel<'a, G, const TIMED: bool> {
     sweeper: Sweeper,
 }
 
-impl<G: Space, const TIMED: bool> FrechetKernel<'_, G, TIMED> {
-    fn sag(&self, column: usize) -> f64 {
-        self.row.summary.greater(self.columns[column].summary)
-    }
-
-    /// The distance to a column, from the squared distance between the tracks.
-    fn distance(&mut self, column: usize, mut squared: f64) -> f64 {
-        let lines = &self.measure.lines;
-        if squared == f64::INFINITY {
-            return squared;
-        }
-        if let Some(finer) = lines.finer(squared, self.sag(column)) {
-            squared =
-                self.solver.solve_finely(finer, [self.row_curve, self.column_curves[column]]).0;
-        }
-        lines.space.distance_of(squared)
-    }
+/// The largest sag in either track.
+fn sag([a, b]: [&Track; 2]) -> f64 {
+    a.summary.greater(b.summary)
 }
 
 impl<'a, G: Space, const TIMED: bool> Kernel<'a> for FrechetKernel<'a, G, TIMED> {
@@ -158,40 +157,41 @@ impl<'a, G: Space, const TIMED: bool> Kernel<'a> for FrechetKernel<'a, G, TIMED>
     }
 
     fn compare(&mut self, cells: &mut [f64]) {
-        let lines = &self.measure.lines;
-        let mut tasks = std::mem::take(&mut self.tasks);
+        let Self { measure, solver, row, columns, tasks, .. } = self;
+        let lines = &measure.lines;
+        let pair = |column: usize| {
+            ([self.row_curve, self.column_curves[column]], [&*row, &columns[column]])
+        };
+        let finish = |solver: &mut Solver<G, TIMED>, column: usize, squared: f64| {
+            let (curves, tracks) = pair(column);
+            let squared = solver.refine(lines, curves, squared, sag(tracks)).0;
+            lines.space.distance_of(squared).only_if(squared < f64::INFINITY)
+        };
         tasks.clear();
         for (column, cell) in cells.iter_mut().enumerate() {
-            if !self.measure.joins(self.row.span, self.columns[column].span) {
-                *cell = f64::INFINITY;
-                continue;
-            }
-            let ceiling = lines.ceiling(*cell, self.sag(column));
-            *cell = match self.solver.attempt(&self.row, &self.columns[column], ceiling) {
-                Progress::Done(squared) => self.distance(column, squared),
-                Progress::AtLeast(floor) => {
-                    tasks.push(Task { column, ceiling, result: 0.0 });
-                    floor
+            let (curves, tracks @ [a, b]) = pair(column);
+            let ceiling = lines.ceiling(*cell, sag(tracks));
+            let ends = ends::bound(&lines.space, curves[0], curves[1]);
+            *cell = if ends > ceiling || !measure.joins(a.span, b.span) {
+                f64::INFINITY
+            } else if measure.is_settled(curves, tracks, ends) {
+                lines.space.distance_of(ends)
+            } else {
+                match solver.attempt(a, b, ends, ceiling) {
+                    Progress::Done(squared) => finish(solver, column, squared),
+                    // The cell keeps the floor until the sweep is done.
+                    Progress::AtLeast(floor) => {
+                        tasks.push(Task { column, ceiling, result: 0.0 });
+                        floor
+                    }
                 }
             };
         }
-        self.sweeper.run(
-            lines,
-            self.solver.level,
-            &self.row,
-            &self.columns,
-            &mut tasks,
-            self.solver.stop,
-        );
-        for &Task { column, ceiling, result } in &tasks {
-            let squared = self.solver.settle(
-                &self.row,
-                &self.columns[column],
-                result.greater(cells[column]),
-                ceiling,
-            );
-            cells[column] = self.distance(column, squared);
+        self.sweeper.run(lines, solver.level, row, columns, tasks, solver.stop);
+        for &Task { column, ceiling, result } in tasks.iter() {
+            let squared =
+                solver.settle(row, &columns[column], result.greater(cells[column]), ceiling);
+            cells[column] = finish(solver, column, squared);
         }
-        self.tasks = tasks;
     }
 }

@@ -1,6 +1,7 @@
 //! From lower bounds to the distance. All distances here are squared.
 
 use super::balls::Balls;
+use super::ends;
 use super::walk::{Verdict, Walker};
 use crate::curves::Curve;
 use crate::polyline::{Polylines, farthest};
@@ -45,18 +46,10 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
         }
     }
 
-    /// All that is worth trying before the sweep.
-    pub fn attempt(&mut self, a: &Track, b: &Track, ceiling: f64) -> Progress {
+    /// All that is worth trying before the sweep, given the bound from the `ends`.
+    pub fn attempt(&mut self, a: &Track, b: &Track, ends: f64, ceiling: f64) -> Progress {
         let (a, b) = in_canonical_order(a, b);
-        let between = |i: usize, j: usize| {
-            Polylines::<G, TIMED>::squared_at(
-                a.fix::<Polylines<G, TIMED>>(i),
-                b.fix::<Polylines<G, TIMED>>(j),
-                0.0,
-            )
-        };
-        let (starts, ends) = (between(0, 0), between(a.len() - 1, b.len() - 1));
-        let from_a = self.farthest(a, b, starts.greater(ends), ceiling);
+        let from_a = self.farthest(a, b, ends, ceiling);
         let floor = self.farthest(b, a, from_a, ceiling);
         // The far vertex leaves one narrow gate. Hurrying along its curve does not overshoot it.
         let (leader, follower) = if floor > from_a { (b, a) } else { (a, b) };
@@ -82,37 +75,46 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
         squared
     }
 
-    /// The distance on `lines` or, if those are too coarse, on the finer ones that are returned.
-    pub fn solve_finely(
+    /// The distance of one pair.
+    pub fn solve(&mut self, lines: &Polylines<G, TIMED>, a: &Track, b: &Track, ends: f64) -> f64 {
+        let floor = match self.attempt(a, b, ends, f64::INFINITY) {
+            Progress::Done(squared) => return squared,
+            Progress::AtLeast(floor) => floor,
+        };
+        let mut tasks = [Task { column: 0, ceiling: f64::INFINITY, result: 0.0 }];
+        Sweeper::default().run(
+            lines,
+            self.level,
+            a,
+            std::slice::from_ref(b),
+            &mut tasks,
+            self.stop,
+        );
+        self.settle(a, b, floor.greater(tasks[0].result), f64::INFINITY)
+    }
+
+    /// From the distance on `lines`, whose chords have this much `sag`, to that on pieces fine
+    /// enough for the sphere, which are also returned.
+    pub fn refine(
         &mut self,
-        mut lines: Polylines<G, TIMED>,
+        lines: &Polylines<G, TIMED>,
         curves: [Curve; 2],
+        mut squared: f64,
+        mut sag: f64,
     ) -> (f64, Polylines<G, TIMED>) {
-        loop {
-            let [a, b] = curves.map(|curve| Track::of(&lines, curve));
-            let squared = match self.attempt(&a, &b, f64::INFINITY) {
-                Progress::Done(squared) => squared,
-                Progress::AtLeast(floor) => {
-                    let mut tasks = [Task { column: 0, ceiling: f64::INFINITY, result: 0.0 }];
-                    Sweeper::default().run(
-                        &lines,
-                        self.level,
-                        &a,
-                        std::slice::from_ref(&b),
-                        &mut tasks,
-                        self.stop,
-                    );
-                    self.settle(&a, &b, floor.greater(tasks[0].result), f64::INFINITY)
-                }
-            };
-            if self.stop.raised() {
-                return (0.0, lines);
-            }
-            match lines.finer(squared, a.summary.greater(b.summary)) {
-                Some(finer) => lines = finer,
-                None => return (squared, lines),
-            }
+        let mut lines = lines.clone();
+        while squared < f64::INFINITY
+            && !self.stop.raised()
+            && let Some(finer) = lines.finer(squared, sag)
+        {
+            let [a, b] = curves.map(|curve| Track::of(&finer, curve));
+            // Sag adds no more than its square, so the search can go on from just below.
+            let floor =
+                (squared - sag * sag).greater(ends::bound(&lines.space, curves[0], curves[1]));
+            (squared, sag, lines) =
+                (self.settle(&a, &b, floor, f64::INFINITY), a.summary.greater(b.summary), finer);
         }
+        (squared, lines)
     }
 
     fn farthest(&self, from: &Track, to: &Track, floor: f64, ceiling: f64) -> f64 {

@@ -1,30 +1,20 @@
-//! Edits in any order, in O(nm(n + m)) time. `docs/metric-edit.md` derives the recurrence.
-//!
-//! With r the distance from a[i] to b[k], F is the cost of the edits to the left when a[i] stands
-//! just before b[k], and G the same when it stands just after, both without the strings' own
-//! lengths. Writing X⁺ for X + r and X⁻ for X - r, each at its own cell:
-//!
-//! ```text
-//! F[i,k] = min(r + min(0, F⁻[i-1,k], min over h < k of G⁺[i,h] - 2 d(b[h], b[k])), F⁺[i,k-1] - r)
-//! G[i,k] = min(r + min(0, G⁻[i,k-1], min over h < i of F⁺[h,k] - 2 d(a[h], a[i])), G⁺[i-1,k] - r)
-//! ```
-//!
-//! Short strings go one pair per lane. For a long pair, the lanes share the minima over h.
+//! Edits in any order, in O(nm(n + m)) time. Short strings go one pair per lane.
 
+use super::filling::Job;
 use super::insert_first::InsertFirst;
 use super::triangulation::Triangulation;
 use crate::curves::{Columns, Curve, Size};
 use crate::measures::{Alignment, Detail, Kernel, Measure};
 use crate::search::Bounds;
-use crate::simd::{Aligned, Level, MAX_LANES, Real, least_of, vectorize};
+use crate::simd::{Aligned, Level, MAX_LANES, Real, vectorize};
 use crate::space::Space;
 use crate::sweep::Pack;
 use crate::threads::Stop;
-use crate::track::{Layout, Track, Tracks, load_fix};
+use crate::track::{Track, Tracks};
 
 /// The most places in a string. Two of this length take minutes, and 430 MB.
 pub const LONGEST_IN_ANY_ORDER: usize = 6000;
-/// The tables of longer pairs would overflow the cache if lanes shared them.
+/// Longer pairs fill vectors well by themselves, and would overflow the cache together.
 const LONGEST_PACKED: usize = 80;
 
 /// It reads the tracks of the simpler distance, whose first fix it ignores.
@@ -62,7 +52,7 @@ impl<G: Space> Measure for AnyOrder<G> {
     }
 
     fn effort(&self, curve: Curve) -> f64 {
-        (curve.len as f64).powi(2)
+        curve.len as f64 * (1.0 + curve.len as f64 / 16.0)
     }
 
     fn refusal(&self, size: Size) -> Option<&'static str> {
@@ -75,90 +65,6 @@ fn distance(least: f64, a: &Track, b: &Track) -> f64 {
     let lengths = a.summary + b.summary;
     let noise = 2.0 * f64::EPSILON * (a.len() + b.len()) as f64 * lengths;
     if least + lengths > noise { least + lengths } else { 0.0 }
-}
-
-struct Job<'a, G> {
-    space: &'a G,
-    a: &'a Track,
-    /// A track, or several interleaved.
-    b: &'a [f64],
-    stop: &'a Stop,
-}
-
-impl<G: Space> Job<'_, G> {
-    /// Calls `visit(k, F⁺, G⁺)` for every cell, row by row. `V` is `W`, or one number.
-    #[inline(always)]
-    fn fill<V: Real, W: Real>(
-        &self,
-        zero: V,
-        wide: W,
-        scratch: &mut Aligned,
-        mut visit: impl FnMut(usize, V, V),
-    ) {
-        let (lanes, fix) = (V::LANES, InsertFirst::<G>::CHANNELS * V::LANES);
-        let (n, m) = (self.a.len() - 1, self.b.len() / fix - 1);
-        let b = |k: usize| &self.b[(k + 1) * fix..][..fix];
-        let infinity = zero.splat(f64::INFINITY);
-
-        let scratch = scratch.take((n * m + m * (m - 1) / 2 + n + 2 * m) * lanes);
-        let (f_plus_by_column, scratch) = scratch.split_at_mut(n * m * lanes);
-        let (hops_in_a, scratch) = scratch.split_at_mut(n * lanes);
-        let (f_minus, scratch) = scratch.split_at_mut(m * lanes);
-        let (g_plus, hops_in_b) = scratch.split_at_mut(m * lanes);
-        f_minus.fill(f64::INFINITY);
-        g_plus.fill(f64::INFINITY);
-        let mut hops = hops_in_b.chunks_exact_mut(lanes);
-        for k in (0..m).take_while(|_| !self.stop.raised()) {
-            let to = load_fix::<InsertFirst<G>, V>(zero, b(k), lanes);
-            for (h, hop) in (0..k).zip(&mut hops) {
-                (self.space.distance(&load_fix::<InsertFirst<G>, V>(zero, b(h), lanes), &to) * 2.0)
-                    .store(hop);
-            }
-        }
-
-        for i in (0..n).take_while(|_| !self.stop.raised()) {
-            let a = self.a.broadcast::<InsertFirst<G>, V>(zero, i + 1);
-            for (h, hop) in (0..i).zip(hops_in_a.chunks_exact_mut(lanes)) {
-                (self.space.distance(&self.a.broadcast::<InsertFirst<G>, V>(zero, h + 1), &a)
-                    * 2.0)
-                    .store(hop);
-            }
-            let (mut f_plus_left, mut g_minus_left, mut hops_to_k) =
-                (infinity, infinity, &*hops_in_b);
-            for (k, column) in f_plus_by_column.chunks_exact_mut(n * lanes).enumerate() {
-                let rung =
-                    self.space.distance(&a, &load_fix::<InsertFirst<G>, V>(zero, b(k), lanes));
-                let drop_b =
-                    least_difference(zero, wide, &g_plus[..k * lanes], &hops_to_k[..k * lanes]);
-                let drop_a =
-                    least_difference(zero, wide, &column[..i * lanes], &hops_in_a[..i * lanes]);
-                let f = (rung + drop_b.lesser(zero.load(&f_minus[k * lanes..])))
-                    .lesser(f_plus_left - rung);
-                let g = (rung + drop_a.lesser(g_minus_left))
-                    .lesser(zero.load(&g_plus[k * lanes..]) - rung);
-                (f_plus_left, g_minus_left, hops_to_k) =
-                    (f + rung, g - rung, &hops_to_k[k * lanes..]);
-                f_plus_left.store(&mut column[i * lanes..]);
-                (f - rung).store(&mut f_minus[k * lanes..]);
-                (g + rung).store(&mut g_plus[k * lanes..]);
-                visit(k, f_plus_left, g + rung);
-            }
-        }
-    }
-}
-
-/// The least of 0 and every `values - hops`, in each lane of `V`.
-#[inline(always)]
-fn least_difference<V: Real, W: Real>(zero: V, wide: W, values: &[f64], hops: &[f64]) -> V {
-    let least = least_of::<W, true>(wide, values, hops);
-    if V::LANES == W::LANES {
-        zero.gather(
-            #[inline(always)]
-            |lane| least.lane(lane),
-        )
-    } else {
-        zero.splat(least.least())
-    }
 }
 
 struct AnyOrderKernel<'a, G> {

@@ -2,6 +2,7 @@
 //! each of the other inserted, at the change that this makes to the length of the path.
 
 mod any_order;
+mod filling;
 mod insert_first;
 mod triangulation;
 

@@ -1,0 +1,50 @@
+//! The first and cheapest bound: the distance between the starts, or between the ends.
+
+use crate::curves::Curve;
+use crate::measures::greedy::walks;
+use crate::simd::Real;
+use crate::space::{Space, sphere};
+
+/// The proxy of that distance.
+#[inline]
+pub(super) fn bound<G: Space>(space: &G, a: Curve, b: Curve) -> f64 {
+    let between = |i: usize, j: usize| space.proxy(a.point::<G>(i), b.point::<G>(j));
+    between(0, 0).greater(between(a.len - 1, b.len - 1))
+}
+
+/// Whether a walk over the fixes, with no regard to time, attains the `bound`. `is_uncut` says that
+/// no segment is so long that it needs cutting into pieces.
+pub(super) fn is_attained<G: Space>(
+    space: &G,
+    a: Curve,
+    b: Curve,
+    bound: f64,
+    is_uncut: bool,
+) -> bool {
+    let mut orders = [(a.points, b.points), (b.points, a.points)].into_iter();
+    if G::CURVED && bound > sphere::QUARTER_TURN {
+        orders.any(|(leader, follower)| {
+            walks::<G>(
+                leader,
+                follower,
+                false,
+                #[inline(always)]
+                |waiting, from, to| {
+                    let own = space.proxy(from, to);
+                    sphere::farthest_on_arc(
+                        space.proxy(waiting, from),
+                        space.proxy(waiting, to),
+                        own,
+                    ) <= bound
+                },
+            )
+        })
+    } else {
+        // Two who travel long arcs side by side are farthest apart half-way.
+        orders.any(|(leader, follower)| {
+            walks::<G>(leader, follower, is_uncut, |waiting, _, to| {
+                space.proxy(waiting, to) <= bound
+            })
+        })
+    }
+}
