@@ -17,6 +17,7 @@ Made from the docstrings by `python docs/make_api.py`. The tests run every examp
 
 # The library makes these, so their constructors are not for users.
 RESULTS = {
+    "Dependence",
     *("Trajectories", "Trajectory", "Measure", "Match", "EditStep", "Pairs", "Neighbors"),
     *("Gathering", "Release", "StoredMatrix", "TooLargeError", "SatGadget"),
     *("Model", "Count", "Region", "Calibration"),

@@ -108,7 +108,7 @@ def expected(a, b, measure):
 
 def tolerance(trips, measure):
     """What the manual promises, as keywords for `pytest.approx`."""
-    if trips.lonlat and isinstance(measure, wk.Frechet | wk.Hausdorff | wk.SSPD):
+    if trips.lonlat and isinstance(measure, wk.Frechet):
         return {"rel": 1e-4, "abs": 1}
     return {"rel": 1e-9, "abs": 1e-6 if trips.lonlat else 1e-9}
 

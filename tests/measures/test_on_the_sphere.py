@@ -34,10 +34,9 @@ def test_two_spellings_of_a_place_are_0_apart():
 def test_a_segment_that_spans_an_ocean(offset):
     crossing, dense = on_sphere([[(120, 0), (250, 0)], [(120, 0), (171.3, offset), (250, 0)]])
     expected_metres = pytest.approx(offset * DEGREE, rel=1e-4, abs=1)
-    assert wk.distance(crossing, dense, wk.Hausdorff()) == expected_metres
-    assert 6 * wk.distance(crossing, dense, wk.SSPD()) == pytest.approx(
-        offset * DEGREE, rel=1e-4, abs=6
-    )
+    exactly = pytest.approx(offset * DEGREE, rel=1e-9, abs=1e-6)
+    assert wk.distance(crossing, dense, wk.Hausdorff()) == exactly
+    assert 6 * wk.distance(crossing, dense, wk.SSPD()) == exactly
     if offset < 1:
         assert wk.distance(crossing, dense, wk.Frechet()) == expected_metres
 
@@ -55,6 +54,24 @@ def test_passing_over_the_antipode():
     assert wk.distance(home, passer, wk.Frechet()) == pytest.approx(180 * DEGREE, rel=1e-4)
     assert wk.distance(home, opposite, wk.Frechet()) == pytest.approx(180 * DEGREE, rel=1e-4)
     assert wk.distance(opposite, opposite, wk.Frechet()) == 0
+
+
+@pytest.mark.parametrize("apart", [20, 100, 170])
+@pytest.mark.parametrize("half", [0.4, 4])
+def test_arcs_that_are_farthest_apart_in_the_middle(apart, half):
+    """No walk over the fixes alone would see that."""
+    a, b = on_sphere([[(lon, -half), (lon, half)] for lon in (0, apart)])
+    plain = expected(a, b, wk.Frechet())
+    assert wk.distance(a, b, wk.Frechet()) == pytest.approx(plain, rel=1e-4)
+    middle = wk.distance([(0, 0)], b.points, wk.Frechet(), lonlat=True)
+    ends = reference.haversine((0, 0), (apart, half))
+    assert middle == pytest.approx(max(ends, apart * DEGREE), rel=1e-4)
+
+
+def test_distance_never_steps_down_where_its_formulas_meet(level):
+    for degrees in 200e3 * 1.000041067 / DEGREE, 90:
+        ends = on_sphere(np.c_[degrees * (1 + np.linspace(-1e-8, 1e-8, 2001)), [0] * 2001][:, None])
+        assert (np.diff(wk.cdist(on_sphere([[(0, 0)]]), ends, wk.DTW())) > 0).all()
 
 
 def test_storms_across_the_antimeridian(shared):

@@ -58,21 +58,17 @@ def test_blocks_of_a_large_matrix_land_in_their_cells():
         assert np.array_equal(wk.cdist(trips[:300], trips, measure), rows[:300])
 
 
-@pytest.mark.parametrize("symbols", [2, 40, 5000])
-def test_edit_across_words_and_strips(symbols):
-    rng = np.random.default_rng(symbols)
-    lengths = 1, 63, 64, 2049, 65, 128, 129, 200, 4200
-    trips = wk.Trajectories.from_places([rng.integers(0, symbols, n) for n in lengths])
-
-    def edits(a, b):
-        """The plain recurrence a row at a time, since the reference would take a minute."""
-        common = np.zeros(len(b) + 1, int)
-        for place in a:
-            common[1:] = np.maximum.accumulate(np.maximum(common[1:], common[:-1] + (b == place)))
-        return len(a) + len(b) - 2 * common[-1]
-
-    plain = [edits(a.places, b.places) for a, b in combinations(trips, 2)]
-    assert np.array_equal(wk.cdist(trips, trips, wk.Edit()), squareform(plain))
+@pytest.mark.parametrize("lonlat", [False, True])
+def test_nearest_points_on_curves_of_many_runs(lonlat, level):
+    """One wanders, one circles over its own track, one stands still and one comes back."""
+    rng = np.random.default_rng(5)
+    walk, turns = rng.normal(size=(300, 2)).cumsum(axis=0), np.linspace(0, 40, 110)
+    circle = 9 * np.c_[np.cos(turns), np.sin(turns)]
+    points = walk, circle, rng.normal(5, 1e-3, (41, 2)), walk[:-140:-2] + 0.1
+    trips = wk.Trajectories.from_arrays(points, lonlat=lonlat)
+    for measure in wk.SSPD(), wk.Hausdorff():
+        plain = [expected(a, b, measure) for a, b in combinations(trips, 2)]
+        assert wk.pdist(trips, measure) == pytest.approx(plain, **tolerance(trips, measure))
 
 
 @pytest.mark.parametrize(

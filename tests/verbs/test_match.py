@@ -11,8 +11,8 @@ from samples import KINDS, collection, ground_of, measures
 PLANAR = [kind for kind in KINDS if kind != "city"]
 
 
-def matches(kind, *classes):
-    for count, longest in [(7, 10), (4, 90)]:
+def matches(kind, *classes, sizes=((7, 10), (4, 90))):
+    for count, longest in sizes:
         trips = collection(kind, 31, count, longest)
         for measure in filter(lambda measure: isinstance(measure, classes), measures(trips)):
             for a, b in permutations(trips, 2):
@@ -62,7 +62,9 @@ def test_frechet(kind, level):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_couplings(kind, level):
-    for a, b, measure, found in matches(kind, wk.DTW, wk.DiscreteFrechet):
+    # The longest are traced back through several checkpoints.
+    sizes = (7, 10), (4, 90), (4, 800)
+    for a, b, measure, found in matches(kind, wk.DTW, wk.DiscreteFrechet, sizes=sizes):
         assert_joins_the_ends(found.path, a, b)
         path, total = found.path.tolist(), sum if isinstance(measure, wk.DTW) else max
         cost = total(ground_of(a)(a.points[i], b.points[j]) for i, j in path)

@@ -32,6 +32,7 @@ def read_only(points):
         read_only,
         np.ndarray.tolist,
         lambda points: points.astype(np.int16),
+        lambda points: points.astype(np.int64),
         lambda points: points.astype(np.float32),
         lambda points: points.astype(">f8"),
         lambda points: np.repeat(points, 2, axis=1)[:, ::2],
@@ -42,6 +43,14 @@ def test_any_layout_of_an_array(layout):
     a, b = layout(A.copy()), layout(B.copy())
     assert wk.distance(a, b, wk.DTW()) == wk.pdist([a, b], wk.DTW())[0] == 2 + np.sqrt(20)
     assert np.array_equal(a, A)
+    degrees = wk.pdist(wk.Trajectories.from_arrays([A, B], lonlat=True), wk.DTW())
+    assert wk.distance(a, b, wk.DTW(), lonlat=True) == degrees[0]
+
+
+@pytest.mark.parametrize("position", [(0, 91), (361, 0), (-181, 0), (np.nan, 0)])
+def test_an_array_off_the_globe(position):
+    with pytest.raises(ValueError, match=r"'b'\), point 0"):
+        wk.distance(A, np.array([position]), wk.DTW(), lonlat=True)
 
 
 @pytest.mark.parametrize("verb", [wk.distance, wk.match])

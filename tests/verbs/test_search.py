@@ -48,6 +48,15 @@ def test_real_trajectories(shared, name):
         assert_equals_the_matrix(trips[10:], trips[:12], measure)
 
 
+@pytest.mark.parametrize(
+    "measure", [wk.DTW(), wk.DTW(2, ends="strict"), wk.Frechet(), wk.Edit(), wk.Jaccard(1)]
+)
+def test_where_bounds_prune_nothing(measure):
+    """The matrix engine then takes over, here on several blocks and threads and with many ties."""
+    trips, queries = collection("grid", 3, 600, 6), collection("grid", 4, 40, 6)
+    assert_equals_the_matrix(trips, queries, measure)
+
+
 def test_a_table_of_distances():
     rng = np.random.default_rng(0)
     table = abs(np.subtract.outer(*[rng.permutation(9)] * 2))

@@ -158,11 +158,9 @@ impl<G: Space, const TIMED: bool> Polylines<G, TIMED> {
         )
     }
 
-    /// How many segments the curve has.
-    pub fn count(&self, curve: Curve) -> usize {
-        let mut count = 0;
-        self.for_each_piece(curve, |_, _, _| count += 1);
-        count
+    /// For [`Measure::effort`](crate::measures::Measure::effort). Near antipodes, pieces get short.
+    pub fn effort(&self, curve: Curve) -> f64 {
+        curve.len as f64 + if G::CURVED { curve.size().path / (FIRST_PIECE / 10.0) } else { 0.0 }
     }
 
     /// For each segment of the curve's track, its ends as fractional numbers of fixes.

@@ -109,7 +109,7 @@ impl<G: Space, const TIMED: bool> Measure for Frechet<G, TIMED> {
     }
 
     fn effort(&self, curve: Curve) -> f64 {
-        self.lines.count(curve) as f64
+        self.lines.effort(curve)
     }
 
     fn refusal(&self, size: Size) -> Option<&'static str> {
