@@ -222,6 +222,7 @@ def test_planar_cells():
         lambda trips: trips.simplify(100),
         lambda trips: trips.drop_jumps(20),
         lambda trips: trips.resample(7),
+        lambda trips: trips.to_cells(300),
     ],
 )
 def test_batches_do_not_show(monkeypatch, step):
@@ -229,6 +230,7 @@ def test_batches_do_not_show(monkeypatch, step):
     whole = step(trips).to_frame()
     monkeypatch.setattr("waykin.collection.fixes.BATCH", 11)
     monkeypatch.setattr("waykin.collection.resample.BATCH", 11)
+    monkeypatch.setattr("waykin.collection.cells.BATCH", 11)
     pd.testing.assert_frame_equal(step(trips).to_frame(), whole)
 
 

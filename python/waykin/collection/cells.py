@@ -1,12 +1,13 @@
 """Snapping positions to a grid that depends on nothing but the size of its cells."""
 
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
 from waykin.collection.arguments import as_amount, length_unit, need_points
-from waykin.collection.fixes import EARTH_RADIUS, Fixes
+from waykin.collection.fixes import BATCH, EARTH_RADIUS, Fixes
 from waykin.collection.sphere import Floats
 
 _MOST_CELLS_PER_AXIS = 2.0**48
@@ -20,10 +21,19 @@ def to_cells(fixes: Fixes, size: object, repeats: bool) -> Fixes:
     extent = 2 * np.pi * EARTH_RADIUS if fixes.lonlat else float(np.abs(points).max(initial=0))
     if extent > side * _MOST_CELLS_PER_AXIS:
         raise ValueError(f"size={size!r} is finer than these coordinates: use larger cells")
-    cells, centres = _on_globe(points, side) if fixes.lonlat else _on_plane(points, side)
-    distinct, places = _distinct_rows(cells.astype(np.int64))
+    # A batch at a time, since sorting is several times as fast within the cache.
+    snap, centres = _on_globe if fixes.lonlat else _on_plane, np.empty_like(points)
+    places, found, known = np.empty(len(points), np.int32), [], 0
+    for start in range(0, max(len(points), 1), BATCH):
+        batch = slice(start, start + BATCH)
+        cells, centres[batch] = snap(points[batch], side)
+        distinct, numbers = _distinct_rows(cells.astype(np.int64))
+        places[batch], known = numbers + known, known + len(distinct)
+        found.append(distinct)
+    distinct, numbers = _distinct_rows(np.concatenate(found))
+    places = numbers[places]
     # The size is part of the label, so that cells of different grids never match.
-    template = repr(side).removesuffix(".0") + ":{}" * cells.shape[1]
+    template = repr(side).removesuffix(".0") + ":{}" * points.shape[1]
     labels = np.array([template.format(*cell) for cell in distinct.tolist()], dtype=object)
     snapped = replace(fixes, points=centres, places=places, place_labels=labels)
     return snapped if repeats else snapped.keep(fixes.is_first() | (places != np.roll(places, 1)))
@@ -50,9 +60,9 @@ def _on_globe(points: Floats, side: float) -> tuple[Floats, Floats]:
 def _distinct_rows(cells: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
     """Like ``np.unique(axis=0, return_inverse=True)``, which compares rows far more slowly."""
     order = np.lexsort(cells.T)
-    ordered = cells[order]
+    ordered = cells.take(order, axis=0)
     is_new = np.ones(len(cells), bool)
-    is_new[1:] = (ordered[1:] != ordered[:-1]).any(axis=1)
+    is_new[1:] = reduce(np.logical_or, (ordered[1:] != ordered[:-1]).T)
     inverse = np.empty(len(cells), np.int32)
     inverse[order] = np.cumsum(is_new) - 1
     return ordered[is_new], inverse

@@ -16,6 +16,14 @@ pub(super) trait Finds: Sync {
     /// Offers a curve within the limit, and returns the limit from then on.
     fn keep(&self, query: usize, found: Rank) -> Result<Rank, Error>;
 
+    /// Whether the query already has this curve.
+    fn holds(&self, _query: usize, _index: usize) -> bool {
+        false
+    }
+
+    /// Tells a query of a distance that another one found. It may ignore that.
+    fn pass_on(&self, _query: usize, _found: Rank) {}
+
     /// Starts the query afresh.
     fn forget(&self, query: usize);
 }

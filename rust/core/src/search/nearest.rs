@@ -8,6 +8,9 @@ use super::{Finds, Search};
 use crate::Error;
 use crate::threads::{Run, lock};
 
+/// So few can be looked through one by one.
+const FEW_NEIGHBOURS: usize = 128;
+
 /// Writes the `k` nearest curves of each query to its row of `indices` and `distances`, nearest
 /// first and ties by index. Where there are fewer at a finite distance, writes -1 and infinity.
 pub fn knn(
@@ -30,7 +33,8 @@ pub fn knn(
         heaps.iter().for_each(|heap| lock(heap).clear())
     })?;
     let limits = (0..queries).map(|_| AtomicU64::new(f64::MAX.to_bits())).collect();
-    let mut nearest = Nearest { heaps, limits };
+    let mut nearest =
+        Nearest { heaps, limits, passes_on: search.queries.is_none() && k <= FEW_NEIGHBOURS };
     search.answer(&nearest, run)?;
     run.fill(&mut nearest.heaps, per_job, cells, |_, heaps, _| {
         heaps.iter().for_each(|heap| lock(heap).sort())
@@ -41,6 +45,21 @@ struct Nearest<'a> {
     heaps: Vec<Mutex<Heap<'a>>>,
     /// The bits of each heap's worst finite distance, to be read without its lock.
     limits: Vec<AtomicU64>,
+    /// Whether a distance is also given to the pair's other curve, which then need not measure it.
+    passes_on: bool,
+}
+
+impl Nearest<'_> {
+    /// Returns the query's limit from then on.
+    fn offer(&self, query: usize, found: Rank) -> Rank {
+        let mut heap = lock(&self.heaps[query]);
+        if found < heap.get(0) && !(self.passes_on && heap.holds(found.index)) {
+            heap.replace_worst(found, usize::MAX);
+        }
+        let limit = heap.get(0).min(Rank::at_most(f64::MAX));
+        self.limits[query].store(limit.distance().to_bits(), Relaxed);
+        limit
+    }
 }
 
 impl Finds for Nearest<'_> {
@@ -52,13 +71,17 @@ impl Finds for Nearest<'_> {
     }
 
     fn keep(&self, query: usize, found: Rank) -> Result<Rank, Error> {
-        let mut heap = lock(&self.heaps[query]);
-        if found < heap.get(0) {
-            heap.replace_worst(found, usize::MAX);
+        Ok(self.offer(query, found))
+    }
+
+    fn holds(&self, query: usize, index: usize) -> bool {
+        self.passes_on && lock(&self.heaps[query]).holds(index)
+    }
+
+    fn pass_on(&self, query: usize, found: Rank) {
+        if self.passes_on && found <= self.limit(query) {
+            self.offer(query, found);
         }
-        let limit = heap.get(0).min(Rank::at_most(f64::MAX));
-        self.limits[query].store(limit.distance().to_bits(), Relaxed);
-        Ok(limit)
     }
 
     fn forget(&self, query: usize) {
@@ -78,6 +101,10 @@ impl Heap<'_> {
     fn clear(&mut self) {
         self.indices.fill(-1);
         self.distances.fill(f64::INFINITY);
+    }
+
+    fn holds(&self, index: usize) -> bool {
+        self.indices.contains(&(index as i64))
     }
 
     fn get(&self, slot: usize) -> Rank {

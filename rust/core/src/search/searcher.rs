@@ -78,6 +78,7 @@ impl<'a> Searcher<'a> {
                     (Some(rank), Structure::Postings(postings), Bounds::Tokens(bounds)) => {
                         postings.expand(rank, *bounds, &self.tally, &mut self.frontier)
                     }
+                    _ if finds.holds(number, rank.index) => {}
                     _ => self.batch.push(rank.index),
                 }
             }
@@ -86,6 +87,9 @@ impl<'a> Searcher<'a> {
             }
             self.compare_batch();
             for (&index, &distance) in self.batch.iter().zip(&self.cells) {
+                if queries.is_none() {
+                    finds.pass_on(index, Rank::new(distance, number));
+                }
                 if Rank::new(distance, index) <= self.frontier.limit {
                     self.frontier.limit = finds.keep(number, Rank::new(distance, index))?;
                 }
