@@ -114,6 +114,12 @@ def _uneven(rng: Generator) -> Tracks:
     return Tracks([tracks[row] for row in rng.permutation(len(tracks))])
 
 
+def _few_places(lengths: tuple[int, int], rng: Generator) -> Tracks:
+    sites = rng.uniform(0, 0.1, (30, 2))
+    strings = (rng.integers(len(sites), size=size) for size in rng.integers(*lengths, 1000))
+    return Tracks([Track(sites[at], np.arange(len(at), dtype=float), at) for at in strings])
+
+
 TAXIS = _subset("taxis", _taxis, 200)
 MANY_TAXIS = _subset("taxis", _taxis, 700)
 SHIPS = _subset("harbour ships", _ships, 100)
@@ -124,6 +130,8 @@ ANIMALS = _subset("animals", _animals, 5, fixes=(900, math.inf))
 CHECK_INS = _subset("check-ins", _check_ins, 2000, fixes=(10, 200))
 SHORT_CHECK_INS = _subset("check-ins", _check_ins, 500, fixes=(15, 25))
 TOWERS = _subset("cell towers", _towers, 70, fixes=(20, 400))
+FEW_PLACES = Data("random strings of 30 places", partial(_few_places, (10, 200)))
+SHORT_OF_FEW_PLACES = Data(FEW_PLACES.name, partial(_few_places, (10, 60)))
 AT_ANCHOR = _subset("ships at anchor", _at_anchor, 140)
 NOISY_COPIES = Data("noisy copies of one route", partial(_noisy_copies, 80))
 MANY_NOISY_COPIES = Data(NOISY_COPIES.name, partial(_noisy_copies, 200))

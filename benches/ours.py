@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
 import waykin as wk
 
 from benches.job import Call, Contender
@@ -31,8 +32,13 @@ def query(measure: Any) -> Contender:
     return Contender("", prepare)
 
 
-def distance_of_arrays(measure: Any) -> Contender:
-    return Contender("", lambda tracks: partial(wk.distance, *tracks.metres, measure))
+def distance_of_arrays(measure: Any, *, lonlat: bool = False, order: Any = "C") -> Contender:
+    def prepare(tracks: Tracks) -> Call:
+        a, b = (np.array(points, order=order) for points in tracks.points(lonlat))
+        call = partial(wk.distance, a, b, measure)
+        return partial(call, lonlat=True) if lonlat else call
+
+    return Contender("", prepare)
 
 
 def on_pair(verb: Any, measure: Any, *, fixes: int | None = None, name: str = "") -> Contender:

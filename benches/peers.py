@@ -15,7 +15,9 @@ from benches import cgal
 from benches.job import Absent, Call, Contender
 from benches.tracks import Floats, Tracks
 
-TRAJ_DIST_EARTH_RADIUS = 6_378_137.0
+# By whether the points are lon/lat: what traj-dist-rs calls that, and from its Earth to ours.
+_SPACES = {False: "euclidean", True: "spherical"}
+_SCALES = {False: 1.0, True: EARTH_RADIUS / 6_378_137.0}
 
 
 def _need(package: str) -> ModuleType:
@@ -28,11 +30,10 @@ def _need(package: str) -> ModuleType:
 def traj_dist_pdist(metric: str, *arguments: Any, lonlat: bool = False) -> Contender:
     def prepare(tracks: Tracks) -> Call:
         peer = _need("traj-dist-rs")
-        measure = getattr(peer.Metric, metric)(*arguments, "spherical" if lonlat else "euclidean")
+        measure = getattr(peer.Metric, metric)(*arguments, _SPACES[lonlat])
         return partial(peer.pdist, tracks.points(lonlat), measure, parallel=False)
 
-    scale = EARTH_RADIUS / TRAJ_DIST_EARTH_RADIUS if lonlat else 1.0
-    return Contender("traj-dist-rs", prepare, lambda distances: distances * scale)
+    return Contender("traj-dist-rs", prepare, lambda distances: distances * _SCALES[lonlat])
 
 
 def traj_dist_query(metric: str) -> Contender:
@@ -46,11 +47,12 @@ def traj_dist_query(metric: str) -> Contender:
     return Contender("traj-dist-rs", prepare)
 
 
-def traj_dist_pair(metric: str) -> Contender:
+def traj_dist_pair(metric: str, *, lonlat: bool = False) -> Contender:
     def prepare(tracks: Tracks) -> Call:
-        return partial(getattr(_need("traj-dist-rs"), metric), *tracks.metres, "euclidean")
+        peer = getattr(_need("traj-dist-rs"), metric)
+        return partial(peer, *tracks.points(lonlat), _SPACES[lonlat])
 
-    return Contender("traj-dist-rs", prepare, lambda result: result.distance)
+    return Contender("traj-dist-rs", prepare, lambda result: result.distance * _SCALES[lonlat])
 
 
 def _rapidfuzz(form: str, convert: Callable[[list[int]], Any]) -> Contender:

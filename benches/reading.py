@@ -1,6 +1,6 @@
 """Time `wk.read` beside pandas on a shuffled CSV, and measure its peak memory.
 
-Run ``python benches/reading.py [rows]``. The targets are twice the speed of pandas, and on ten
+Run ``python -m benches.reading [rows]``. The targets are twice the speed of pandas, and on ten
 million rows a peak under four times the size of the finished collection.
 """
 
@@ -8,14 +8,15 @@ import argparse
 import multiprocessing
 import resource
 import sys
-import time
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import waykin as wk
+
+from benches.timing import in_turns
 
 FIXES_PER_TRIP = 50
 
@@ -43,12 +44,6 @@ def with_pandas(file: Path) -> Any:
     return pd.read_csv(file, parse_dates=["time"]).sort_values(["id", "time"])
 
 
-def seconds(job: Callable[[Path], object], file: Path) -> float:
-    start = time.perf_counter()
-    job(file)
-    return time.perf_counter() - start
-
-
 def peak_and_size(file: Path) -> tuple[int, int]:
     """The bytes that this whole process peaks at in reading the file, and those that it keeps."""
     trips = wk.read(file)
@@ -60,7 +55,6 @@ def peak_and_size(file: Path) -> tuple[int, int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="?", type=int, default=10_000_000)
-    parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     with TemporaryDirectory() as folder:
         file = Path(folder, "shuffled.csv")
@@ -68,15 +62,13 @@ def main() -> None:
         with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
             pool.apply(write_shuffled, (file, arguments.rows))
             peak, size = pool.apply(peak_and_size, (file,))
-        turns = [
-            (seconds(wk.read, file), seconds(with_pandas, file)) for _ in range(arguments.repeats)
-        ]
-        trips, frame = wk.read(file), with_pandas(file)
-    ours, theirs = np.min(turns, axis=0)
+        ours, theirs = in_turns(partial(wk.read, file), partial(with_pandas, file), budget=30)
+    trips, frame = ours.result, theirs.result
     in_order = trips[np.argsort(trips.ids)].to_frame()
     np.testing.assert_allclose(in_order[["lon", "lat"]], frame[["lon", "lat"]], rtol=1e-14)
     print(f"{arguments.rows:,} shuffled rows")
-    print(f"waykin {ours:.2f} s, pandas {theirs:.2f} s: {theirs / ours:.1f} times as fast")
+    print(f"waykin {ours.seconds:.2f} s, pandas {theirs.seconds:.2f} s")
+    print(f"{theirs.seconds / ours.seconds:.1f} times as fast")
     print(f"peak {peak / 1e6:.0f} MB, collection {size / 1e6:.0f} MB: {peak / size:.1f} times")
 
 

@@ -14,8 +14,10 @@ JOBS = [
     Race("MetricEdit, insert first", data.SHORT_CHECK_INS, INSERT_FIRST, OUR_DTW, takes_at_most(2)),
     Race("MetricEdit, insert first", data.TOWERS, INSERT_FIRST, OUR_DTW, takes_at_most(2)),
     Race("MetricEdit, any order", data.SHORT_CHECK_INS, ANY_ORDER, OUR_DTW, takes_at_most(10)),
-    Race("Edit", data.CHECK_INS, EDIT, peers.RAPIDFUZZ_LISTS, Target(2), EQUAL),
-    Race("Edit", data.TOWERS, EDIT, peers.RAPIDFUZZ_LISTS, Target(2), EQUAL),
+    *(
+        Race("Edit", strings, EDIT, peers.RAPIDFUZZ_LISTS, Target(2), EQUAL)
+        for strings in (data.CHECK_INS, data.TOWERS, data.FEW_PLACES, data.SHORT_OF_FEW_PLACES)
+    ),
     Race("Edit", data.CHECK_INS, EDIT, peers.RAPIDFUZZ_TEXT, check=EQUAL),
     *(
         Race(

@@ -39,6 +39,23 @@ JOBS = [
     *against_traj_dist("Discrete Fréchet", wk.DiscreteFrechet(), "discret_frechet"),
     *(
         Race(
+            f"DTW, one tiny pair {form}",
+            data.TWO_TINY,
+            ours.distance_of_arrays(wk.DTW(), lonlat=lonlat, order=order),
+            peers.traj_dist_pair("dtw", lonlat=lonlat),
+            takes_at_most(3),
+            CLOSE,
+        )
+        for form, lonlat, order in [("on lon/lat", True, "C"), ("in Fortran order", False, "F")]
+    ),
+    Race(
+        "DTW, match of one long pair",
+        data.TWO_ANIMALS,
+        ours.on_pair(wk.match, wk.DTW()),
+        ours.on_pair(wk.distance, wk.DTW(), name="our distance"),
+    ),
+    *(
+        Race(
             "Fréchet, one long pair",
             tracks,
             ours.distance_of_arrays(wk.Frechet()),

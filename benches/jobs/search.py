@@ -26,7 +26,21 @@ def within(radius: float) -> Contender:
     return Contender("", prepare, sorted_rows)
 
 
+def knn(measure: Any) -> Contender:
+    return Contender(
+        "", lambda tracks: partial(wk.knn, tracks.collection(), measure, 5, **ours.QUIET_AND_SERIAL)
+    )
+
+
 JOBS = [
+    Race(
+        f"{measure} knn, with useless bounds",
+        tracks,
+        knn(measure),
+        ours.pdist(measure, name="our pdist"),
+    )
+    for measure, tracks in [(wk.DTW(), data.MANY_NOISY_COPIES), (wk.Edit(), data.FEW_PLACES)]
+] + [
     Race(
         f"Fréchet within {radius:,} m",
         tracks,
