@@ -56,7 +56,7 @@ def test_a_cutoff_changes_nothing(shape, seed):
 @pytest.mark.parametrize("shape", PLANAR)
 def test_frechet_on_long_curves_is_the_same_by_other_roads(shape, seed):
     """Too long for the reference. Each restatement takes other branches of the search."""
-    trips = awkward(shape, seed, count=4, longest=500)
+    trips = awkward(shape, seed, count=4, longest=[500, 1000][seed])
     backwards = rebuilt(trips, lambda points, times: (points[::-1], -times[::-1]))
 
     def with_midpoints(*columns):

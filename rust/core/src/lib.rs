@@ -4,8 +4,10 @@
 //! a kernel, and [`pairs`] or [`search`] decide which pairs it meets and what is kept.
 
 mod arrange;
+mod bisect;
 mod curves;
 pub mod measures;
+mod pages;
 pub mod pairs;
 mod poisson_binomial;
 mod polyline;

@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use crate::bisect::first_that_fails;
 use crate::simd::{Level, Real, vectorize};
 use crate::threads::Stop;
 
@@ -123,14 +124,6 @@ fn significant(a: &Distribution, b: &Distribution, count: usize) -> Range<usize>
     let least = term(peak) * INSIGNIFICANT;
     first_that_fails(all.start..peak, |index| term(index) < least)
         ..first_that_fails(peak..all.end, |index| term(index) >= least)
-}
-
-fn first_that_fails(mut range: Range<usize>, test: impl Fn(usize) -> bool) -> usize {
-    while !range.is_empty() {
-        let middle = range.start.midpoint(range.end);
-        range = if test(middle) { middle + 1..range.end } else { range.start..middle };
-    }
-    range.start
 }
 
 fn trimmed(first: usize, mut masses: Vec<f64>) -> Distribution {

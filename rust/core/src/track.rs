@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::slice::ChunksExact;
 
 use crate::curves::Curve;
+use crate::pages;
 use crate::simd::{MAX_LANES, Real};
 use crate::window::Span;
 
@@ -47,12 +48,16 @@ impl Track {
         if self.values.capacity() > (4 * curve.len + 512) * L::CHANNELS {
             self.values = Vec::new();
         }
-        self.values.reserve((curve.len + 1) * L::CHANNELS);
-        #[cfg(target_os = "linux")]
-        prefer_huge_pages(self.values.spare_capacity_mut());
+        pages::reserve(&mut self.values, (curve.len + 1) * L::CHANNELS);
         (self.channels, self.span, self.summary) = (L::CHANNELS, Span::of(curve), 0.0);
         layout.lay_out(curve, self);
         self.len = self.values.len() / L::CHANNELS;
+    }
+
+    /// A copy of some fixes.
+    pub fn part(&self, fixes: Range<usize>) -> Self {
+        let values = self.values[fixes.start * self.channels..fixes.end * self.channels].to_vec();
+        Self { values, len: fixes.len(), ..*self }
     }
 
     /// Appends channels, fix after fix.
@@ -100,19 +105,6 @@ impl Track {
             *lanes = zero.splat(value);
         }
         fix
-    }
-}
-
-/// Touching a huge track page by page would take as long as sweeping a narrow window over it.
-#[cfg(target_os = "linux")]
-fn prefer_huge_pages<T>(memory: &mut [T]) {
-    const HUGE_PAGE: usize = 2 << 20;
-    let (start, bytes) = (memory.as_mut_ptr().cast::<u8>(), size_of_val(memory));
-    if bytes >= 2 * HUGE_PAGE {
-        let skipped = start.addr().next_multiple_of(HUGE_PAGE) - start.addr();
-        let whole_pages = (bytes - skipped) / HUGE_PAGE * HUGE_PAGE;
-        // SAFETY: the range lies inside `memory`, and this advice changes none of its contents.
-        unsafe { libc::madvise(start.add(skipped).cast(), whole_pages, libc::MADV_HUGEPAGE) };
     }
 }
 

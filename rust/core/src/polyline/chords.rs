@@ -8,6 +8,7 @@
 use std::ops::Range;
 
 use super::{Segments, Timing};
+use crate::bisect::first_that_fails;
 use crate::curves::{Curve, Size};
 use crate::simd::Real;
 use crate::space::{Space, Way, difference, dot, sphere};
@@ -127,6 +128,19 @@ impl<G: Space, const TIMED: bool> Polylines<G, TIMED> {
     #[inline(always)]
     pub fn fraction_of(squared: f64, segment: &[f64]) -> f64 {
         (squared.greater(0.0) * segment[Self::INVERSE]).sqrt()
+    }
+
+    /// The segments of `track` that some vertex of `other` may meet.
+    pub fn open_to(other: &Track, track: &Track) -> Range<usize> {
+        if !TIMED {
+            return 0..track.len();
+        }
+        let (first, last) = (other.fix::<Self>(0), other.fix::<Self>(other.len() - 1));
+        let count_while = |test: &dyn Fn(&[f64]) -> bool| {
+            first_that_fails(0..track.len(), |index| test(track.fix::<Self>(index)))
+        };
+        count_while(&|segment| segment[Self::NEXT_CLOSES] < first[Self::OPENS])
+            ..count_while(&|segment| segment[Self::OPENS] <= last[Self::CLOSES])
     }
 
     /// Calls `visit` with each segment of the curve and its two ends.

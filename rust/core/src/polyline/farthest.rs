@@ -1,6 +1,7 @@
 //! The vertex of one curve that is farthest from the other, usually in linear time.
 
 use super::{Segments, Timing};
+use crate::bisect::first_that_fails;
 use crate::simd::Real;
 use crate::threads::Stop;
 use crate::track::{Fix, Track};
@@ -33,9 +34,12 @@ pub(crate) fn farthest<S: Segments, V: Real>(
             let (mut gaps, mut centre) = (S::gaps(&lanes, line, served), served);
             if let Some(Timing { opens, next_opens, .. }) = S::TIMING {
                 let now = lanes[opens].lane(V::LANES / 2);
-                while line.fix::<S>(simultaneous)[next_opens] < now {
-                    simultaneous += 1;
+                let is_over =
+                    |index: usize| index < line.len() && line.fix::<S>(index)[next_opens] < now;
+                while is_over(simultaneous + spacing - 1) {
+                    simultaneous += spacing;
                 }
+                simultaneous = first_that_fails(simultaneous..simultaneous + spacing - 1, is_over);
                 (gaps, centre) = (gaps.lesser(S::gaps(&lanes, line, simultaneous)), simultaneous);
             }
             if V::all(gaps.at_most(zero.splat(floor))) {

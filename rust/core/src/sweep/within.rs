@@ -151,15 +151,8 @@ impl<'a, R: Recurrence> Wavefront<'a, R> {
         let Arrays { channels, states } = &mut *self.arrays;
         channels.resize(R::CHANNELS * (strides.0 + strides.1), 0.0);
         let (forward, backward) = channels.split_at_mut(R::CHANNELS * strides.0);
-        let (rows, columns) = (self.a.between::<R>(rows), self.b.between::<R>(columns).rev());
-        for channel in 0..R::CHANNELS {
-            for (value, fix) in forward[channel * strides.0..].iter_mut().zip(rows.clone()) {
-                *value = fix[channel];
-            }
-            for (value, fix) in backward[channel * strides.1..].iter_mut().zip(columns.clone()) {
-                *value = fix[channel];
-            }
-        }
+        spread::<R>(self.a.between::<R>(rows), forward, strides.0);
+        spread::<R>(self.b.between::<R>(columns).rev(), backward, strides.1);
         states.clear();
         states.resize(3 * R::STATES * strides.0, f64::INFINITY);
     }
@@ -218,12 +211,15 @@ impl<'a, R: Recurrence> Wavefront<'a, R> {
     #[inline(always)]
     fn next_rows(&self) -> Range<usize> {
         let (Range { start, end }, Self { a, b, latest, .. }) = (self.rows[0].clone(), self);
-        let keeps_top = latest - start < b.len()
-            && R::GATE
-                .is_none_or(|gate| gate.reaches(a.fix::<R>(start), b.fix::<R>(latest - start)));
-        let gains_bottom = end < a.len()
-            && R::GATE.is_none_or(|gate| gate.reaches(b.fix::<R>(latest - end), a.fix::<R>(end)));
+        let keeps_top = latest - start < b.len() && Self::reaches(a, start, b, latest - start);
+        let gains_bottom = end < a.len() && Self::reaches(b, latest - end, a, end);
         start + usize::from(!keeps_top)..end + usize::from(gains_bottom)
+    }
+
+    #[inline(always)]
+    fn reaches(from: &Track, i: usize, to: &Track, j: usize) -> bool {
+        let Some(gate) = R::GATE else { return true };
+        gate.reaches(from.fix::<R>(i), to.fix::<R>(j))
     }
 
     /// Where one state of a row is, on the antidiagonal `age` before the latest.
@@ -273,6 +269,19 @@ impl<'a, R: Recurrence> Wavefront<'a, R> {
                     self.arrays.states[index] = value;
                 }
             }
+        }
+    }
+}
+
+/// Puts each channel of `fixes` in an array of its own.
+fn spread<'a, R: Recurrence>(
+    fixes: impl Iterator<Item = &'a [f64]>,
+    arrays: &mut [f64],
+    stride: usize,
+) {
+    for (index, fix) in fixes.enumerate() {
+        for channel in 0..R::CHANNELS {
+            arrays[channel * stride + index] = fix[channel];
         }
     }
 }

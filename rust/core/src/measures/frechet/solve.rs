@@ -2,7 +2,7 @@
 
 use super::balls::Balls;
 use super::ends;
-use super::walk::{Verdict, Walker};
+use super::walk::{Errand, PATIENCE, Verdict, Walker};
 use crate::curves::Curve;
 use crate::polyline::{Polylines, farthest};
 use crate::simd::{Level, Real, vectorize};
@@ -15,6 +15,10 @@ use crate::track::Track;
 pub(super) const PRECISION: f64 = 1e-10;
 /// A walk that goes well takes one step per segment. A quick one may take this many.
 const QUICK_STEPS: usize = 2;
+/// On a curve with more segments than this, a quick walk that is held up looks into the obstacle,
+/// lengthens its leash and starts again, a few times at most.
+const LONG: usize = 16 * PATIENCE;
+const MOST_OBSTACLES: usize = 6;
 /// With more cells per segment than this, a search is usually quicker than the sweep. It is tried
 /// first, for at most one step per cell.
 const SEARCH_FIRST: usize = 80;
@@ -24,6 +28,13 @@ pub(super) enum Progress {
     /// The distance, or infinity if it is above the ceiling.
     Done(f64),
     AtLeast(f64),
+}
+
+impl Progress {
+    fn squared(self) -> f64 {
+        let (Self::Done(squared) | Self::AtLeast(squared)) = self;
+        squared
+    }
 }
 
 pub(super) struct Solver<'a, G, const TIMED: bool> {
@@ -46,10 +57,10 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
         }
     }
 
-    /// All that is worth trying before the sweep, given the bound from the `ends`.
-    pub fn attempt(&mut self, a: &Track, b: &Track, ends: f64, ceiling: f64) -> Progress {
+    /// All that is worth trying before the sweep. `floor` must cover the starts and the ends.
+    pub fn attempt(&mut self, a: &Track, b: &Track, floor: f64, ceiling: f64) -> Progress {
         let (a, b) = in_canonical_order(a, b);
-        let from_a = self.farthest(a, b, ends, ceiling);
+        let from_a = self.farthest(a, b, floor, ceiling);
         let floor = self.farthest(b, a, from_a, ceiling);
         // The far vertex leaves one narrow gate. Hurrying along its curve does not overshoot it.
         let (leader, follower) = if floor > from_a { (b, a) } else { (a, b) };
@@ -58,7 +69,7 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
         let steps = if TIMED { 0 } else { a.len() * b.len() };
         match progress {
             Progress::AtLeast(floor) if steps > SEARCH_FIRST * (a.len() + b.len()) => {
-                self.search(a, b, floor, ceiling, steps)
+                self.search([a, b], Errand::Whole, floor, ceiling, steps)
             }
             _ => progress,
         }
@@ -69,15 +80,14 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
         let (a, b) = in_canonical_order(a, b);
         let mut progress = self.walk_quickly(a, b, floor, ceiling);
         if let Progress::AtLeast(floor) = progress {
-            progress = self.search(a, b, floor, ceiling, usize::MAX);
+            progress = self.search([a, b], Errand::Whole, floor, ceiling, usize::MAX);
         }
-        let (Progress::Done(squared) | Progress::AtLeast(squared)) = progress;
-        squared
+        progress.squared()
     }
 
-    /// The distance of one pair.
-    pub fn solve(&mut self, lines: &Polylines<G, TIMED>, a: &Track, b: &Track, ends: f64) -> f64 {
-        let floor = match self.attempt(a, b, ends, f64::INFINITY) {
+    /// The distance of one pair, from a `floor` as for [`Self::attempt`].
+    pub fn solve(&mut self, lines: &Polylines<G, TIMED>, a: &Track, b: &Track, floor: f64) -> f64 {
+        let floor = match self.attempt(a, b, floor, f64::INFINITY) {
             Progress::Done(squared) => return squared,
             Progress::AtLeast(floor) => floor,
         };
@@ -112,7 +122,7 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
             let floor =
                 (squared - sag * sag).greater(ends::bound(&lines.space, curves[0], curves[1]));
             (squared, sag, lines) =
-                (self.settle(&a, &b, floor, f64::INFINITY), a.summary.greater(b.summary), finer);
+                (self.solve(&finer, &a, &b, floor), a.summary.greater(b.summary), finer);
         }
         (squared, lines)
     }
@@ -125,34 +135,53 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
     }
 
     /// Tries to walk at `floor` in linear time, with each curve in the lead.
-    fn walk_quickly(&mut self, a: &Track, b: &Track, floor: f64, ceiling: f64) -> Progress {
-        if floor > ceiling || self.stop.raised() {
-            return Progress::Done(f64::INFINITY);
-        }
+    fn walk_quickly(&mut self, a: &Track, b: &Track, mut floor: f64, ceiling: f64) -> Progress {
         for (leader, follower) in [(a, b), (b, a)] {
-            let mut steps = QUICK_STEPS * (a.len() + b.len());
-            match self.walker.reset(leader).walk(
-                leader,
-                follower,
-                &Balls::default(),
-                floor,
-                &mut steps,
-                self.stop,
-            ) {
-                Verdict::Open => return Progress::Done(floor),
-                Verdict::Blocked { until } => return Progress::AtLeast(until),
-                Verdict::Undecided => {}
+            let errand = if leader.len() > LONG { Errand::Hasty } else { Errand::Whole };
+            for _ in 0..MOST_OBSTACLES {
+                if floor > ceiling || floor == f64::INFINITY || self.stop.raised() {
+                    return Progress::Done(f64::INFINITY);
+                }
+                let mut steps = QUICK_STEPS * (a.len() + b.len());
+                let walker = self.walker.reset(leader, errand);
+                match walker.walk(leader, follower, &Balls::default(), floor, &mut steps, self.stop)
+                {
+                    Verdict::Open => return Progress::Done(floor),
+                    Verdict::Blocked { until } => return Progress::AtLeast(until),
+                    Verdict::Undecided if errand == Errand::Whole => break,
+                    Verdict::Undecided => {}
+                }
+                let needed = self.leash_for_obstacle(leader, follower, floor, ceiling);
+                if std::mem::replace(&mut floor, needed) == needed {
+                    break;
+                }
             }
         }
         Progress::AtLeast(floor)
+    }
+
+    /// A lower bound from the place where the latest walk was held up, or infinity if it is above
+    /// `ceiling`. On long curves that is far cheaper to find than one from all of them.
+    fn leash_for_obstacle(
+        &mut self,
+        leader: &Track,
+        follower: &Track,
+        floor: f64,
+        ceiling: f64,
+    ) -> f64 {
+        let place = self.walker.furthest;
+        let part = leader.part(place.saturating_sub(PATIENCE)..leader.len().min(place + PATIENCE));
+        let others = follower.part(Polylines::<G, TIMED>::open_to(&part, follower));
+        let steps = QUICK_STEPS * (leader.len() + follower.len());
+        self.search([&part, &others], Errand::Part, floor, ceiling, steps).squared()
     }
 
     /// Brackets the distance and bisects. `low` is always a critical value, and before long the
     /// only one in the bracket, so it is tried itself whenever the bisection keeps falling.
     fn search(
         &mut self,
-        a: &Track,
-        b: &Track,
+        [a, b]: [&Track; 2],
+        errand: Errand,
         mut low: f64,
         ceiling: f64,
         mut steps: usize,
@@ -160,7 +189,7 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
         if !TIMED {
             self.balls.cover::<G>(b);
         }
-        self.dead_ends.clone_from(&self.walker.reset(a).spent);
+        self.dead_ends.clone_from(&self.walker.reset(a, errand).spent);
         let (mut high, mut growth, mut falls) = (f64::INFINITY, 1.03_f64, 0);
         while low * (1.0 + PRECISION) < high && low <= ceiling {
             let leash = if falls == 2 || low == 0.0 {

@@ -9,6 +9,7 @@
 use std::marker::PhantomData;
 
 use super::balls::Balls;
+use crate::pages;
 use crate::polyline::Polylines;
 use crate::simd::Real;
 use crate::space::{Space, difference, dot};
@@ -24,9 +25,23 @@ pub(super) enum Verdict {
     Blocked {
         until: f64,
     },
-    /// The steps ran out.
+    /// The steps ran out, or a hasty walk gave up.
     Undecided,
 }
+
+/// What a walk sets out to do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Errand {
+    /// To go from the starts of both curves to their ends.
+    Whole,
+    /// The same, but giving up once it has fallen back [`PATIENCE`] strips.
+    Hasty,
+    /// To take the leader from its second vertex to its last, with the follower starting and ending
+    /// anywhere. Every whole walk does that for each part of the leader.
+    Part,
+}
+
+pub(super) const PATIENCE: usize = 64;
 
 /// How far along its segment one walker must already be, and which vertex of the other drew it there.
 #[derive(Clone, Copy, Default)]
@@ -56,19 +71,31 @@ pub(super) struct Walker<G, const TIMED: bool> {
     /// For each strip, the cell before which entering it leads nowhere new. Dead ends stay dead
     /// on a shorter leash, so these may be carried over to a walk that has one.
     pub spent: Vec<usize>,
+    errand: Errand,
+    /// The last strip in which the latest walk was held up.
+    pub furthest: usize,
     space: PhantomData<G>,
 }
 
 impl<G, const TIMED: bool> Default for Walker<G, TIMED> {
     fn default() -> Self {
-        Self { exits: Vec::new(), spent: Vec::new(), space: PhantomData }
+        Self {
+            exits: Vec::new(),
+            spent: Vec::new(),
+            errand: Errand::Whole,
+            furthest: 0,
+            space: PhantomData,
+        }
     }
 }
 
 impl<G: Space, const TIMED: bool> Walker<G, TIMED> {
     /// Forgets all dead ends, and makes room for the strips of `leader`.
-    pub fn reset(&mut self, leader: &Track) -> &mut Self {
+    pub fn reset(&mut self, leader: &Track, errand: Errand) -> &mut Self {
+        self.errand = errand;
         self.spent.clear();
+        pages::reserve(&mut self.spent, leader.len() + 1);
+        pages::reserve(&mut self.exits, leader.len());
         self.spent.resize(leader.len(), 0);
         self.spent.push(usize::MAX);
         if self.exits.len() < leader.len() {
@@ -77,8 +104,8 @@ impl<G: Space, const TIMED: bool> Walker<G, TIMED> {
         self
     }
 
-    /// Decides, spending from `steps`. The starts of the curves must be within `leash`. `balls`
-    /// covers the follower, or is empty.
+    /// Decides, spending from `steps`. But for a part, the starts must be within `leash`.
+    /// `balls` covers the follower, or is empty.
     pub fn walk(
         &mut self,
         leader: &Track,
@@ -93,6 +120,7 @@ impl<G: Space, const TIMED: bool> Walker<G, TIMED> {
         let (exits, spent) = (&mut self.exits[..=last_i], &mut self.spent[..=last_i + 1]);
         let (mut i, mut j, mut advance) = (0, 0, Advance::default());
         let (mut until, mut taken) = (f64::INFINITY, 0);
+        let (errand, mut furthest) = (self.errand, 0);
 
         let verdict = 'walk: loop {
             let (segment, mut following) =
@@ -110,11 +138,19 @@ impl<G: Space, const TIMED: bool> Walker<G, TIMED> {
                 (i, advance) = (i + 1, Advance::default());
             }
 
+            if errand == Errand::Part && i == last_i {
+                break Verdict::Open;
+            }
+
             // Move the follower on to a cell whose exit is worth trying, falling back to earlier
             // strips if need be.
             loop {
                 let (segment, goal) =
                     (leader.fix::<Polylines<G, TIMED>>(i), spent[i + 1].max(j + 1));
+                if errand == Errand::Part && i == 0 && goal <= last_j {
+                    j = goal;
+                    continue 'walk;
+                }
                 let obstacle = loop {
                     if !TIMED && j + 1 < goal {
                         let from_leader = |point: &[f64]| {
@@ -144,16 +180,18 @@ impl<G: Space, const TIMED: bool> Walker<G, TIMED> {
                     break 'walk Verdict::Open;
                 }
                 (until, spent[i]) = (until.lesser(obstacle.leash), obstacle.retry_from);
+                furthest = furthest.max(i);
+                let is_impatient = errand == Errand::Hasty && i + PATIENCE < furthest;
                 if i == 0 {
                     break 'walk Verdict::Blocked { until };
-                } else if taken > *steps || stop.raised() {
+                } else if taken > *steps || is_impatient || stop.raised() {
                     break 'walk Verdict::Undecided;
                 }
                 i -= 1;
                 Exit { cell: j, advance } = exits[i];
             }
         };
-        *steps = steps.saturating_sub(taken);
+        (*steps, self.furthest) = (steps.saturating_sub(taken), furthest);
         verdict
     }
 
