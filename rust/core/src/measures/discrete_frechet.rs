@@ -4,8 +4,9 @@
 //! For curves that are far apart it is usually the distance between their starts or their ends, or
 //! from an outermost fix to the other curve. A greedy walk then confirms that in linear time.
 
-use super::coupling::{Coupling, coupled};
-use super::{Measure, greedy};
+use super::Measure;
+use super::parts::coupling::{Coupling, coupled};
+use super::parts::greedy;
 use crate::Error;
 use crate::curves::{Columns, Curve};
 use crate::search::{Outline, Outlines, Region};

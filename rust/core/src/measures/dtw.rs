@@ -1,7 +1,7 @@
 //! Dynamic time warping: the least sum of distances over a monotone coupling of the fixes.
 
 use super::Measure;
-use super::coupling::{Coupling, coupled};
+use super::parts::coupling::{Coupling, coupled};
 use crate::Error;
 use crate::curves::{Columns, Curve};
 use crate::search::{Outline, Outlines, Region};

@@ -1,7 +1,7 @@
 //! Edit distance on real sequences (Chen, Özsu and Oria, 2005): the number of insertions,
 //! deletions and substitutions, where fixes within a tolerance are equal.
 
-use super::tolerance::Tolerance;
+use super::parts::tolerance::Tolerance;
 use super::{Detail, Measure};
 use crate::Error;
 use crate::curves::{Columns, Curve};

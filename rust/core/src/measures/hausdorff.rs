@@ -1,7 +1,7 @@
 //! The Hausdorff distance: the largest distance from a fix of either curve to the other's polyline.
 
 use super::Measure;
-use super::proximity::{Link, Proximal, Proximity};
+use super::parts::proximity::{Link, Proximal, Proximity};
 use crate::Error;
 use crate::curves::Curve;
 use crate::polyline::{Chain, Routes, farthest};

@@ -8,7 +8,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::inverted::Inverted;
+use super::parts::inverted::Inverted;
 use super::{Alignment, Detail, Kernel, Measure};
 use crate::curves::{Columns, Curve};
 use crate::search::{Bounds, Tokens};

@@ -1,7 +1,7 @@
 //! The longest common subsequence (Vlachos, Kollios and Gunopulos, 2002), where fixes within a
 //! tolerance are equal, as the share of the shorter curve that it leaves out.
 
-use super::tolerance::Tolerance;
+use super::parts::tolerance::Tolerance;
 use super::{Detail, Measure};
 use crate::Error;
 use crate::curves::{Columns, Curve};

@@ -3,23 +3,18 @@
 //! Every measure is symmetric to the last bit, and gives the same bits whatever the instruction
 //! set, the other pairs in its vectors, or the cutoff.
 
-mod coupling;
 mod discrete_frechet;
 mod dtw;
 mod edit;
 mod edr;
 mod erp;
 mod frechet;
-mod greedy;
 mod hausdorff;
-mod inverted;
 mod jaccard;
 mod lcss;
 mod metric_edit;
-mod proximity;
-mod script;
+mod parts;
 mod sspd;
-mod tolerance;
 
 use crate::curves::{Columns, Curve, Size};
 use crate::search::Bounds;
@@ -35,7 +30,7 @@ pub use hausdorff::hausdorff;
 pub use jaccard::jaccard;
 pub use lcss::lcss;
 pub use metric_edit::{LONGEST_IN_ANY_ORDER, Order, metric_edit, metric_edit_on_table};
-pub use script::Edit;
+pub use parts::script::Edit;
 pub use sspd::sspd;
 
 /// A distance between curves.

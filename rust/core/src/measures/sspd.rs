@@ -2,7 +2,7 @@
 //! distance from the fixes of one curve to the other's polyline, averaged over both directions.
 
 use super::Measure;
-use super::proximity::{Link, Proximal, Proximity};
+use super::parts::proximity::{Link, Proximal, Proximity};
 use crate::Error;
 use crate::curves::Curve;
 use crate::polyline::{Chain, Nearest, Routes, Segments};

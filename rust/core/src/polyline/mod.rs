@@ -6,6 +6,7 @@
 mod chords;
 mod farthest;
 mod nearest;
+mod pieces;
 mod routes;
 
 use crate::simd::Real;

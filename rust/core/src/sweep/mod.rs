@@ -8,6 +8,7 @@
 //! - [`trace`] also finds the path that attains the result.
 
 mod across;
+mod diagonals;
 mod kernel;
 mod trace;
 mod within;

@@ -4,7 +4,8 @@
 //! swept again over only the k rows that the path can reach. With k the cube root of the grid's
 //! size, memory is O((nm)^(2/3)), and a large grid takes little longer than its distance.
 
-use super::within::{Arrays, CHECK_EVERY, Diagonals, Wavefront};
+use super::diagonals::Diagonals;
+use super::within::{Arrays, CHECK_EVERY, Wavefront};
 use super::{Neighbours, Recurrence, State};
 use crate::simd::Level;
 use crate::threads::Stop;

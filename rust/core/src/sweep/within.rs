@@ -10,7 +10,8 @@
 
 use std::ops::Range;
 
-use super::{Neighbours, Recurrence, State, least_state};
+use super::diagonals::Diagonals;
+use super::{Neighbours, Recurrence, least_state};
 use crate::simd::{Level, MAX_LANES, Real, vectorize};
 use crate::threads::Stop;
 use crate::track::{MAX_CHANNELS, Track};
@@ -48,30 +49,6 @@ pub(super) struct Wavefront<'a, R> {
     latest: usize,
     /// The rows that it covers, and those that the one before covers.
     rows: [Range<usize>; 2],
-}
-
-/// Copies of some rows of consecutive antidiagonals.
-#[derive(Default)]
-pub(super) struct Diagonals {
-    /// The rows of each, and where its states lie in `states`.
-    spans: Vec<(Range<usize>, Range<usize>)>,
-    states: Vec<f64>,
-}
-
-impl Diagonals {
-    pub fn clear(&mut self) {
-        self.spans.clear();
-        self.states.clear();
-    }
-
-    /// One row of copy number `copy`.
-    pub fn state(&self, copy: usize, row: usize) -> State<f64> {
-        let (rows, states) = &self.spans[copy];
-        if !rows.contains(&row) {
-            return [f64::INFINITY; 2];
-        }
-        [states.start, states.end - rows.len()].map(|start| self.states[start + row - rows.start])
-    }
 }
 
 /// All that is needed to resume a sweep.
@@ -244,9 +221,8 @@ impl<'a, R: Recurrence> Wavefront<'a, R> {
 
     /// Appends those of `rows` that the antidiagonal `age` before the latest covers.
     pub fn copy(&self, age: usize, rows: &Range<usize>, copies: &mut Diagonals) {
-        let (rows, start) = (part_of(&self.rows[age], rows), copies.states.len());
-        self.values(age, rows.clone()).for_each(|values| copies.states.extend_from_slice(values));
-        copies.spans.push((rows, start..copies.states.len()));
+        let rows = part_of(&self.rows[age], rows);
+        copies.push(rows.clone(), self.values(age, rows));
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
@@ -259,7 +235,7 @@ impl<'a, R: Recurrence> Wavefront<'a, R> {
     /// then right if it is t rows or more inside their start, and not past their end.
     pub fn resume(&mut self, Checkpoint { latest, diagonals }: &Checkpoint, rows: &Range<usize>) {
         (self.latest, self.rows) =
-            (*latest, [1, 0].map(|copy| part_of(&diagonals.spans[copy].0, rows)));
+            (*latest, [1, 0].map(|copy| part_of(diagonals.rows(copy), rows)));
         self.refill();
         for (age, rows) in self.rows.clone().into_iter().enumerate() {
             for row in rows {

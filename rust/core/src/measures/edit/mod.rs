@@ -7,7 +7,7 @@ mod strip;
 use rustc_hash::FxHashMap;
 
 use super::lcss::Lcss;
-use super::tolerance::Tolerance;
+use super::parts::tolerance::Tolerance;
 use super::{Alignment, Detail, Edit, Kernel, Measure};
 use crate::curves::{Columns, Curve};
 use crate::search::{Bounds, Tokens};

@@ -5,7 +5,7 @@
 //! place lists the words that it can change, so that work follows what the strings share.
 
 use super::bits::{BITS, advance};
-use crate::measures::inverted::Inverted;
+use crate::measures::parts::inverted::Inverted;
 use crate::simd::MAX_LANES;
 use crate::threads::Stop;
 
@@ -50,7 +50,9 @@ impl Patterns {
         self.extents.clear();
         self.used.clear();
         self.entries.clear();
-        let (mut filled, mut visits) = ([0; MAX_LANES], Vec::new());
+        let mut filled = [0; MAX_LANES];
+        // For each place, the latest string that has it, and the last of that string's entries.
+        let mut lists = Vec::new();
         for (string, places) in strings.enumerate() {
             let lane = (0..MAX_LANES).min_by_key(|&lane| filled[lane]).unwrap_or(0);
             let (start, end) = (filled[lane], filled[lane] + places.len());
@@ -61,20 +63,20 @@ impl Patterns {
                 bits: [start, end].map(|bit| (bit % BITS) as u8),
                 depth: self.used.len() as u32,
             });
-            (start..end).for_each(|bit| self.used[bit / BITS][lane] |= 1 << (bit % BITS));
-
-            visits.clear();
-            visits.extend(places.iter().map(|&place| self.entries.enrol(place)).zip(start..));
-            visits.sort_unstable();
-            for visits in visits.chunk_by(|a, b| a.0 == b.0) {
-                let (place, first_bit) = visits[0];
-                let mut bits = visits.iter().map(|visit| visit.1).peekable();
-                for depth in first_bit / BITS..=end / BITS {
-                    let here = std::iter::from_fn(|| bits.next_if(|bit| bit / BITS == depth));
-                    let mask = here.fold(0, |mask, bit| mask | 1 << (bit % BITS));
-                    let word = (depth * MAX_LANES + lane) as u32;
-                    self.entries.push(place, Entry { mask, word, string: string as u32 });
+            for (bit, &place) in (start..end).zip(places) {
+                let (place, depth) = (self.entries.enrol(place), bit / BITS);
+                lists.resize(self.entries.len(), (usize::MAX, 0));
+                let (owner, last_entry) = &mut lists[place];
+                if std::mem::replace(owner, string) != string {
+                    for word in (depth..=end / BITS).map(|depth| (depth * MAX_LANES + lane) as u32)
+                    {
+                        *last_entry = self
+                            .entries
+                            .push(place, Entry { mask: 0, word, string: string as u32 });
+                    }
                 }
+                self.entries.pushed(*last_entry - (end / BITS - depth)).mask |= 1 << (bit % BITS);
+                self.used[depth][lane] |= 1 << (bit % BITS);
             }
         }
         self.entries.sort();

@@ -1,7 +1,7 @@
 //! The first and cheapest bound: the distance between the starts, or between the ends.
 
 use crate::curves::Curve;
-use crate::measures::greedy::walks;
+use crate::measures::parts::greedy::walks;
 use crate::simd::Real;
 use crate::space::{Space, sphere};
 

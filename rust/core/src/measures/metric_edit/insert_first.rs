@@ -3,7 +3,7 @@
 
 use crate::curves::{Columns, Curve};
 use crate::measures::Detail;
-use crate::measures::script::{Place, replay};
+use crate::measures::parts::script::{Place, replay};
 use crate::search::{Outline, Outlines, Region};
 use crate::simd::Real;
 use crate::space::{MARGIN, Space};

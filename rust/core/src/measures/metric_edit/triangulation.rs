@@ -7,7 +7,7 @@
 //! first string that are on no rung go before anything else, and those of the second come last.
 
 use crate::curves::Curve;
-use crate::measures::script::Place;
+use crate::measures::parts::script::Place;
 use crate::space::Space;
 
 pub(super) struct Triangulation<'a, G> {

@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-pub(super) struct Inverted<K, T> {
+pub(crate) struct Inverted<K, T> {
     numbers: FxHashMap<K, u32>,
     /// The items so far, each with the number of its key.
     pending: Vec<(u32, T)>,
@@ -43,10 +43,17 @@ impl<K: Hash + Eq, T: Copy + Default> Inverted<K, T> {
         self.numbers.get(key).map(|&number| number as usize)
     }
 
-    /// The item can be read after the next [`Self::sort`].
+    /// Returns how many items came before it. It is listed after the next [`Self::sort`].
     #[inline]
-    pub fn push(&mut self, number: usize, item: T) {
+    pub fn push(&mut self, number: usize, item: T) -> usize {
         self.pending.push((number as u32, item));
+        self.pending.len() - 1
+    }
+
+    /// The item that had `before` items before it.
+    #[inline]
+    pub fn pushed(&mut self, before: usize) -> &mut T {
+        &mut self.pending[before].1
     }
 
     /// A counting sort.

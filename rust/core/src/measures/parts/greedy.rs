@@ -7,7 +7,7 @@ use crate::space::Space;
 /// `may_step(waiting, from, to)` says whether one may take a step while the other waits at a fix.
 /// If `together`, both may also step at once to wherever that allows.
 #[inline(always)]
-pub(super) fn walks<G: Space>(
+pub(crate) fn walks<G: Space>(
     leader: &[f64],
     follower: &[f64],
     together: bool,

@@ -8,7 +8,7 @@ use crate::track::Track;
 use crate::window::{Gate, TimeWindow, Window};
 
 /// Monotone couplings of the fixes of two curves.
-pub(super) struct Coupling<G, const WINDOWED: bool> {
+pub(crate) struct Coupling<G, const WINDOWED: bool> {
     pub space: G,
     pub window: Option<Window>,
 }
@@ -25,7 +25,7 @@ macro_rules! coupled {
         })
     };
 }
-pub(super) use coupled;
+pub(crate) use coupled;
 
 impl<G: Space, const WINDOWED: bool> Coupling<G, WINDOWED> {
     pub const CHANNELS: usize = G::DIMS + if WINDOWED { 4 } else { 0 };

@@ -1,7 +1,7 @@
 //! What Hausdorff and SSPD share: the distance from each fix of one curve to the other's polyline.
 
-use super::{Alignment, Detail, Kernel, Measure};
 use crate::curves::{Columns, Curve};
+use crate::measures::{Alignment, Detail, Kernel, Measure};
 use crate::polyline::{Chain, Nearest, Routes, Segments};
 use crate::search::{Bounds, Outlines};
 use crate::simd::Level;
@@ -9,13 +9,13 @@ use crate::space::Space;
 use crate::threads::Stop;
 
 /// A fix of one curve and the nearest point of the other, as fractional numbers of fixes.
-pub(super) struct Link {
+pub(crate) struct Link {
     pub squared: f64,
     pub ends: [f64; 2],
 }
 
 /// A summary of the distances from fixes to polylines.
-pub(super) trait Proximity: Outlines + Send + 'static {
+pub(crate) trait Proximity: Outlines + Send + 'static {
     type Space: Space;
     /// Whether [`Self::measure`] needs the chains' runs.
     const NEEDS_RUNS: bool;
@@ -30,7 +30,7 @@ pub(super) trait Proximity: Outlines + Send + 'static {
 }
 
 /// The [`Measure`] of a [`Proximity`].
-pub(super) struct Proximal<P>(pub P);
+pub(crate) struct Proximal<P>(pub P);
 
 impl<P: Proximity> Proximal<P> {
     pub fn boxed(summary: P) -> Box<dyn Measure> {

@@ -6,7 +6,7 @@ use crate::simd::Real;
 use crate::space::Space;
 use crate::track::Track;
 
-pub(super) struct Tolerance<G> {
+pub(crate) struct Tolerance<G> {
     space: G,
     distance: f64,
     proxy: f64,

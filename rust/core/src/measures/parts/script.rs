@@ -17,14 +17,14 @@ pub struct Edit {
 
 /// Place number `index` of the first string (`side` 0) or of the second (1).
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Place {
+pub(crate) struct Place {
     pub side: usize,
     pub index: usize,
 }
 
 /// The edits that touch the places in `order`, when all stand as in `merged`. Each costs the
 /// change in the length of the path.
-pub(super) fn replay(
+pub(crate) fn replay(
     merged: &[Place],
     order: &[Place],
     distance: impl Fn(Place, Place) -> f64,

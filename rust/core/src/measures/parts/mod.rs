@@ -1,0 +1,8 @@
+//! What several measures share.
+
+pub(super) mod coupling;
+pub(super) mod greedy;
+pub(super) mod inverted;
+pub(super) mod proximity;
+pub(super) mod script;
+pub(super) mod tolerance;
