@@ -199,3 +199,12 @@ def test_days_follow_the_zone_that_the_times_were_given_in():
     ):
         assert trips.split(every="1d").lengths.tolist() == [2, 1]
         assert trips.retime("day")[0].times[0] == 18 * 3600
+
+
+def test_text_in_arrow_views():
+    ids = pa.array(["a", "a", None, "b"], pa.string_view())
+    table = pa.table({"id": ids, "x": [1, 2, 3, 4], "y": [1, 2, 3, 4]})
+    with pytest.warns(UserWarning, match="no id: 1"):
+        assert from_frame(table).lengths.tolist() == [2, 1]
+    coded = table[:2].set_column(0, "id", ids[:2].dictionary_encode())
+    assert from_frame(coded).ids.tolist() == ["a"]

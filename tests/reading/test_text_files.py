@@ -279,10 +279,31 @@ def test_one_axis_settles_the_decimal_mark_of_the_other(read, rows, points):
         ("0;1;2\n1,500;1;2,5", [0, 1.5]),
         ("0.25;1;2\n1.500;1;2,5", [0.25, 1.5]),
         ("0;1;2\n1.500;1;2.5", [0, 1.5]),
+        ("0.000;1;2\n1.500;1;2,5", [0, 1.5]),
+        ("0;1;2\n1.500;1.5;2,5", [0, 1.5]),
     ],
 )
 def test_the_axes_settle_the_decimal_mark_of_seconds(read, axes, rows, times):
     assert read(f"t;{axes}\n{rows}\n")[0].times.tolist() == times
+
+
+@pytest.mark.parametrize("cell", ["0.500", "0,500"])
+def test_no_thousands_start_with_a_zero(read, cell):
+    assert read(f"x;y\n{cell};1\n1;1\n")[0].points[0, 0] == 0.5
+
+
+@pytest.mark.parametrize("title", ["# Trips", "€ per km", "“Trips”", "§ 1"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
+def test_the_first_letter_does_not_sway_the_encoding(read, title, encoding):
+    check_clean(read(f"{title}\n{CLEAN}".encode(encoding)))
+
+
+def test_pieces_of_a_split_are_read_beside_whole_trips(tmp_path):
+    (tmp_path / "1.csv").write_text("id,x,y\nbo,1,2\n")
+    (tmp_path / "2.csv").write_text("id,x,y,split_from\nann_0,1,2,ann\nann_1,3,4,ann\n")
+    assert wk.read(tmp_path).sources.tolist() == ["bo", "ann", "ann"]
+    with pytest.raises(ValueError, match="has no column 'split_from'"):
+        wk.read(tmp_path, person="split_from")
 
 
 @pytest.mark.parametrize("title", ["", "Trips\n"])

@@ -126,6 +126,15 @@ def test_damaged_files(tmp_path, name):
         check_sound_or_refused(wk.read, file)
 
 
+def test_the_parquet_file_with_a_damaged_page_is_named(tmp_path):
+    for name in "abc":
+        pd.DataFrame({"id": name, "x": range(999), "y": 0}).to_parquet(tmp_path / f"{name}.parquet")
+    whole = (tmp_path / "b.parquet").read_bytes()
+    (tmp_path / "b.parquet").write_bytes(whole[:4] + b"\xff" * 200 + whole[204:])
+    with pytest.raises(ValueError, match=r"b\.parquet is damaged"):
+        wk.read(tmp_path)
+
+
 def odd_columns(rng):
     columns = {"id": ["a", "b"], "time": [0, 1], "x": [1, 2], "y": [3, 4], "place": ["p", "q"]}
     cell = rng.choice(CELLS)

@@ -44,6 +44,7 @@ def _wanted(roles: Roles) -> Wanted:
         times=list(filter(None, [roles.time, roles.date])),
         polylines=list(filter(None, [roles.polyline])),
         degrees=roles.lonlat,
+        optional={roles.source} - {*roles.id, roles.person, roles.place},
     )
 
 

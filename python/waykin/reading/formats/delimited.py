@@ -61,7 +61,7 @@ class TextFiles(QueryTable):
     def _fill(self, wanted: Wanted) -> set[str]:
         import duckdb
 
-        needed = [name for name in wanted.names() if self._keys[name][0] == "c"]
+        needed = [n for n in wanted.names() if self._keys[n][0] == "c" and n not in wanted.optional]
         for file, layout in self._layouts.items():
             keys = self._keys_in(layout)
             lacking = [name for name in needed if self._keys[name] not in keys]

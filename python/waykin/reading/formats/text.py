@@ -11,8 +11,6 @@ from waykin.reading.formats.paths import open_bytes
 JUDGED_BYTES = 1 << 27
 """The most of one file that is held in memory to find its encoding."""
 
-_REMEDY = 'save it as UTF-8, or name its encoding, as in encoding="cp1252"'
-
 
 def encoding_of(file: Path) -> str:
     """Which of UTF-8, UTF-16 and Windows-1252 the file is in."""
@@ -22,16 +20,16 @@ def encoding_of(file: Path) -> str:
         content = stream.read(JUDGED_BYTES)
     if len(content) == JUDGED_BYTES and (end := content.rfind(b"\n")) > 0:
         content = content[: end + end % 2]  # Between characters, in UTF-16 too.
-    # Ids and numbers are no language. Judged by its letters, "Köln" comes out as Chinese.
+    # Ids and numbers are no language, so sample no letters: a lone "#" would count as noise.
     best = charset_normalizer.from_bytes(
         content,
         cp_isolation=["utf_8", "utf_16", "cp1252"],
         steps=1,
-        chunk_size=1,
+        chunk_size=0,
         preemptive_behaviour=False,
     ).best()
     if best is None:
-        raise ValueError(f"it is not text in UTF-8, UTF-16 or Windows-1252: {_REMEDY}")
+        raise ValueError(f"it is not text in UTF-8, UTF-16 or Windows-1252: {_remedy('cp1251')}")
     return best.encoding
 
 
@@ -48,4 +46,8 @@ def open_text(file: Path, encoding: str) -> Iterator[io.TextIOWrapper]:
         with open_bytes(file) as stream, io.TextIOWrapper(stream, codec) as lines:
             yield lines
     except UnicodeError as error:
-        raise ValueError(f"not all of it is in {encoding}: {_REMEDY}") from error
+        raise ValueError(f"not all of it is in {encoding}: {_remedy('cp1252')}") from error
+
+
+def _remedy(example: str) -> str:
+    return f'save it as UTF-8, or name its encoding, as in encoding="{example}"'

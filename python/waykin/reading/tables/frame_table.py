@@ -63,11 +63,16 @@ def _run_starts(series: Any) -> Any:
     """For a column of text, which cells differ from the one before. None for other columns."""
     import narwhals as nw
 
-    # narwhals calls pandas' objects text if the first few are.
-    holds_objects = str(getattr(series.to_native(), "dtype", "")) == "object"
-    if holds_objects or series.dtype not in (nw.String, nw.Categorical):
+    # narwhals calls pandas' objects text if the first few are, and Arrow cannot filter its views.
+    is_odd = _native_type(series) == "object" or "string_view" in _native_type(series)
+    if is_odd or series.dtype not in (nw.String, nw.Categorical):
         return None
     return (series != series.shift(1)).fill_null(True)
+
+
+def _native_type(series: Any) -> str:
+    native = series.to_native()
+    return str(native.type if series.implementation.is_pyarrow() else getattr(native, "dtype", ""))
 
 
 def _zone_of(series: Any) -> str | None:
@@ -83,7 +88,8 @@ def _to_array(series: Any) -> NDArray[Any]:
 
     if series.dtype in (nw.Struct, nw.Array):
         raise TypeError(f"the column {series.name!r} has several values in a cell: unnest it")
-    if series.dtype in (nw.Int128, nw.UInt128):  # NumPy has none so wide.
+    # NumPy has no integers so wide, and Arrow cannot filter its views.
+    if series.dtype in (nw.Int128, nw.UInt128) or _native_type(series) == "string_view":
         series = series.cast(nw.String)
     if _zone_of(series):
         series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from waykin._sql import Database, literal
 from waykin.reading.tables.table import as_floats
 
-_POINT = r"[+-]?(\d+|\d{1,3}(,\d{3})+)?(\.\d*)?(e[+-]?\d+)?"
-_COMMA = r"[+-]?(\d+|\d{1,3}(\.\d{3})+)?(,\d*)?(e[+-]?\d+)?"
+_POINT = r"[+-]?(\d+|[1-9]\d{0,2}(,\d{3})+)?(\.\d*)?(e[+-]?\d+)?"
+_COMMA = r"[+-]?(\d+|[1-9]\d{0,2}(\.\d{3})+)?(,\d*)?(e[+-]?\d+)?"
 _FITS = {".": f"regexp_full_match(t, '{_POINT}')", ",": f"regexp_full_match(t, '{_COMMA}')"}
 _GROUP_GAP = r"(\d)[ '\x{a0}\x{202f}\x{2019}](\d{3})"
 _PART = r"(\d+(?:[.,]\d+)?)"

@@ -181,15 +181,20 @@ class QueryTable:
 
     def _decimal_marks(self, wanted: Wanted, unusual: set[str]) -> dict[str, str | None]:
         """That of each axis and time: its own, or else the one that the axes agree on."""
-        as_text = [name for name in wanted.numbers if self._loaded(name)[1] == "VARCHAR"]
-        own: dict[str, str | None]
-        if wanted.degrees:  # Their only other quick spelling has a decimal comma.
-            own = dict.fromkeys(unusual.difference(as_text), ",")
-        else:
-            own = {name: decimal_mark(self._db, _cells(self._cell(name))) for name in as_text}
+        own = {name: self._own_mark(name, wanted.degrees, unusual) for name in wanted.numbers}
         settled = set(filter(None, own.values()))
         shared = settled.pop() if len(settled) == 1 else None
         return {name: own.get(name) or shared for name in wanted.names()}
+
+    def _own_mark(self, axis: str, degrees: bool, unusual: set[str]) -> str | None:
+        column, kind = self._loaded(axis)
+        if kind == "VARCHAR":
+            return None if degrees else decimal_mark(self._db, _cells(column))
+        if axis in unusual:  # Only degrees have a second quick spelling, with a decimal comma.
+            return ","
+        if not (degrees and unusual):
+            return None
+        return "." if self._db.row(f"FROM loaded WHERE {column} != floor({column})") else None
 
     def _cell(self, name: str) -> str:
         return identifier(self._keys[name])

@@ -1,6 +1,6 @@
 """What every source of rows offers, and the columns that it hands over."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, Protocol
 
@@ -42,6 +42,8 @@ class Wanted(NamedTuple):
     polylines: Sequence[str] = ()
     degrees: bool = False
     """Whether the numbers are longitude and latitude, which have no thousands."""
+    optional: Container[str | None] = ()
+    """The labels that some of several files may lack."""
 
     def names(self) -> list[str]:
         """Each column, once for each use."""
