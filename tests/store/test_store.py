@@ -1,10 +1,12 @@
 """Matrices on disk, written on this machine."""
 
 import errno
+import itertools
 import pickle
 import shutil
 import signal
 import tracemalloc
+from contextlib import nullcontext
 from datetime import UTC, date, datetime
 from pathlib import Path
 from uuid import UUID
@@ -250,6 +252,25 @@ def test_an_empty_folder_is_used_in_place(tmp_path, monkeypatch):
     (tmp_path / ".waykin-left-by-a-killed-run").mkdir()
     wk.pdist_to_zarr(TRIPS, MEASURE, ".")
     assert np.array_equal(wk.open_matrix("."), SQUARE)
+
+
+@pytest.mark.parametrize("renames", range(7))
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_a_second_run_may_come_at_any_step_of_a_start(tmp_path, monkeypatch, renames, is_killed):
+    steps, rename = itertools.count(), Path.rename
+
+    def interleaved(source, target):
+        if next(steps) == renames:
+            if is_killed:
+                raise KeyboardInterrupt
+            wk.pdist_to_zarr(TRIPS, MEASURE, tmp_path, block_size=6)
+        return rename(source, target)
+
+    monkeypatch.setattr(Path, "rename", interleaved)
+    with pytest.raises(KeyboardInterrupt) if is_killed else nullcontext():
+        wk.pdist_to_zarr(TRIPS, MEASURE, tmp_path, block_size=4)
+    assert (wk.pdist_to_zarr(TRIPS, MEASURE, tmp_path)[:] == SQUARE).all()
+    assert not list(tmp_path.rglob(".*"))
 
 
 def test_a_later_format_is_refused(matrix, path):

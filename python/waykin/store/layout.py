@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -18,6 +18,10 @@ FORMAT = 1
 
 _CHECKSUM_BYTES = 4
 _DRAFT = ".waykin-"
+_PACKED = Path("distances", f"{_DRAFT}rest")
+_REST = "ids", "typed_ids", "zarr.json"
+"""The other members, in the order of their arrival: the last makes the folder a store."""
+
 _IDS_PER_CHUNK = 1 << 16
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -74,7 +78,7 @@ def is_vacant(path: Path) -> bool:
 
 
 def create(path: Path, grid: Grid, labels: NDArray[Any], origin: dict[str, Any]) -> None:
-    """Make a store with no blocks at a vacant path. It cannot be opened until it is whole."""
+    """Make a store with no blocks at a vacant path. It opens only after `unpack`."""
     zarr = require("zarr", "zarr")
     kind, encoded = ids.encode(labels)
     header = {"format": FORMAT, "written_by": _core.VERSION, "ids": kind, **origin}
@@ -96,16 +100,32 @@ def create(path: Path, grid: Grid, labels: NDArray[Any], origin: dict[str, Any])
             compressors=zarr.codecs.Crc32cCodec(),
             chunk_key_encoding={"name": "default", "separator": "/"},
         )
+        source, target = draft, path
+        if home == path:
+            # All travels inside one member, so that one rename settles which run was first.
+            (draft / _PACKED).mkdir()
+            _move_rest(draft, draft / _PACKED)
+            source, target = draft / "distances", path / "distances"
         try:
-            if home == path:
-                for member in (*sorted(group), "zarr.json"):
-                    (draft / member).rename(path / member)
-            else:
-                draft.rename(path)
+            source.rename(target)
         except OSError:
-            # If another process was first, its store is checked like any that exists.
-            if not (path / "zarr.json").exists():
+            # If another run was first, its store is checked like any that exists.
+            if not (path / "distances").exists():
                 raise
+
+
+def unpack(path: Path) -> None:
+    """Finish a store that `create` began in an existing folder, even if its run was killed."""
+    if (path / _PACKED).is_dir():
+        _move_rest(path / _PACKED, path)
+        with suppress(FileNotFoundError):
+            (path / _PACKED).rmdir()
+
+
+def _move_rest(source: Path, target: Path) -> None:
+    for member in _REST:
+        with suppress(FileNotFoundError):  # The store has none, or another run has just moved it.
+            (source / member).rename(target / member)
 
 
 def _write_ids(group: Any, member: str, values: NDArray[Any]) -> None:

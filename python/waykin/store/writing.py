@@ -1,7 +1,6 @@
 """The verb that writes a matrix to disk, or finishes one."""
 
 import shutil
-import threading
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +22,6 @@ from waykin.verbs.prepared import Prepared
 _MOST_BLOCKS = 10**8
 _BLOCKS_IN_MEMORY = 5
 """One being computed, one being written, and Zarr's copies of that."""
-
-_CREATING = threading.Lock()
 
 
 def pdist_to_zarr(
@@ -71,10 +68,10 @@ def pdist_to_zarr(
         "trips": fingerprint.of_trips(batch, measure),
     }
 
-    with _CREATING:
-        if layout.is_vacant(folder):
-            _check_size(folder, grid, grid.blocks)
-            layout.create(folder, grid, batch.ids, origin)
+    if layout.is_vacant(folder):
+        _check_size(folder, grid, grid.blocks)
+        layout.create(folder, grid, batch.ids, origin)
+    layout.unpack(folder)
     store = Store(folder, writable=True)
     _check_origin(store, origin, grid)
     if not len(missing := store.missing()):
