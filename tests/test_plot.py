@@ -258,7 +258,7 @@ def test_a_comparison_has_a_line_per_model_in_order_of_horizon():
         (lambda: plot.free_space(*ROADS, wk.Frechet(), radius=-1), "radius must be"),
         (lambda: plot.matrix(named_roads()), "wk.pdist"),
         (lambda: plot.matrix(np.zeros((0, 0))), "no rows"),
-        (lambda: plot.matrix([1, 2]), "neither"),
+        (lambda: plot.matrix([1, 2]), r"neither .* or the result of wk\.pdist"),
         (lambda: plot.forecast(named_roads(), 60), "such as fit gives"),
         (lambda: plot.count([0.5]), "must be a Count"),
         (lambda: plot.comparison(pd.DataFrame(columns=["model", "horizon", "x"])), "must be 'x'"),

@@ -10,25 +10,25 @@ import numpy as np
 from waykin._checks import as_count
 from waykin._memory import check_room
 from waykin.collection.labels import ids_and_persons
-from waykin.collection.trajectories import Trajectories, Trajectory
 from waykin.gather.distances import Floats, Rows, slices
 
 _ROUNDING = 1e-6
 """The relative difference between d[i, j] and d[j, i] that is put down to rounding."""
 
 
-def as_square(value: Any) -> Floats:
-    """A symmetric matrix of our own, from a condensed or square one."""
+def as_square(value: Any, instead: str) -> Floats:
+    """A symmetric matrix of our own, from a condensed or square one.
+
+    `instead` says what else the caller may pass.
+    """
     from scipy.sparse import issparse
     from scipy.spatial.distance import squareform
 
-    if isinstance(value, Trajectories | Trajectory):
-        raise TypeError("trajectories need a measure: k_gather(trips, wk.Frechet(), k=...)")
     if issparse(value):
-        raise TypeError("a sparse matrix lacks distances: pass the trajectories and a measure")
+        raise TypeError(f"a sparse matrix lacks distances: pass {instead}")
     if np.ma.is_masked(value):
         raise ValueError("the matrix has masked cells: to keep pairs apart, use .filled(numpy.inf)")
-    advice = "pass a condensed or square matrix of distances, or trajectories and a measure"
+    advice = f"pass a condensed or square matrix of distances, or {instead}"
     try:
         array = np.asarray(value)
     except ValueError:
@@ -40,11 +40,7 @@ def as_square(value: Any) -> Floats:
         count = len(array)
     if array.shape not in ((count, count), (count * (count - 1) // 2,)):
         raise ValueError(f"shape {array.shape} is neither (n, n) nor (n(n-1)/2,): {advice}")
-    check_room(
-        10 * count**2,
-        f"the square matrix of {count:,} rows",
-        "pass the trajectories and a measure, which needs no matrix",
-    )
+    check_room(10 * count**2, f"the square matrix of {count:,} rows", f"pass {instead}")
     square = np.array(array, np.float64, order="C")
     if array.ndim == 1:
         square = np.asarray(squareform(square), np.float64)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waykin._checks import as_count, as_flag, as_threads
-from waykin.collection.trajectories import Trajectories
+from waykin.collection.trajectories import Trajectories, Trajectory
 from waykin.gather.carve import break_up, carve, subdivide
 from waykin.gather.cover import two_approximation
 from waykin.gather.distances import FINITE, Distances, Floats, Matrix, Searches
@@ -67,7 +67,9 @@ def k_gather(
     distances: Distances
     ids: NDArray[Any]
     if measure is None:
-        distances = Matrix(as_square(trips_or_matrix))
+        if isinstance(trips_or_matrix, Trajectories | Trajectory):
+            raise TypeError("trajectories need a measure: k_gather(trips, wk.Frechet(), k=...)")
+        distances = Matrix(as_square(trips_or_matrix, "the trajectories and a measure"))
         ids = np.arange(len(distances.square))
     else:
         trips = _as_collection(trips_or_matrix, measure)

@@ -14,11 +14,12 @@ from numpy.typing import ArrayLike, NDArray
 from waykin._checks import as_count, one_of
 from waykin.collection.labels import ids_and_persons
 from waykin.collection.sphere import Floats
-from waykin.collection.trajectories import Trajectories
+from waykin.collection.trajectories import Trajectories, Trajectory
 from waykin.forecast.counts import Count
 from waykin.gather.inputs import as_square
 from waykin.plot.canvas import BLUE, GREY, PLAIN, RED, add_legend, as_groups, axes, colors_of
 
+_A_MATRIX = "the result of wk.pdist(trips, measure)"
 _MOST_PIXELS = 2000
 _MOST_TICKS = 40
 _SHOWN_MASS = 0.9999
@@ -42,8 +43,8 @@ def matrix(
     >>> [label.get_text() for label in ax.get_yticklabels()]
     ['far', 'a', 'b']
     """
-    if isinstance(distances, Trajectories):
-        raise TypeError("distances must be a matrix: pass wk.pdist(trips, measure)")
+    if isinstance(distances, Trajectories | Trajectory):
+        raise TypeError(f"distances must be a matrix: pass {_A_MATRIX}")
     size, pick = _reader(distances)
     if not size:
         raise ValueError("the matrix has no rows: give the distances of at least one trajectory")
@@ -74,7 +75,7 @@ def matrix(
 def _reader(distances: Any) -> tuple[int, Callable[[NDArray[np.intp]], Floats]]:
     """The number of rows, and a way to the square of some. A large array is never copied whole."""
     is_large = isinstance(distances, np.ndarray) and distances.size > _MOST_PIXELS**2
-    array = distances if is_large else as_square(distances)
+    array = distances if is_large else as_square(distances, _A_MATRIX)
     size = len(array) if array.ndim == 2 else (1 + isqrt(1 + 8 * array.size)) // 2
     if array.shape not in ((size, size), (size * (size - 1) // 2,)):
         raise ValueError(f"shape {array.shape} is neither (n, n) nor (n(n-1)/2,): pass a matrix")
@@ -86,7 +87,7 @@ def _reader(distances: Any) -> tuple[int, Callable[[NDArray[np.intp]], Floats]]:
             i, j = np.sort(rows[np.stack(np.triu_indices(len(rows), 1))], axis=0)
             part = array[size * i - i * (i + 1) // 2 + j - i - 1]
         try:
-            return as_square(part)
+            return as_square(part, _A_MATRIX)
         except ValueError as error:
             raise ValueError(f"among the {len(rows):,} rows sampled to be drawn, {error}") from None
 
