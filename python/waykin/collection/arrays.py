@@ -51,7 +51,7 @@ def from_points(trajectories: Any, ids: Ids, lonlat: bool) -> Fixes:
         points = np.ascontiguousarray(np.concatenate(arrays))
         lengths = _lengths(arrays)
     fixes = Fixes(offsets_of(lengths), points, lonlat)
-    if fault := _first_fault(points, lonlat):
+    if fault := first_fault(points, lonlat):
         raise ValueError(f"{_locate(fixes, ids, fault[0])} {fault[1]}")
     return fixes
 
@@ -165,7 +165,7 @@ def _positions(labels: list[Any], coords: Any, lonlat: bool) -> Floats:
         raise ValueError(f"coords has no position for the place {absent[0]!r}{others}: add it")
     positions: list[Floats] = []
     for label in labels:
-        position = _to_floats(coords[label])
+        position = to_floats(coords[label])
         shapes = [positions[0].shape] if positions else [(2,), (3,)]
         if position is None or position.shape not in shapes:
             raise ValueError(
@@ -174,12 +174,12 @@ def _positions(labels: list[Any], coords: Any, lonlat: bool) -> Floats:
             )
         positions.append(position)
     table = np.array(positions) if positions else np.empty((0, 2))
-    if fault := _first_fault(table, lonlat):
+    if fault := first_fault(table, lonlat):
         raise ValueError(f"the place {labels[fault[0]]!r} {fault[1]}")
     return table
 
 
-def _to_floats(values: Any) -> Floats | None:
+def to_floats(values: Any) -> Floats | None:
     """Real numbers as floats, with NaN where masked; None for anything else."""
     try:
         array = np.asarray(values)
@@ -192,7 +192,7 @@ def _to_floats(values: Any) -> Floats | None:
 
 
 def _as_floats(values: Any, ids: Ids, k: int) -> Floats:
-    floats = _to_floats(values)
+    floats = to_floats(values)
     if floats is None:
         raise ValueError(
             f"{_name(ids, k)} is not an array of real numbers: give two or three for each point"
@@ -213,7 +213,7 @@ def _check_shape(array: NDArray[Any], ids: Ids, k: int, axes: int) -> None:
         )
 
 
-def _first_fault(points: Floats, lonlat: bool) -> tuple[int, str] | None:
+def first_fault(points: Floats, lonlat: bool) -> tuple[int, str] | None:
     """The first unusable row, and what is wrong with it."""
     if lonlat and points.shape[1] != 2:
         return 0, "has three coordinates: with lonlat=True give only longitude and latitude"

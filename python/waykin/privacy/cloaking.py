@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from waykin._checks import as_flag
 from waykin.collection.arguments import as_amount, length_unit
-from waykin.collection.arrays import _first_fault, _to_floats
+from waykin.collection.arrays import first_fault, to_floats
 from waykin.collection.fixes import LARGEST_COORDINATE, Fixes
 from waykin.collection.sphere import Floats
 from waykin.collection.trajectories import Trajectories
@@ -72,14 +72,14 @@ def cloak(
 
 def _as_fixes(positions: ArrayLike, lonlat: bool) -> Fixes:
     """A trajectory of one fix for each position."""
-    points = _to_floats(positions)
+    points = to_floats(positions)
     if points is None:
         raise TypeError("positions must be an array of real numbers, with two in each row")
     if points.ndim != 2 or points.shape[1] != 2:
         raise ValueError(
             f"positions has shape {points.shape}, not (n, 2): give a row for each, as in [(x, y)]"
         )
-    if fault := _first_fault(points, lonlat):
+    if fault := first_fault(points, lonlat):
         raise ValueError(f"position {fault[0]} {fault[1]}")
     return Fixes(np.arange(len(points) + 1), np.ascontiguousarray(points), lonlat)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from waykin.collection.trajectories import Trajectories
 from waykin.reading.assembly.build import build
-from waykin.reading.formats.neighbours import unwrap
+from waykin.reading.formats.libraries import unwrap
 from waykin.reading.options import Options
 from waykin.reading.tables.frame_table import FrameTable
 
