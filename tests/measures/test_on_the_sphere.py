@@ -41,6 +41,16 @@ def test_a_segment_that_spans_an_ocean(offset):
         assert wk.distance(crossing, dense, wk.Frechet()) == expected_metres
 
 
+@pytest.mark.parametrize("step", [1e-3, 1, 20])
+def test_a_quarter_turn_from_an_arc(step, level):
+    """From a pole, every point of the equator is as near as any other."""
+    for start in range(-170, 0, 17):
+        equator = np.c_[start + step * np.arange(17), np.zeros(17)]
+        for measure in (wk.Hausdorff(), wk.SSPD()):
+            found = wk.distance([(0, 90)], equator, measure, lonlat=True)
+            assert found == pytest.approx(90 * DEGREE, rel=1e-10)
+
+
 def test_constant_speed_is_along_the_great_circle():
     points, times = [[(0, 0), (160, 0)], [(0, 0), (20, 0), (160, 0)]], [[0, 160], [0, 25, 160]]
     a, b = on_sphere(points, times)

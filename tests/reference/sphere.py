@@ -38,7 +38,8 @@ def distance_to_arc(point, start, end):
     past_start = dot(cross(a, minus(p, a)), pole) > 0
     before_end = dot(cross(minus(p, b), b), pole) > 0
     to_ends = min(haversine(point, start), haversine(point, end))
-    if not (past_start and before_end):
+    # An arc between two spellings of one place has no direction but that of rounding.
+    if not (past_start and before_end) or haversine(start, end) < 1e-6:
         return to_ends
     angle = math.atan2(abs(dot(minus(p, a), pole)), math.hypot(*cross(p, pole)))
     return min(to_ends, EARTH_RADIUS * angle)

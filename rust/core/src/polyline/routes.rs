@@ -74,8 +74,11 @@ impl<G: Space> Segments for Routes<G> {
         ];
         let volume = dot::<G, V>(&offset, &normal);
         let squared_height = volume * volume * segment[INVERSE];
+        // The cosine from the parts within the plane: from the height, it would lose half its
+        // digits a quarter turn away.
         let one = volume.splat(1.0);
-        let cosine = (one - squared_height * SQUARED_RADIUS.recip()).greater(one.splat(0.0)).root();
+        let towards_start = one - to_start * QUARTER_TURN.recip();
+        let cosine = (towards_start * towards_start + along * along * segment[INVERSE]).root();
         V::select(is_beside, squared_height * 2.0 / (one + cosine), to_start)
     }
 }
