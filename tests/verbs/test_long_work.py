@@ -43,6 +43,29 @@ for call in [
 print(wk.distance([(0, 0)], [(3, 4)], wk.DTW()))
 """
 
+# These have few cells, but would take seconds.
+LOPSIDED = """
+import os, signal, threading, time
+import numpy as np
+import waykin as wk
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+strings = wk.Trajectories.from_places([np.random.default_rng(0).integers(0, 4, 3_900_000), [0]])
+long, short = strings
+for call in [
+    lambda: wk.distance(long, short, wk.Jaccard(1000)),
+    lambda: wk.match(short, long, wk.Jaccard(1000)),
+    lambda: wk.Index(strings, wk.Jaccard(1000)),
+    lambda: wk.knn(short, wk.Jaccard(1000), 1, queries=long),
+]:
+    start = time.process_time()
+    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+    try:
+        call()
+    except KeyboardInterrupt:
+        print(time.process_time() - start < 2)
+"""
+
 FORKED = """
 import os
 import numpy as np
@@ -67,6 +90,11 @@ def printed_by(script):
 @posix_only
 def test_ctrl_c_inside_a_matrix_a_search_and_one_huge_pair():
     assert printed_by(INTERRUPTED) == ["stopped"] * 10 + ["5.0"]
+
+
+@posix_only
+def test_ctrl_c_where_one_string_is_far_longer_than_the_other():
+    assert printed_by(LOPSIDED) == ["True"] * 4
 
 
 @posix_only

@@ -72,6 +72,9 @@ impl Queue {
 impl Run<'_> {
     /// Runs `worker` on each thread until `jobs` jobs, of about `cells` cells in all, are done.
     ///
+    /// Little work runs on the calling thread instead, where nothing polls. So `cells` must not
+    /// understate the time by much, at about a nanosecond each.
+    ///
     /// The pool lives for this call alone. That costs tens of microseconds, and leaves nothing
     /// for a forked child to inherit or for another caller to wait behind.
     pub(crate) fn share(

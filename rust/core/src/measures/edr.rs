@@ -9,6 +9,7 @@ use crate::search::{Outline, Outlines, Region};
 use crate::simd::Real;
 use crate::space::{Geometry, Space, in_space};
 use crate::sweep::{Grid, Neighbours, Recurrence, State, Step, Swept};
+use crate::threads::Stop;
 use crate::track::{Layout, Track};
 
 /// EDR, a count of edits.
@@ -40,7 +41,7 @@ impl<G: Space> Grid for Edr<G> {
         Columns::points::<G>()
     }
 
-    fn explain(&self, path: &[Step], _: &Track, _: &Track) -> Detail {
+    fn explain(&self, path: &[Step], _: &Track, _: &Track, _: &Stop) -> Detail {
         Detail::Fixes(Step::aligned(path))
     }
 }

@@ -8,6 +8,7 @@ use crate::search::{Outline, Outlines, Region};
 use crate::simd::Real;
 use crate::space::{Geometry, Space, in_space};
 use crate::sweep::{Grid, Neighbours, Recurrence, State, Step, Swept};
+use crate::threads::Stop;
 use crate::track::{Layout, Track};
 
 /// ERP, in the unit of the positions. `reference` is given as the positions are.
@@ -50,7 +51,7 @@ impl<G: Space> Grid for Erp<G> {
         Columns::points::<G>()
     }
 
-    fn explain(&self, path: &[Step], _: &Track, _: &Track) -> Detail {
+    fn explain(&self, path: &[Step], _: &Track, _: &Track, _: &Stop) -> Detail {
         Detail::Fixes(Step::aligned(path))
     }
 }

@@ -48,24 +48,33 @@ struct Jaccard {
 }
 
 impl Jaccard {
-    fn runs<'a>(&self, curve: Curve<'a>) -> impl Iterator<Item = Shingle<'a>> + use<'a> {
-        curve.places.windows(self.shingle.min(curve.len)).map(Shingle)
+    fn runs<'a>(&self, curve: Curve<'a>, stop: &Stop) -> impl Iterator<Item = Shingle<'a>> {
+        curve
+            .places
+            .windows(self.shingle.min(curve.len))
+            .take_while(|_| !stop.raised())
+            .map(Shingle)
     }
 
-    fn collect<'a>(&self, curve: Curve<'a>, shingles: &mut Shingles<'a>) {
+    fn collect<'a>(&self, curve: Curve<'a>, shingles: &mut Shingles<'a>, stop: &Stop) {
         shingles.clear();
         shingles.shrink_to(8 * curve.len + 256);
         shingles.reserve(curve.len);
-        for (start, run) in self.runs(curve).enumerate() {
+        for (start, run) in self.runs(curve, stop).enumerate() {
             shingles.entry(run).or_insert(start);
         }
     }
 
-    fn shingles<'a>(&self, curve: Curve<'a>) -> Shingles<'a> {
+    fn shingles<'a>(&self, curve: Curve<'a>, stop: &Stop) -> Shingles<'a> {
         let mut shingles = Shingles::default();
-        self.collect(curve, &mut shingles);
+        self.collect(curve, &mut shingles, stop);
         shingles
     }
+}
+
+/// Where each shingle that both have first starts in either.
+fn shared<'a>(a: &Shingles<'a>, b: &Shingles<'a>, stop: &Stop) -> impl Iterator<Item = [usize; 2]> {
+    a.iter().take_while(|_| !stop.raised()).filter_map(|(run, &start)| Some([start, *b.get(run)?]))
 }
 
 #[inline(always)]
@@ -83,10 +92,9 @@ impl Measure for Jaccard {
         Box::new(JaccardKernel { measure: self, level, stop, row, columns, column, holders, sizes })
     }
 
-    fn align(&self, a: Curve, b: Curve, _: Level, _: &Stop) -> Alignment {
-        let [a, b] = [a, b].map(|curve| self.shingles(curve));
-        let mut shared: Vec<[usize; 2]> =
-            a.iter().filter_map(|(run, &start)| Some([start, *b.get(run)?])).collect();
+    fn align(&self, a: Curve, b: Curve, _: Level, stop: &Stop) -> Alignment {
+        let [a, b] = [a, b].map(|curve| self.shingles(curve, stop));
+        let mut shared = Vec::from_iter(shared(&a, &b, stop));
         shared.sort_unstable();
         Alignment {
             distance: distance(shared.len() as f64, (a.len() + b.len()) as f64),
@@ -97,12 +105,18 @@ impl Measure for Jaccard {
     fn bounds(&self) -> Bounds<'_> {
         Bounds::Tokens(self)
     }
+
+    /// Each run is hashed whole.
+    fn effort(&self, curve: Curve) -> f64 {
+        curve.len as f64 * (1.0 + self.shingle as f64 / 32.0)
+    }
 }
 
 impl Tokens for Jaccard {
     /// Shingles whose hashes collide only seem shared, which lowers the bound.
-    fn tokens(&self, curve: Curve, tokens: &mut Vec<u64>) {
-        tokens.extend(self.shingles(curve).keys().map(|run| FxBuildHasher.hash_one(run)));
+    fn tokens(&self, curve: Curve, tokens: &mut Vec<u64>, stop: &Stop) {
+        let runs = self.shingles(curve, stop).into_keys().take_while(|_| !stop.raised());
+        tokens.extend(runs.map(|run| FxBuildHasher.hash_one(run)));
     }
 
     fn lower_bound(&self, shared: usize, first: usize, second: usize) -> f64 {
@@ -126,7 +140,8 @@ impl JaccardKernel<'_> {
     #[inline(always)]
     fn compare_by_index(&self, cells: &mut [f64]) {
         cells.fill(0.0);
-        for shingle in self.row.keys().filter_map(|run| self.holders.find(run)) {
+        let runs = self.row.keys().take_while(|_| !self.stop.raised());
+        for shingle in runs.filter_map(|run| self.holders.find(run)) {
             for &column in self.holders.items(shingle) {
                 let Some(shared) = cells.get_mut(column as usize) else { break };
                 *shared += 1.0;
@@ -141,7 +156,7 @@ impl JaccardKernel<'_> {
 
 impl<'a> Kernel<'a> for JaccardKernel<'a> {
     fn set_row(&mut self, row: Curve<'a>) {
-        self.measure.collect(row, &mut self.row);
+        self.measure.collect(row, &mut self.row, self.stop);
     }
 
     fn set_columns(&mut self, columns: &[Curve<'a>]) {
@@ -154,7 +169,7 @@ impl<'a> Kernel<'a> for JaccardKernel<'a> {
         let mut latest_holders = Vec::new();
         for (&curve, column) in self.columns.iter().zip(0..) {
             let mut size = 0.0;
-            for run in self.measure.runs(curve) {
+            for run in self.measure.runs(curve, self.stop) {
                 let shingle = self.holders.enrol(run);
                 latest_holders.resize(self.holders.len(), None);
                 if latest_holders[shingle].replace(column) != Some(column) {
@@ -174,8 +189,8 @@ impl<'a> Kernel<'a> for JaccardKernel<'a> {
         for (cell, &curve) in
             cells.iter_mut().zip(&self.columns).take_while(|_| !self.stop.raised())
         {
-            self.measure.collect(curve, &mut self.column);
-            let shared = self.column.keys().filter(|run| self.row.contains_key(run)).count();
+            self.measure.collect(curve, &mut self.column, self.stop);
+            let shared = shared(&self.column, &self.row, self.stop).count();
             *cell = distance(shared as f64, (self.row.len() + self.column.len()) as f64);
         }
     }

@@ -9,6 +9,7 @@ use crate::search::{Outline, Outlines, Region};
 use crate::simd::Real;
 use crate::space::{Geometry, Space, in_space};
 use crate::sweep::{Grid, Neighbours, Recurrence, State, Step, Swept};
+use crate::threads::Stop;
 use crate::track::{Layout, Track};
 
 /// The LCSS distance, from 0 to 1.
@@ -49,7 +50,7 @@ impl<G: Space> Grid for Lcss<G> {
         (a.summary - b.summary).abs() + 2.0 * cutoff * a.summary.lesser(b.summary) + 1.0
     }
 
-    fn explain(&self, path: &[Step], _: &Track, _: &Track) -> Detail {
+    fn explain(&self, path: &[Step], _: &Track, _: &Track, _: &Stop) -> Detail {
         Detail::Fixes(Step::aligned(path))
     }
 }

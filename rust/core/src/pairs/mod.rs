@@ -10,6 +10,9 @@ use crate::threads::{Run, UNWATCHED};
 pub use matrix::{Cell, cdist, pdist};
 pub(crate) use tiles::{Reduction, for_all_pairs};
 
+/// What a curve costs beyond its cells, in fixes. It counts where one side is only a fix or two.
+const OVERHEAD: f64 = 8.0;
+
 /// The distance between two curves.
 pub fn distance(measure: &dyn Measure, a: Curve, b: Curve, run: &mut Run) -> Result<f64, Error> {
     let level = run.level;
@@ -33,7 +36,7 @@ pub fn pair_cells(measure: &dyn Measure, a: Curve, b: Curve) -> Result<f64, Erro
     for curve in [a, b] {
         accept(measure, curve.columns(), curve.size())?;
     }
-    Ok(measure.effort(a) * measure.effort(b))
+    Ok((measure.effort(a) + OVERHEAD) * (measure.effort(b) + OVERHEAD))
 }
 
 /// About how many cells all pairs of two collections take, if the measure accepts them.
@@ -43,7 +46,8 @@ pub(crate) fn matrix_cells(measure: &dyn Measure, a: &Curves, b: &Curves) -> Res
         accept(measure, curves.columns(), curves.largest())?;
     }
     let at_least = a.fixes() as f64 * b.fixes() as f64;
-    let effort = |curves: &Curves| curves.iter().map(|curve| measure.effort(curve)).sum::<f64>();
+    let effort =
+        |curves: &Curves| curves.iter().map(|curve| measure.effort(curve) + OVERHEAD).sum::<f64>();
     Ok(if at_least >= UNWATCHED || at_least == 0.0 { at_least } else { effort(a) * effort(b) })
 }
 

@@ -19,7 +19,7 @@ use crate::Error;
 use crate::curves::{Curve, Curves};
 use crate::measures::Measure;
 use crate::pairs::accept;
-use crate::threads::Run;
+use crate::threads::{Run, Stop};
 use finds::Finds;
 use frontier::{Candidate, Frontier};
 pub use nearest::knn;
@@ -48,7 +48,7 @@ pub trait Outlines: Sync {
 /// Bounds from the sizes of two sets of tokens and of their intersection.
 pub trait Tokens: Sync {
     /// Appends the curve's tokens.
-    fn tokens(&self, curve: Curve, tokens: &mut Vec<u64>);
+    fn tokens(&self, curve: Curve, tokens: &mut Vec<u64>, stop: &Stop);
 
     /// At most the kernel's float. It never rises with `shared`. With nothing shared it either
     /// rises with the sizes or does not depend on them.

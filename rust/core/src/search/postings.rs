@@ -33,7 +33,7 @@ impl Postings {
             (Vec::with_capacity(curves.fixes()), Vec::new(), Vec::new());
         for (curve, index) in curves.iter().zip(0..).take_while(|_| !stop.raised()) {
             tokens.clear();
-            measure.tokens(curve, &mut tokens);
+            measure.tokens(curve, &mut tokens, stop);
             entries.extend(tokens.iter().map(|&token| (shorten(token), index)));
             sizes.push(tokens.len());
         }
@@ -52,13 +52,14 @@ impl Postings {
         query: Curve,
         tally: &mut Tally,
         frontier: &mut Frontier,
+        stop: &Stop,
     ) {
         let Tally { tokens, shared, sharers } = tally;
         shared.resize(self.sizes.len(), 0);
         sharers.drain(..).for_each(|index| shared[index] = 0);
         tokens.clear();
-        measure.tokens(query, tokens);
-        for token in tokens.iter().map(|&token| shorten(token)) {
+        measure.tokens(query, tokens, stop);
+        for token in tokens.iter().take_while(|_| !stop.raised()).map(|&token| shorten(token)) {
             let holders = &self.entries[self.entries.partition_point(|entry| entry.0 < token)..];
             for index in
                 holders.iter().take_while(|entry| entry.0 == token).map(|entry| entry.1 as usize)

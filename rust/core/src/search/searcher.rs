@@ -14,8 +14,9 @@ const LARGEST_BATCH: usize = 64;
 /// What some queries took.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Effort {
-    /// The curves that shared a token with one, and those that the kernel met.
+    /// The curves that shared a token with a query.
     pub sharers: usize,
+    /// The curves that the kernel met.
     pub compared: usize,
 }
 
@@ -58,7 +59,7 @@ impl<'a> Searcher<'a> {
                     .for_each(|root| self.frontier.offer(Candidate::group(0.0, 0, root)));
             }
             (Structure::Postings(postings), Bounds::Tokens(bounds)) => {
-                postings.start(*bounds, query, &mut self.tally, &mut self.frontier);
+                postings.start(*bounds, query, &mut self.tally, &mut self.frontier, self.stop);
                 self.effort.sharers += self.tally.sharers.len();
             }
             _ => {}

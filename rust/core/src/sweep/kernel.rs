@@ -33,7 +33,7 @@ pub(crate) trait Grid: Recurrence + Outlines {
     }
 
     /// What a path through the grid means.
-    fn explain(&self, path: &[Step], _a: &Track, _b: &Track) -> Detail {
+    fn explain(&self, path: &[Step], _a: &Track, _b: &Track, _stop: &Stop) -> Detail {
         Detail::Fixes(path.iter().map(|step| [step.i, step.j]).collect())
     }
 
@@ -69,7 +69,7 @@ impl<G: Grid> Measure for Swept<G> {
         let (result, path) = trace(&self.0, level, &a, &b, stop);
         Alignment {
             distance: self.0.distance(result, &a, &b),
-            detail: self.0.explain(&path, &a, &b),
+            detail: self.0.explain(&path, &a, &b, stop),
         }
     }
 

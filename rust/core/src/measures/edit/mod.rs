@@ -92,9 +92,9 @@ impl Measure for Indel {
 
 impl Tokens for Indel {
     /// The k-th visit to a place is a token of its own, so no more can be kept than are shared.
-    fn tokens(&self, curve: Curve, tokens: &mut Vec<u64>) {
+    fn tokens(&self, curve: Curve, tokens: &mut Vec<u64>, stop: &Stop) {
         let mut visits = FxHashMap::<u32, u64>::default();
-        tokens.extend(curve.places.iter().map(|&place| {
+        tokens.extend(curve.places.iter().take_while(|_| !stop.raised()).map(|&place| {
             let visit = visits.entry(place).or_default();
             *visit += 1;
             *visit << 32 | u64::from(place)

@@ -43,7 +43,7 @@ impl<G: Space> Measure for AnyOrder<G> {
             Triangulation { space: &self.0.0, curves: [a, b], table: &table }.trace();
         Alignment {
             distance: distance(least, &first, &second),
-            detail: self.0.edits(&merged, &order, [&first, &second]),
+            detail: self.0.edits(&merged, &order, [&first, &second], stop),
         }
     }
 

@@ -8,15 +8,23 @@ use crate::search::{Outline, Outlines, Region};
 use crate::simd::Real;
 use crate::space::{MARGIN, Space};
 use crate::sweep::{Grid, Neighbours, Recurrence, State, Step};
+use crate::threads::Stop;
 use crate::track::{Layout, Track};
 
 pub(super) struct InsertFirst<G>(pub G);
 
 impl<G: Space> InsertFirst<G> {
     /// The edits that touch the places in `order`, when all stand as in `merged`.
-    pub fn edits(&self, merged: &[Place], order: &[Place], tracks: [&Track; 2]) -> Detail {
+    pub fn edits(
+        &self,
+        merged: &[Place],
+        order: &[Place],
+        tracks: [&Track; 2],
+        stop: &Stop,
+    ) -> Detail {
         let point = |place: Place| tracks[place.side].fix::<Self>(place.index + 1);
-        Detail::Edits(replay(merged, order, |from, to| self.0.distance(point(from), point(to))))
+        let distance = |from, to| self.0.distance(point(from), point(to));
+        Detail::Edits(replay(merged, order, distance, stop))
     }
 }
 
@@ -64,13 +72,13 @@ impl<G: Space> Grid for InsertFirst<G> {
         cutoff.midpoint(a.summary + b.summary) * (1.0 + MARGIN)
     }
 
-    fn explain(&self, path: &[Step], a: &Track, b: &Track) -> Detail {
+    fn explain(&self, path: &[Step], a: &Track, b: &Track, stop: &Stop) -> Detail {
         let place =
             |step: &Step| Place { side: step.state, index: [step.i, step.j][step.state] - 1 };
         let merged: Vec<Place> = path.iter().skip(1).map(place).collect();
         let mut order = merged.clone();
         order.sort_by_key(|place| 1 - place.side);
-        self.edits(&merged, &order, [a, b])
+        self.edits(&merged, &order, [a, b], stop)
     }
 }
 

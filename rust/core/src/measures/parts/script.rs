@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use crate::threads::Stop;
+
 /// One insertion or deletion.
 #[derive(Clone, Copy, Debug)]
 pub struct Edit {
@@ -28,6 +30,7 @@ pub(crate) fn replay(
     merged: &[Place],
     order: &[Place],
     distance: impl Fn(Place, Place) -> f64,
+    stop: &Stop,
 ) -> Vec<Edit> {
     let mut ranks = [Vec::new(), Vec::new()];
     for (rank, place) in merged.iter().enumerate() {
@@ -37,7 +40,7 @@ pub(crate) fn replay(
     let mut counts = PrefixCounts(vec![0; merged.len() + 1]);
     present.iter().for_each(|&rank| counts.add(rank, 1));
 
-    let edits = order.iter().map(|&place| {
+    let edits = order.iter().take_while(|_| !stop.raised()).map(|&place| {
         let (rank, inserts) = (ranks[place.side][place.index], place.side == 1);
         let before = present.range(..rank).next_back().map(|&rank| merged[rank]);
         let after = present.range(rank + 1..).next().map(|&rank| merged[rank]);
