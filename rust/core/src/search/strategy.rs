@@ -31,10 +31,13 @@ impl<'a> Search<'a> {
         let is_trial = |turn: usize| turn % spacing == spacing / 2;
         let trials = (0..count).filter(|&turn| is_trial(turn));
         let effort = self.by_index(finds, spacing, is_trial, run)?;
-        if self.in_pairs(effort) > trials.clone().count() as f64 / count as f64 * self.pairs() {
+        let tried = trials.clone().count();
+        if self.in_pairs(effort) > tried as f64 / count as f64 * self.pairs() {
             trials.for_each(|turn| finds.forget(self.query_at(turn)));
             self.by_matrix(finds, run)
         } else {
+            let poll = &mut |done: u64| (run.poll)(tried as u64 + done);
+            let run = &mut Run { level: run.level, threads: run.threads, poll };
             self.by_index(finds, 1, |turn| !is_trial(turn), run).map(drop)
         }
     }
