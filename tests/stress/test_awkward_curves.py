@@ -85,3 +85,20 @@ def test_a_long_match_attains_the_distance(shape, seed):
         assert found.distance == wk.distance(b, a, measure)
         assert (np.diff(found.path, axis=0) >= 0).all()
         assert abs(here - there).max() == pytest.approx(found.distance, rel=1e-9, abs=1e-9)
+
+
+@pytest.mark.parametrize("setbacks", [1, 5, 20])
+@pytest.mark.parametrize("other_fixes", [2, 700, 3000])
+def test_a_long_walk_that_is_held_up_again_and_again(setbacks, other_fixes):
+    """One turns back along the road, further each time. The other waits half-way."""
+    along = np.arange(3000.0)
+    along[np.linspace(100, 2900, setbacks).astype(int)] -= 2 + np.arange(setbacks)
+    roads = [along, np.linspace(0, 2999, other_fixes)]
+    times = [np.arange(3000), roads[1]]
+    a, b = trips = wk.Trajectories.from_arrays([np.outer(x, [0.6, 0.8]) for x in roads], times)
+    for measure in (wk.Frechet(), wk.Frechet(40), wk.Frechet(40, speed="varying")):
+        found = wk.distance(a, b, measure)
+        assert found == pytest.approx(setbacks / 2, rel=1e-9)
+        assert wk.match(b, a, measure).distance == found
+        assert wk.within(trips, measure, found).distance.tolist() == [found]
+        assert len(wk.within(trips, measure, found * 0.999)) == 0

@@ -1,8 +1,7 @@
 //! One arithmetic for a single number and for a vector of any width.
 //!
 //! Formulas are written once over [`Real`]. It offers only operations that IEEE 754 rounds in
-//! one way, and no NaN reaches a minimum, so every instruction set gives
-//! the same bits.
+//! one way, and no NaN reaches a minimum, so every instruction set gives the same bits.
 //!
 //! Everything between [`vectorize!`] and a [`Lanes`] operation must be `#[inline(always)]`.
 //! Code that is not inlined still gives right answers, but about twenty times more slowly.

@@ -1,4 +1,4 @@
-//! A curve laid out for one layout.
+//! A curve, laid out as one kernel wants it.
 
 use std::ops::Range;
 use std::slice::ChunksExact;

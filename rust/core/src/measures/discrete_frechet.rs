@@ -73,7 +73,9 @@ impl<G: Space, const WINDOWED: bool> Grid for DiscreteFrechet<G, WINDOWED> {
         }
         let between = |i: usize, j: usize| self.0.space.proxy(a.fix::<Self>(i), b.fix::<Self>(j));
         let ends = between(0, 0).greater(between(a.len() - 1, b.len() - 1));
-        let [from_a, from_b] = vectorize!(level, zero => [self.farthest_landmark(zero, a, b), self.farthest_landmark(zero, b, a)]);
+        let [from_a, from_b] = vectorize!(level, zero => {
+            [self.farthest_landmark(zero, a, b), self.farthest_landmark(zero, b, a)]
+        });
         let floor = ends.greater(from_a).greater(from_b);
         let (a, b) = if from_b > from_a { (b, a) } else { (a, b) };
         let is_near =

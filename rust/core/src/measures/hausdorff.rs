@@ -28,7 +28,9 @@ impl<G: Space> Proximity for Hausdorff<G> {
     fn measure(&self, [a, b]: [&Chain; 2], cutoff: f64, level: Level, stop: &Stop) -> f64 {
         let (ceiling, mut squared) = (self.0.proxy_above(cutoff), 0.0);
         for (from, to) in [(&a.routes, &b.routes), (&b.routes, &a.routes)] {
-            squared = vectorize!(level, zero => farthest::<Routes<G>, _>(zero, from, to, squared, ceiling, stop));
+            squared = vectorize!(level, zero => {
+                farthest::<Routes<G>, _>(zero, from, to, squared, ceiling, stop)
+            });
             if squared > ceiling {
                 return f64::INFINITY;
             }

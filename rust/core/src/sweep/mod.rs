@@ -101,7 +101,9 @@ impl Sweeper {
         for (slot, group) in tasks.chunks_mut(lanes).enumerate() {
             if group.len() > 1 && self.pack_if_quicker::<R>(slot, lanes, a, columns, group) {
                 let (pack, plan, row) = (&mut self.packs[slot], &self.plan, &mut self.row);
-                vectorize!(level, zero => across::sweep(recurrence, zero, a, pack, plan, row, group, stop));
+                vectorize!(level, zero => {
+                    across::sweep(recurrence, zero, a, pack, plan, row, group, stop)
+                });
             } else {
                 for task in group {
                     let front = Wavefront::new(

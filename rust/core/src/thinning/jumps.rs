@@ -29,7 +29,10 @@ pub fn drop_jumps(
     }
     // Exactly the limit is allowed, despite rounding.
     let speed = speed * (1.0 + 1e-12);
-    in_space!(geometry, space => sift_all(&space, &Chains { space, speed, levels: Vec::new(), links: Vec::new() }, curves, run)?)
+    in_space!(geometry, space => {
+        let chains = Chains { space, speed, levels: Vec::new(), links: Vec::new() };
+        sift_all(&chains, curves, geometry, run)?
+    })
 }
 
 /// The first fix to reach a level, and the latest other.

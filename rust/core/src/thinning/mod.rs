@@ -5,7 +5,7 @@ mod simplify;
 
 use crate::Error;
 use crate::curves::{Curve, Curves};
-use crate::space::Space;
+use crate::space::Geometry;
 use crate::threads::{Run, Stop};
 pub use jumps::drop_jumps;
 pub use simplify::simplify;
@@ -17,14 +17,14 @@ trait Sieve: Clone + Sync {
 }
 
 /// For every fix of `curves`, whether to keep it.
-fn sift_all<G: Space>(
-    _space: &G,
+fn sift_all(
     sieve: &impl Sieve,
     curves: &Curves,
+    geometry: Geometry,
     run: &mut Run,
 ) -> Result<Vec<bool>, Error> {
     const CELLS_PER_FIX: f64 = 100.0;
-    if curves.columns().dims != G::DIMS {
+    if curves.columns().dims != geometry.dims() {
         return Err(Error::Invalid("the curves are not of this geometry"));
     }
     let mut keep = vec![false; curves.fixes()];

@@ -20,7 +20,9 @@ pub fn simplify(
     tolerance: f64,
     run: &mut Run,
 ) -> Result<Vec<bool>, Error> {
-    in_space!(geometry, space => sift_all(&space, &Simplifier { space, tolerance, spans: Vec::new() }, curves, run)?)
+    in_space!(geometry, space => {
+        sift_all(&Simplifier { space, tolerance, spans: Vec::new() }, curves, geometry, run)?
+    })
 }
 
 #[derive(Clone)]

@@ -40,7 +40,8 @@ pub(super) fn is_attained<G: Space>(
             )
         })
     } else {
-        // Two who travel long arcs side by side are farthest apart half-way.
+        // Two who travel long arcs side by side are farthest apart half-way, so only over short
+        // ones may they step together.
         orders.any(|(leader, follower)| {
             walks::<G>(leader, follower, is_uncut, |waiting, _, to| {
                 space.proxy(waiting, to) <= bound

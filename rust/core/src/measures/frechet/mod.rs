@@ -28,7 +28,7 @@ use crate::sweep::{Sweeper, Task};
 use crate::threads::Stop;
 use crate::track::{Track, Tracks};
 use crate::window::{Span, TimeWindow};
-use solve::{Progress, Solver};
+use solve::{Progress, Solver, largest_sag};
 
 /// How an object moves between two fixes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,7 +98,8 @@ impl<G: Space, const TIMED: bool> Measure for Frechet<G, TIMED> {
             (Solver::new(level, stop), [a, b].map(|curve| Track::of(&self.lines, curve)));
         let ends = ends::bound(&self.lines.space, a, b);
         let squared = solver.solve(&self.lines, &first, &second, ends);
-        let (squared, lines) = solver.refine(&self.lines, [a, b], squared, sag([&first, &second]));
+        let (squared, lines) =
+            solver.refine(&self.lines, [a, b], squared, largest_sag([&first, &second]));
         let detail = Detail::Points(path::find(&lines, a, b, squared, stop));
         let squared = if self.is_settled([a, b], [&first, &second], ends) { ends } else { squared };
         Alignment { distance: lines.space.distance_of(squared), detail }
@@ -139,11 +140,6 @@ struct FrechetKernel<'a, G, const TIMED: bool> {
     sweeper: Sweeper,
 }
 
-/// The largest sag in either track.
-fn sag([a, b]: [&Track; 2]) -> f64 {
-    a.summary.greater(b.summary)
-}
-
 impl<'a, G: Space, const TIMED: bool> Kernel<'a> for FrechetKernel<'a, G, TIMED> {
     fn set_row(&mut self, row: Curve<'a>) {
         self.row_curve = row;
@@ -164,13 +160,13 @@ impl<'a, G: Space, const TIMED: bool> Kernel<'a> for FrechetKernel<'a, G, TIMED>
         };
         let finish = |solver: &mut Solver<G, TIMED>, column: usize, squared: f64| {
             let (curves, tracks) = pair(column);
-            let squared = solver.refine(lines, curves, squared, sag(tracks)).0;
+            let squared = solver.refine(lines, curves, squared, largest_sag(tracks)).0;
             lines.space.distance_of(squared).only_if(squared < f64::INFINITY)
         };
         tasks.clear();
         for (column, cell) in cells.iter_mut().enumerate() {
             let (curves, tracks @ [a, b]) = pair(column);
-            let ceiling = lines.ceiling(*cell, sag(tracks));
+            let ceiling = lines.ceiling(*cell, largest_sag(tracks));
             let ends = ends::bound(&lines.space, curves[0], curves[1]);
             *cell = if ends > ceiling || !measure.joins(a.span, b.span) {
                 f64::INFINITY

@@ -122,7 +122,7 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
             let floor =
                 (squared - sag * sag).greater(ends::bound(&lines.space, curves[0], curves[1]));
             (squared, sag, lines) =
-                (self.solve(&finer, &a, &b, floor), a.summary.greater(b.summary), finer);
+                (self.solve(&finer, &a, &b, floor), largest_sag([&a, &b]), finer);
         }
         (squared, lines)
     }
@@ -131,7 +131,9 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
         if floor > ceiling {
             return floor;
         }
-        vectorize!(self.level, zero => farthest::<Polylines<G, TIMED>, _>(zero, from, to, floor, ceiling, self.stop))
+        vectorize!(self.level, zero => {
+            farthest::<Polylines<G, TIMED>, _>(zero, from, to, floor, ceiling, self.stop)
+        })
     }
 
     /// Tries to walk at `floor` in linear time, with each curve in the lead.
@@ -214,6 +216,10 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
         }
         Progress::Done(if low <= ceiling { low } else { f64::INFINITY })
     }
+}
+
+pub(super) fn largest_sag([a, b]: [&Track; 2]) -> f64 {
+    a.summary.greater(b.summary)
 }
 
 /// Rounding may depend on which curve leads, so the order of the arguments must not decide that.
