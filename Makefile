@@ -28,7 +28,7 @@ test: .venv/group-dev build
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
-	cargo test --release --package waykin-core
+	cargo test --package waykin-core
 	$(BIN)/pytest --numprocesses 2
 
 bench: EXTRAS := --extras all
