@@ -1,5 +1,6 @@
 """What a verb accepts as trajectories, and whether a measure can compare them."""
 
+from collections.abc import Sized
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -41,7 +42,7 @@ def as_one(value: One, name: str, measure: Measure, lonlat: bool) -> Batch:
     if isinstance(value, Trajectory):
         batch = Batch(value._fixes, np.fromiter([value.id], object, 1))
     elif not isinstance(value, Trajectories):
-        batch = _collect([value], np.array([name], object), measure, lonlat)
+        batch = _collect([value], name, measure, lonlat)
     elif len(value) == 1:
         batch = Batch(value._fixes, value.ids)
     else:
@@ -76,19 +77,24 @@ def as_many(value: Many, name: str, measure: Measure) -> Batch:
     return batch
 
 
-def _collect(items: Any, ids: NDArray[Any] | None, measure: Measure, lonlat: bool) -> Batch:
+def _collect(items: Any, name: str | None, measure: Measure, lonlat: bool) -> Batch:
     if "places" not in measure.needs:
         listed = arrays.list_trajectories(items)
-        ids = read_only(np.arange(len(listed))) if ids is None else ids
+        ids = _ids_of(listed, name)
         return Batch(arrays.from_points(listed, ids, lonlat), ids)
     try:
         listed = arrays.list_sequences(items)
-        ids = read_only(np.arange(len(listed))) if ids is None else ids
+        ids = _ids_of(listed, name)
         return Batch(arrays.from_labels(listed, None, ids, lonlat=False), ids)
     except TypeError as error:
         raise TypeError(
             f"{measure!r} needs places, such as trips.to_cells(size) gives: {error}"
         ) from None
+
+
+def _ids_of(listed: Sized, name: str | None) -> NDArray[Any]:
+    """The argument's name if it is one trajectory, or else the numbers of its trajectories."""
+    return read_only(np.arange(len(listed))) if name is None else np.array([name], object)
 
 
 def _check_needs(batch: Batch, measure: Measure) -> None:

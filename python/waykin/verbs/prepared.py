@@ -30,7 +30,7 @@ class Prepared:
         """The curves of another side, in the terms of this one."""
         fixes = batch.fixes
         check_comparable(self.fixes, fixes, self.measure)
-        if fixes.clock is not self.fixes.clock and fixes.clock is Clock.UNIT:
+        if fixes.clock is Clock.UNIT:
             self.measure._kernel_for(fixes)  # Refuses a duration.
         return self._curves(fixes)
 
