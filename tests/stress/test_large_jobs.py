@@ -58,6 +58,16 @@ pairs = wk.within(trips, measure, 50, threads=2)
 assert (pairs.i == 0).sum() == (row <= 50).sum()
 """,
     ),
+    "matrices that fill half of the cap": (
+        "trips, measure = walks(9000, 4), wk.DTW()",
+        """
+matrix = wk.pdist(trips, measure, threads=2)
+first, last = matrix[:8999].copy(), matrix[-1]
+del matrix
+rows = wk.cdist(trips[:4500], trips, measure, threads=2)
+assert (rows[0, 1:] == first).all() and last == wk.distance(trips[-2], trips[-1], measure)
+""",
+    ),
     "identical trips": (
         "trips = walks(1, 1)[np.zeros(30_000, int)]",
         """
