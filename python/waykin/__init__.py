@@ -13,6 +13,7 @@ from waykin._memory import TooLargeError
 from waykin.collection.trajectories import Trajectories, Trajectory
 from waykin.gather.result import Gathering
 from waykin.gather.solve import k_gather
+from waykin.io.files import read
 from waykin.measures import (
     DTW,
     EDR,
@@ -30,7 +31,6 @@ from waykin.measures import (
 from waykin.privacy.anonymizing import anonymize
 from waykin.privacy.cloaking import cloak
 from waykin.privacy.release import Release
-from waykin.reading.files import read
 from waykin.store.stored_matrix import StoredMatrix, open_matrix
 from waykin.store.writing import pdist_to_zarr
 from waykin.verbs.matrix import cdist, pdist

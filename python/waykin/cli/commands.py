@@ -14,7 +14,7 @@ import waykin as wk
 from waykin._files import check_writable, replacing
 from waykin._tables import file_format, write_table
 from waykin.cli import measure_options, trip_options
-from waykin.reading.formats.paths import find_files
+from waykin.io.formats.paths import find_files
 
 
 def pdist(options: Namespace) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from waykin.collection.labels import as_column
 from waykin.collection.trajectories import Trajectories
-from waykin.reading.files import read
+from waykin.io.files import read
 
 _COLUMNS = "id", "time", "lon", "lat", "x", "y", "place", "person"
 

@@ -145,8 +145,8 @@ class Trajectories:
         >>> wk.Trajectories.from_frame(frame).lengths.tolist()
         [2, 1]
         """
-        from waykin.reading.frames import read_frame
-        from waykin.reading.options import Options
+        from waykin.io.frames import read_frame
+        from waykin.io.options import Options
 
         options = Options(id, time, lon, lat, x, y, place, person, tz, time_unit, day_first)
         return read_frame(frame, options)

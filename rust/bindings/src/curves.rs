@@ -3,7 +3,7 @@
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use waykin_core::thinning;
+use waykin_core::steps;
 
 use crate::running::Control;
 
@@ -70,7 +70,7 @@ impl Curves {
         tolerance: f64,
     ) -> PyResult<Array<'py, bool>> {
         let keep = Control::default()
-            .run(py, |run| thinning::simplify(&self.0, geometry.into(), tolerance, run))?;
+            .run(py, |run| steps::simplify(&self.0, geometry.into(), tolerance, run))?;
         Ok(keep.into_pyarray(py))
     }
 
@@ -81,11 +81,17 @@ impl Curves {
         speed: f64,
     ) -> PyResult<Array<'py, bool>> {
         let keep = Control::default()
-            .run(py, |run| thinning::drop_jumps(&self.0, geometry.into(), speed, run))?;
+            .run(py, |run| steps::drop_jumps(&self.0, geometry.into(), speed, run))?;
         Ok(keep.into_pyarray(py))
     }
 
     fn __len__(&self) -> usize {
         self.0.len()
     }
+}
+
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add_class::<Curves>()?;
+    module.add_class::<Geometry>()?;
+    Ok(())
 }

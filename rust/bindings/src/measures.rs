@@ -111,3 +111,9 @@ impl Table {
         Control::default().run(py, |run| self.0.shortcut(run))
     }
 }
+
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add_class::<Measure>()?;
+    module.add_class::<Table>()?;
+    module.add("LONGEST_IN_ANY_ORDER", measures::LONGEST_IN_ANY_ORDER)
+}

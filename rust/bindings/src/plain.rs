@@ -64,3 +64,8 @@ pub fn distance_if_plain(
     pairs::distance(&*measure.0, a, b, &mut Run { level: level(), threads: 1, poll: &mut |_| true })
         .ok()
 }
+
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(distance_if_plain, module)?)?;
+    Ok(())
+}

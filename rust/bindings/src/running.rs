@@ -73,3 +73,10 @@ impl Control {
         interruption.map_or_else(|| outcome.map_err(to_python), Err)
     }
 }
+
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(simd_level, module)?)?;
+    module.add_function(wrap_pyfunction!(simd_levels, module)?)?;
+    module.add_function(wrap_pyfunction!(use_simd, module)?)?;
+    std::env::var("WAYKIN_SIMD").map_or(Ok(()), |name| use_simd(&name))
+}

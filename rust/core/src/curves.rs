@@ -1,11 +1,9 @@
 //! Trajectories as the kernels take them: flat columns and offsets.
 
 use crate::Error;
-use crate::space::{Flat, Geometry, Space, sphere};
+use crate::geometry::{Flat, Geometry, LARGEST_COORDINATE, Space, all_within, sphere};
 use crate::threads::Run;
 
-/// Sums of squares of coordinates up to this size cannot overflow.
-pub(crate) const LARGEST_COORDINATE: f64 = 1e100;
 /// Times are in millionths of their unit.
 const LARGEST_TIME: f64 = 1e6 * LARGEST_COORDINATE;
 
@@ -195,9 +193,4 @@ impl Curves {
     pub fn iter(&self) -> impl Iterator<Item = Curve<'_>> {
         (0..self.len()).map(|index| self.get(index))
     }
-}
-
-pub(crate) fn all_within(values: &[f64], limit: f64) -> bool {
-    // No early exit, so that this vectorises.
-    values.iter().fold(true, |all, value| all & (value.abs() <= limit))
 }

@@ -6,6 +6,7 @@
 mod arrange;
 mod bisect;
 mod curves;
+pub mod geometry;
 pub mod measures;
 mod pages;
 pub mod pairs;
@@ -13,18 +14,18 @@ mod poisson_binomial;
 mod polyline;
 pub mod search;
 mod simd;
-mod space;
+pub mod steps;
 mod sweep;
-pub mod thinning;
 mod threads;
+pub mod together;
 mod track;
 mod window;
 
 pub use curves::{Columns, Curve, Curves, Size};
+pub use geometry::sphere::on_sphere;
+pub use geometry::{Geometry, Table};
 pub use poisson_binomial::{Distribution, poisson_binomial};
 pub use simd::{Level, levels};
-pub use space::sphere::on_sphere;
-pub use space::{Geometry, Table};
 pub use threads::{BRIEF, Run, Stop};
 pub use window::{TimeWindow, Window};
 

@@ -4,9 +4,9 @@
 use super::{Detail, Measure};
 use crate::Error;
 use crate::curves::{Columns, Curve};
+use crate::geometry::{Geometry, Space, in_space};
 use crate::search::{Outline, Outlines, Region};
 use crate::simd::Real;
-use crate::space::{Geometry, Space, in_space};
 use crate::sweep::{Grid, Neighbours, Recurrence, State, Step, Swept};
 use crate::threads::Stop;
 use crate::track::{Layout, Track};

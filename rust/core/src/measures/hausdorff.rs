@@ -4,10 +4,10 @@ use super::Measure;
 use super::parts::proximity::{Link, Proximal, Proximity};
 use crate::Error;
 use crate::curves::Curve;
+use crate::geometry::{Geometry, Space, in_space};
 use crate::polyline::{Chain, Routes, farthest};
 use crate::search::{Outline, Outlines, Region};
 use crate::simd::{Level, vectorize};
-use crate::space::{Geometry, Space, in_space};
 use crate::threads::Stop;
 
 /// The Hausdorff distance, in the unit of the positions.

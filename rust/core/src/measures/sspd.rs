@@ -5,10 +5,10 @@ use super::Measure;
 use super::parts::proximity::{Link, Proximal, Proximity};
 use crate::Error;
 use crate::curves::Curve;
+use crate::geometry::{Geometry, MARGIN, Space, in_space};
 use crate::polyline::{Chain, Nearest, Routes, Segments};
 use crate::search::{Outline, Outlines, Region};
 use crate::simd::{Level, Real, vectorize};
-use crate::space::{Geometry, MARGIN, Space, in_space};
 use crate::threads::Stop;
 use crate::track::Track;
 

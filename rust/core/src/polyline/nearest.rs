@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use super::{Polylines, Routes, Segments};
 use crate::curves::Curve;
+use crate::geometry::{MARGIN, Space, Way, sphere};
 use crate::simd::Real;
-use crate::space::{MARGIN, Space, Way, sphere};
 use crate::track::{Fix, Track};
 
 /// Shorter runs cost more in branches than they save.

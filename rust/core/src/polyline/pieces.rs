@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::Polylines;
 use crate::curves::{Curve, Size};
-use crate::space::{Space, Way, sphere};
+use crate::geometry::{Space, Way, sphere};
 
 /// Metres. Pieces this long are fine enough for all but very near or nearly antipodal pairs.
 pub(super) const FIRST_PIECE: f64 = 100e3;

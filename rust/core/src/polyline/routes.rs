@@ -6,9 +6,9 @@
 
 use super::{Polylines, Segments};
 use crate::curves::Curve;
+use crate::geometry::sphere::{self, QUARTER_TURN, SQUARED_RADIUS};
+use crate::geometry::{Space, difference, dot};
 use crate::simd::Real;
-use crate::space::sphere::{self, QUARTER_TURN, SQUARED_RADIUS};
-use crate::space::{Space, difference, dot};
 use crate::track::{Layout, Track};
 
 /// The channels of an arc, after its start. First its [`sphere::heading`].

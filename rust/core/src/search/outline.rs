@@ -1,8 +1,8 @@
 //! A few numbers that sum up a curve, and the lower bounds that they give.
 
 use crate::curves::Curve;
+use crate::geometry::{MARGIN, Space, sphere};
 use crate::simd::Real;
-use crate::space::{MARGIN, Space, sphere};
 use crate::window::{Span, TimeWindow};
 
 // Where each feature starts. Points have three coordinates, of which the last may be 0.

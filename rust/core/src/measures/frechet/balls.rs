@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
+use crate::geometry::{MARGIN, Space, difference, dot};
 use crate::polyline::Polylines;
 use crate::simd::Real;
-use crate::space::{MARGIN, Space, difference, dot};
 use crate::track::Track;
 
 /// Each level's runs are 2^FAN times as long as those of the level below.

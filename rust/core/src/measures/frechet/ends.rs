@@ -1,9 +1,9 @@
 //! The first and cheapest bound: the distance between the starts, or between the ends.
 
 use crate::curves::Curve;
+use crate::geometry::{Space, sphere};
 use crate::measures::parts::greedy::walks;
 use crate::simd::Real;
-use crate::space::{Space, sphere};
 
 /// The proxy of that distance.
 #[inline]

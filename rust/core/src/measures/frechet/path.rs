@@ -4,9 +4,9 @@ use super::balls::Balls;
 use super::solve::PRECISION;
 use super::walk::{Advance, Errand, Verdict, Walker};
 use crate::curves::Curve;
+use crate::geometry::Space;
 use crate::polyline::Polylines;
 use crate::simd::Real;
-use crate::space::Space;
 use crate::threads::Stop;
 use crate::track::Track;
 

@@ -9,10 +9,10 @@
 use std::marker::PhantomData;
 
 use super::balls::Balls;
+use crate::geometry::{Space, difference, dot};
 use crate::pages;
 use crate::polyline::Polylines;
 use crate::simd::Real;
-use crate::space::{Space, difference, dot};
 use crate::threads::Stop;
 use crate::track::Track;
 

@@ -15,8 +15,8 @@
 use std::marker::PhantomData;
 
 use super::insert_first::InsertFirst;
+use crate::geometry::Space;
 use crate::simd::{Aligned, Real};
-use crate::space::Space;
 use crate::threads::Stop;
 use crate::track::{Layout, Track};
 

@@ -2,11 +2,11 @@
 //! is twice the length of the shortest merge, less the lengths of the two strings.
 
 use crate::curves::{Columns, Curve};
+use crate::geometry::{MARGIN, Space};
 use crate::measures::Detail;
 use crate::measures::parts::script::{Place, replay};
 use crate::search::{Outline, Outlines, Region};
 use crate::simd::Real;
-use crate::space::{MARGIN, Space};
 use crate::sweep::{Grid, Neighbours, Recurrence, State, Step};
 use crate::threads::Stop;
 use crate::track::{Layout, Track};

@@ -9,9 +9,9 @@ mod triangulation;
 use super::Measure;
 use crate::Error;
 use crate::curves::Curve;
+use crate::geometry::{Geometry, Space, Table, in_space};
 use crate::search::{Outline, Region};
 use crate::simd::Real;
-use crate::space::{Geometry, Space, Table, in_space};
 use crate::sweep::Swept;
 pub use any_order::LONGEST_IN_ANY_ORDER;
 

@@ -7,8 +7,8 @@
 //! first string that are on no rung go before anything else, and those of the second come last.
 
 use crate::curves::Curve;
+use crate::geometry::Space;
 use crate::measures::parts::script::Place;
-use crate::space::Space;
 
 pub(super) struct Triangulation<'a, G> {
     pub space: &'a G,

@@ -1,8 +1,8 @@
 //! What DTW and the discrete Fréchet distance share: the couplings that a window allows.
 
 use crate::curves::{Columns, Curve};
+use crate::geometry::Space;
 use crate::simd::Real;
-use crate::space::Space;
 use crate::sweep::Neighbours;
 use crate::track::Track;
 use crate::window::{Gate, TimeWindow, Window};
@@ -16,7 +16,7 @@ pub(crate) struct Coupling<G, const WINDOWED: bool> {
 /// Evaluates `$body`, a measure, with `$coupling` the [`Coupling`] for a geometry and a window.
 macro_rules! coupled {
     ($geometry:expr, $window:expr, $coupling:ident => $body:expr) => {
-        $crate::space::in_space!($geometry, space => if $window.is_some() {
+        $crate::geometry::in_space!($geometry, space => if $window.is_some() {
             let $coupling = Coupling::<_, true> { space, window: $window };
             $body
         } else {

@@ -1,6 +1,6 @@
 //! A greedy walk over the fixes, which confirms many a lower bound of either Fréchet distance.
 
-use crate::space::Space;
+use crate::geometry::Space;
 
 /// Whether both reach their ends if the leader goes on whenever it can.
 ///

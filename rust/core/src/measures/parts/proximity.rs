@@ -1,11 +1,11 @@
 //! What Hausdorff and SSPD share: the distance from each fix of one curve to the other's polyline.
 
 use crate::curves::{Columns, Curve};
+use crate::geometry::Space;
 use crate::measures::{Alignment, Detail, Kernel, Measure};
 use crate::polyline::{Chain, Nearest, Routes, Segments};
 use crate::search::{Bounds, Outlines};
 use crate::simd::Level;
-use crate::space::Space;
 use crate::threads::Stop;
 
 /// A fix of one curve and the nearest point of the other, as fractional numbers of fixes.

@@ -1,9 +1,9 @@
 //! What EDR and LCSS share: two fixes match if they are at most a tolerance apart.
 
 use crate::curves::Curve;
+use crate::geometry::Space;
 use crate::search::{Outline, Region};
 use crate::simd::Real;
-use crate::space::Space;
 use crate::track::Track;
 
 pub(crate) struct Tolerance<G> {

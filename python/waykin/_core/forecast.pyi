@@ -1,0 +1,3 @@
+from waykin._core.running import _Floats
+
+def poisson_binomial(probabilities: _Floats) -> tuple[int, _Floats]: ...

@@ -1,0 +1,104 @@
+"""What pandas, GeoPandas, MovingPandas and trackintel keep outside their plain columns."""
+
+import sys
+from dataclasses import replace
+from typing import Any
+
+from waykin.collection.clock import as_times
+from waykin.io.options import Options
+from waykin.io.roles.names import has_degrees, plain
+from waykin.io.tables.shapes import Shapes, from_geoseries
+
+
+def unwrap(source: Any, options: Options) -> tuple[Any, Options, Shapes | None]:
+    """A plain frame, the options with whatever the source itself settles, and its geometry."""
+    if _is(source, "movingpandas", "Trajectory"):
+        source, options = _from_movingpandas([source], options)
+    elif _is(source, "movingpandas", "TrajectoryCollection"):
+        source, options = _from_movingpandas(source.trajectories, options)
+    elif _is(source, "geopandas", "GeoSeries"):
+        source = source.to_frame(source.name or "geometry")
+    if not _is(source, "pandas", "DataFrame"):
+        return source, options, None
+
+    shapes = None
+    if _is(source, "geopandas", "GeoDataFrame") and not options.names_position:
+        shapes = _shapes(source)
+    frame = sys.modules["pandas"].DataFrame(source)
+    if shapes is not None:
+        frame = frame.drop(columns=source.active_geometry_name)
+    if (
+        {"user_id", "started_at", "finished_at"} <= set(frame.columns)
+        and shapes
+        and shapes.rows is None
+    ):
+        options = _for_staypoints(frame, options)
+    return _with_index(frame, options, shapes), options, shapes
+
+
+def _is(source: object, package: str, name: str) -> bool:
+    # An object's own package is always loaded already, so nothing need be imported to ask.
+    return package in sys.modules and isinstance(source, getattr(sys.modules[package], name))
+
+
+def _shapes(frame: Any) -> Shapes | None:
+    """The active geometry, unless it is empty, or has no CRS while columns give degrees."""
+    if frame.active_geometry_name not in frame.columns or frame.geometry.isna().all():
+        return None
+    if frame.crs is None and has_degrees([str(name) for name in frame.columns]):
+        return None
+    return from_geoseries(frame.geometry)
+
+
+def _with_index(frame: Any, options: Options, shapes: Shapes | None) -> Any:
+    """The frame with its index among its columns, whose names are all text."""
+    index = frame.index
+    columns = [str(name) for name in frame.columns]
+    if repeated := [name for name in columns if columns.count(name) > 1]:
+        raise ValueError(f"several columns are called {repeated[0]!r}: rename all but one")
+    frame = frame.set_axis(columns, axis="columns").reset_index(drop=True)
+    for level, name in enumerate(index.names):
+        values = index.get_level_values(level)
+        if name is None and values.dtype.kind == "M" and options.time is None:
+            name = "time"
+        elif name is None and shapes is not None and shapes.rows is not None and index.is_unique:
+            name = "id"
+        if name is not None and plain(str(name)) not in map(plain, columns):
+            frame[str(name)] = values
+    return frame
+
+
+def _for_staypoints(frame: Any, options: Options) -> Options:
+    """trackintel's staypoints make one string of places for each user, whatever trips they link."""
+    if options.place is None and "location_id" in frame.columns:
+        options = replace(options, place="location_id")
+    return replace(options, id="user_id") if options.id is None else options
+
+
+def _from_movingpandas(trajectories: Any, options: Options) -> tuple[Any, Options]:
+    """One frame of points, with the ids, zones and movers that MovingPandas holds beside them."""
+    if not trajectories:
+        raise ValueError("the TrajectoryCollection is empty")
+    if options.id is None and len({t.id for t in trajectories}) < len(trajectories):
+        raise ValueError("some of the trajectories share an id: give each its own")
+    if len({t.df_orig_tz is None for t in trajectories}) > 1:
+        raise ValueError("some of the trajectories have a time zone and others have none")
+    frame = sys.modules["pandas"].concat([_points_of(t) for t in trajectories], ignore_index=True)
+    has_movers = any(t.obj_id is not None for t in trajectories)
+    return frame, replace(
+        options,
+        id="trajectory_id" if options.id is None else options.id,
+        time="time" if options.time is None else options.time,
+        person="obj_id" if options.person is None and has_movers else options.person,
+    )
+
+
+def _points_of(trajectory: Any) -> Any:
+    frame, times = trajectory.df, trajectory.df.index
+    if trajectory.df_orig_tz is not None:  # MovingPandas keeps the local time and drops its zone.
+        in_utc, _ = as_times(times.to_numpy(), tz=trajectory.df_orig_tz)
+        times = sys.modules["pandas"].DatetimeIndex(in_utc, tz="UTC")
+    if trajectory.x in frame.columns and frame.geometry.isna().all():
+        points = sys.modules["geopandas"].points_from_xy(frame[trajectory.x], frame[trajectory.y])
+        frame = frame.set_geometry(points, crs=trajectory.crs)
+    return frame.assign(trajectory_id=trajectory.id, obj_id=trajectory.obj_id, time=times)

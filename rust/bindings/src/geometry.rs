@@ -1,0 +1,7 @@
+//! Geometry on arrays of positions.
+
+use pyo3::prelude::*;
+
+pub fn register(_module: &Bound<PyModule>) -> PyResult<()> {
+    Ok(())
+}

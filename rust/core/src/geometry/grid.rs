@@ -1,0 +1,1 @@
+//! Grids that depend on nothing in the data.

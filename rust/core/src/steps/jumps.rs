@@ -1,0 +1,115 @@
+//! Removing the fewest fixes that leave every speed within a limit.
+//!
+//! If fix a can reach b in time and b can reach c, then a can reach c. So the answer is a longest
+//! chain in a partial order, found as in patience sorting: level k holds the fixes that end a chain
+//! of k + 1, and a new fix goes just above the highest level that reaches it, found by bisection.
+
+use std::iter::successors;
+
+use super::{Sieve, sift_all};
+use crate::Error;
+use crate::curves::{Curve, Curves};
+use crate::geometry::{Geometry, Space, in_space};
+use crate::threads::{Run, Stop};
+
+/// Fixes remembered per level beside its first. Pure noise would otherwise take quadratic time.
+const RIVALS: usize = 64;
+/// Metres. How far apart two spellings of one position on the sphere can seem.
+const SPELLING: f64 = 1e-6;
+
+/// The longest subsequence of each curve that never exceeds `speed`; of equals, the least travelled.
+pub fn drop_jumps(
+    curves: &Curves,
+    geometry: Geometry,
+    speed: f64,
+    run: &mut Run,
+) -> Result<Vec<bool>, Error> {
+    if !curves.columns().times {
+        return Err(Error::Invalid("speeds need times"));
+    }
+    // Exactly the limit is allowed, despite rounding.
+    let speed = speed * (1.0 + 1e-12);
+    in_space!(geometry, space => {
+        let chains = Chains { space, speed, levels: Vec::new(), links: Vec::new() };
+        sift_all(&chains, curves, geometry, run)?
+    })
+}
+
+/// The first fix to reach a level, and the latest other.
+#[derive(Clone, Copy)]
+struct Level {
+    leader: usize,
+    rival: Option<usize>,
+}
+
+/// The best chain that ends at one fix.
+#[derive(Clone, Copy, Default)]
+struct Link {
+    travelled: f64,
+    previous: Option<usize>,
+    /// The fix that joined the same level before this one, unless that is its leader.
+    rival: Option<usize>,
+}
+
+#[derive(Clone)]
+struct Chains<G> {
+    space: G,
+    speed: f64,
+    levels: Vec<Level>,
+    links: Vec<Link>,
+}
+
+impl<G: Space> Chains<G> {
+    fn members(&self, level: Level) -> impl Iterator<Item = usize> {
+        let rivals = successors(level.rival, |&fix| self.links[fix].rival);
+        [level.leader].into_iter().chain(rivals.take(RIVALS))
+    }
+
+    /// The fixes of `level` that reach `fix` in time, each after the distance travelled that way.
+    fn ways(&self, curve: Curve, level: Level, fix: usize) -> impl Iterator<Item = (f64, usize)> {
+        self.members(level).filter_map(move |earlier| {
+            let step = self.space.distance(curve.point::<G>(earlier), curve.point::<G>(fix));
+            let reach = self.speed * (curve.times[fix] - curve.times[earlier]);
+            (step <= reach + if G::CURVED { SPELLING } else { 0.0 })
+                .then(|| (self.links[earlier].travelled + step, earlier))
+        })
+    }
+
+    fn place(&mut self, curve: Curve, fix: usize) {
+        let from_below =
+            |level: usize| shortest(self.ways(curve, *self.levels[..level].last()?, fix));
+        let mut level = self.levels.len();
+        let way = from_below(level).or_else(|| {
+            let lower = &self.levels[..level.saturating_sub(1)];
+            level = lower.partition_point(|&level| self.ways(curve, level, fix).next().is_some());
+            from_below(level)
+        });
+        let mut link = way.map_or(Link::default(), |(travelled, previous)| Link {
+            travelled,
+            previous: Some(previous),
+            rival: None,
+        });
+        match self.levels.get_mut(level) {
+            Some(level) => link.rival = level.rival.replace(fix),
+            None => self.levels.push(Level { leader: fix, rival: None }),
+        }
+        self.links.push(link);
+    }
+}
+
+impl<G: Space> Sieve for Chains<G> {
+    fn sift(&mut self, curve: Curve, keep: &mut [bool], stop: &Stop) {
+        self.levels.clear();
+        self.links.clear();
+        (0..curve.len).take_while(|_| !stop.raised()).for_each(|fix| self.place(curve, fix));
+        let Some(&top) = self.levels.last() else { return };
+        let end = shortest(self.members(top).map(|fix| (self.links[fix].travelled, fix)));
+        successors(end.map(|end| end.1), |&fix| self.links[fix].previous)
+            .for_each(|fix| keep[fix] = true);
+    }
+}
+
+/// Ties go to the earlier fix.
+fn shortest(ways: impl Iterator<Item = (f64, usize)>) -> Option<(f64, usize)> {
+    ways.reduce(|best, way| if way < best { way } else { best })
+}

@@ -1,0 +1,1 @@
+//! Who met, and who travelled together.
