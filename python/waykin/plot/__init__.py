@@ -10,8 +10,9 @@ from waykin._extras import require
 if not TYPE_CHECKING:
     require("matplotlib", "plot")
 
-from waykin.plot.charts import comparison, count, matrix
 from waykin.plot.diagram import free_space
-from waykin.plot.maps import forecast, match, trajectories
+from waykin.plot.forecasts import comparison, count, forecast
+from waykin.plot.maps import match, trajectories
+from waykin.plot.matrices import matrix
 
 __all__ = ["comparison", "count", "forecast", "free_space", "match", "matrix", "trajectories"]

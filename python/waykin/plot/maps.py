@@ -1,4 +1,4 @@
-"""Trajectories, matches and forecasts on a map."""
+"""Trajectories and matches on a map."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -6,17 +6,12 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
 from waykin.collection.arguments import need_points
-from waykin.collection.fixes import LARGEST_COORDINATE
-from waykin.collection.sphere import Floats
 from waykin.collection.trajectories import Trajectories, Trajectory
-from waykin.forecast import checks
-from waykin.forecast.fleet import Durations
-from waykin.forecast.model import Model
 from waykin.measures import Measure
 from waykin.plot.canvas import BLUE, GREY, ORANGE, PLAIN, RED, add_legend, as_groups, colors_of
 from waykin.plot.map_view import Map
@@ -113,59 +108,3 @@ def match(
     view.ax.set_title(f"{measure!r}: {found.distance:,.6g}", **PLAIN)
     add_legend(view.ax, entries)
     return view.finish()
-
-
-def forecast(
-    model: Model,
-    at: Durations,
-    box: ArrayLike | None = None,
-    *,
-    level: float = 0.9,
-    ax: Axes | None = None,
-) -> Axes:
-    """Draw a line from each object's last report to its forecast, and its region at `level`.
-
-    With a `box`, each is coloured by its chance of being inside at that time.
-
-    >>> import waykin as wk
-    >>> fleet = wk.forecast.Gaussian([[0, 0], [500, 0]], [5, 0], velocity_var=40, step=15)
-    >>> wk.plot.forecast(fleet, "1min", box=(0, -500, 800, 500)).get_title()
-    '90% regions; 1.4 expected in the box'
-    """
-    if not isinstance(model, Model):
-        raise TypeError(f"model must be a forecast, such as fit gives, not {type(model).__name__}")
-    region = model.region(at, level)
-    chances = None if box is None else model.probability(box, at)
-    view = Map(ax, region.center, model.lonlat)
-    moves = view.place(np.stack([model.position, region.center], axis=1))
-    rings = PolyCollection(list(view.place(region.outline())), linewidths=0)
-    rings.set_alpha(np.clip(1 / np.sqrt(1 + len(model)), 0.03, 0.3))
-    view.ax.add_collection(rings)
-    view.ax.add_collection(LineCollection(list(moves), colors="0.3", linewidths=0.7))
-    dots = view.ax.scatter(moves[:, 1, 0], moves[:, 1, 1], s=16, c=chances, zorder=3)
-    title = f"{100 * level:g}% regions"
-    if box is not None and chances is not None:
-        rings.set_array(chances)
-        for artist in rings, dots:
-            artist.set(cmap="viridis_r", clim=(0, 1))
-        view.ax.figure.colorbar(dots, ax=view.ax, label="chance of being in the box")
-        view.ax.plot(*_outline(box, model, view).T, color=RED, zorder=4)
-        title += f"; {chances.sum():,.1f} expected in the box"
-    view.ax.set_title(title, **PLAIN)
-    return view.finish()
-
-
-def _outline(box: ArrayLike, model: Model, view: Map) -> Floats:
-    """The box as a ring. A side at infinity is drawn at the edge of everything else."""
-    checked = checks.box(box, model.position.shape[1], model.lonlat)
-    corners = np.stack([checked.lower[:2, 0], checked.upper[:2, 0]])
-    is_open = np.abs(corners) >= LARGEST_COORDINATE
-    everything = np.vstack([view.ax.dataLim.get_points(), np.where(is_open, np.nan, corners)])
-    beyond = np.stack([np.nanmin(everything, axis=0), np.nanmax(everything, axis=0)])
-    (west, south), (east, north) = np.where(is_open, beyond, corners)
-    # Short steps, so that a box wider than half the globe is not taken the other way round.
-    across = np.linspace(west, east, 4)
-    ring = np.stack(
-        [np.r_[across, across[::-1], west], np.repeat([south, north, south], [4, 4, 1])]
-    )
-    return view.place(ring.T[None])[0, :]

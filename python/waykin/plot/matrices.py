@@ -1,4 +1,4 @@
-"""Distance matrices, count distributions and comparisons of models."""
+"""Distance matrices."""
 
 from collections.abc import Callable, Hashable, Iterable
 from math import isqrt
@@ -6,23 +6,18 @@ from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 
-from waykin._checks import as_count, one_of
 from waykin.collection.labels import ids_and_persons
 from waykin.collection.sphere import Floats
 from waykin.collection.trajectories import Trajectories, Trajectory
-from waykin.forecast.counts import Count
 from waykin.gather.inputs import as_square
-from waykin.plot.canvas import BLUE, GREY, PLAIN, RED, add_legend, as_groups, axes, colors_of
+from waykin.plot.canvas import GREY, as_groups, axes
 
 _A_MATRIX = "the result of wk.pdist(trips, measure)"
 _MOST_PIXELS = 2000
 _MOST_TICKS = 40
-_SHOWN_MASS = 0.9999
 
 
 def matrix(
@@ -103,74 +98,3 @@ def _leaf_order(square: Floats) -> NDArray[np.intp]:
     largest = square.max(initial=0, where=np.isfinite(square)) or 1
     finite = squareform(np.minimum(square / largest, 2))
     return leaves_list(linkage(finite, "average")).astype(np.intp)
-
-
-def count(
-    distribution: Count, actual: int | None = None, *, level: float = 0.9, ax: Axes | None = None
-) -> Axes:
-    """Draw the chance of each count, with its interval at `level` and, if given, the `actual` one.
-
-    >>> import waykin as wk
-    >>> ax = wk.plot.count(wk.forecast.poisson_binomial([0.1] * 100), actual=12)
-    >>> [text.get_text() for text in ax.get_legend().get_texts()]
-    ['90%: 5 to 15', 'mean: 10.0', 'actual: 12']
-    """
-    if not isinstance(distribution, Count):
-        raise TypeError(
-            f"distribution must be a Count, such as model.count(box, at) gives, not "
-            f"{type(distribution).__name__}"
-        )
-    low, high = distribution.interval(level)
-    actual = None if actual is None else as_count(actual, "actual", least=0)
-    ax, pmf, mean = axes(ax), distribution.pmf, distribution.mean
-
-    def bars(first: int, last: int, color: str) -> Artist:
-        edges = np.arange(first, last + 2) - 0.5
-        return ax.stairs(pmf[first : last + 1], edges, fill=True, color=color)
-
-    bars(*distribution.interval(_SHOWN_MASS), GREY)
-    entries = {
-        f"{100 * level:g}%: {low:,} to {high:,}": bars(low, high, BLUE),
-        f"mean: {mean:,.1f}": ax.axvline(mean, color="black", linestyle="--"),
-    }
-    if actual is not None:
-        entries[f"actual: {actual:,}"] = ax.axvline(actual, color=RED)
-    add_legend(ax, entries)
-    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
-    ax.set(xlabel="count", ylabel="chance")
-    return ax
-
-
-def comparison(
-    table: Any, column: str = "mean_error", *, target: float | None = None, ax: Axes | None = None
-) -> Axes:
-    """Draw one column of a table from `forecast.compare` against the horizon, a line per model.
-
-    `target` adds a level line, such as 0.9 for ``"coverage"``.
-
-    >>> import waykin as wk
-    >>> trips = wk.Trajectories.from_arrays([[[0, 0], [100, 0], [200, 0]]], [[0, 10, 20]])
-    >>> table = wk.forecast.compare(trips, ["linear"], [5, 10], now=10)
-    >>> wk.plot.comparison(table).get_ylabel()
-    'mean error'
-    """
-    columns = list(getattr(table, "columns", ()))
-    if "model" not in columns or "horizon" not in columns:
-        raise TypeError("table must have the columns model and horizon, as forecast.compare gives")
-    one_of(column, "column", *(name for name in columns if name not in ("model", "horizon")))
-    horizons, values = np.asarray(table["horizon"], float), np.asarray(table[column], float)
-    models = np.asarray(table["model"], object).tolist()
-    unit, seconds = ("minutes", 60) if horizons.max(initial=0) >= 120 else ("seconds", 1)
-
-    ax = axes(ax)
-    entries: dict[Any, Artist] = {}
-    names = list(dict.fromkeys(models))
-    for name, color in zip(names, colors_of(np.arange(len(names))), strict=True):
-        rows = [row for row in np.argsort(horizons) if models[row] == name]
-        (entries[name],) = ax.plot(horizons[rows] / seconds, values[rows], "o-", color=color)
-    if target is not None:
-        entries[f"target: {target:g}"] = ax.axhline(target, color="black", linestyle="--")
-    add_legend(ax, entries)
-    ax.set_xlabel(f"{unit} ahead")
-    ax.set_ylabel(column.replace("_", " "), **PLAIN)
-    return ax

@@ -1,0 +1,149 @@
+"""Forecasts on a map, count distributions and comparisons of models."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
+
+from waykin._checks import as_count, one_of
+from waykin.collection.fixes import LARGEST_COORDINATE
+from waykin.collection.sphere import Floats
+from waykin.forecast import checks
+from waykin.forecast.counts import Count
+from waykin.forecast.fleet import Durations
+from waykin.forecast.model import Model
+from waykin.plot.canvas import BLUE, GREY, PLAIN, RED, add_legend, axes, colors_of
+from waykin.plot.map_view import Map
+
+_SHOWN_MASS = 0.9999
+
+
+def forecast(
+    model: Model,
+    at: Durations,
+    box: ArrayLike | None = None,
+    *,
+    level: float = 0.9,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a line from each object's last report to its forecast, and its region at `level`.
+
+    With a `box`, each is coloured by its chance of being inside at that time.
+
+    >>> import waykin as wk
+    >>> fleet = wk.forecast.Gaussian([[0, 0], [500, 0]], [5, 0], velocity_var=40, step=15)
+    >>> wk.plot.forecast(fleet, "1min", box=(0, -500, 800, 500)).get_title()
+    '90% regions; 1.4 expected in the box'
+    """
+    if not isinstance(model, Model):
+        raise TypeError(f"model must be a forecast, such as fit gives, not {type(model).__name__}")
+    region = model.region(at, level)
+    chances = None if box is None else model.probability(box, at)
+    view = Map(ax, region.center, model.lonlat)
+    moves = view.place(np.stack([model.position, region.center], axis=1))
+    rings = PolyCollection(list(view.place(region.outline())), linewidths=0)
+    rings.set_alpha(np.clip(1 / np.sqrt(1 + len(model)), 0.03, 0.3))
+    view.ax.add_collection(rings)
+    view.ax.add_collection(LineCollection(list(moves), colors="0.3", linewidths=0.7))
+    dots = view.ax.scatter(moves[:, 1, 0], moves[:, 1, 1], s=16, c=chances, zorder=3)
+    title = f"{100 * level:g}% regions"
+    if box is not None and chances is not None:
+        rings.set_array(chances)
+        for artist in rings, dots:
+            artist.set(cmap="viridis_r", clim=(0, 1))
+        view.ax.figure.colorbar(dots, ax=view.ax, label="chance of being in the box")
+        view.ax.plot(*_outline(box, model, view).T, color=RED, zorder=4)
+        title += f"; {chances.sum():,.1f} expected in the box"
+    view.ax.set_title(title, **PLAIN)
+    return view.finish()
+
+
+def _outline(box: ArrayLike, model: Model, view: Map) -> Floats:
+    """The box as a ring. A side at infinity is drawn at the edge of everything else."""
+    checked = checks.box(box, model.position.shape[1], model.lonlat)
+    corners = np.stack([checked.lower[:2, 0], checked.upper[:2, 0]])
+    is_open = np.abs(corners) >= LARGEST_COORDINATE
+    everything = np.vstack([view.ax.dataLim.get_points(), np.where(is_open, np.nan, corners)])
+    beyond = np.stack([np.nanmin(everything, axis=0), np.nanmax(everything, axis=0)])
+    (west, south), (east, north) = np.where(is_open, beyond, corners)
+    # Short steps, so that a box wider than half the globe is not taken the other way round.
+    across = np.linspace(west, east, 4)
+    ring = np.stack(
+        [np.r_[across, across[::-1], west], np.repeat([south, north, south], [4, 4, 1])]
+    )
+    return view.place(ring.T[None])[0, :]
+
+
+def count(
+    distribution: Count, actual: int | None = None, *, level: float = 0.9, ax: Axes | None = None
+) -> Axes:
+    """Draw the chance of each count, with its interval at `level` and, if given, the `actual` one.
+
+    >>> import waykin as wk
+    >>> ax = wk.plot.count(wk.forecast.poisson_binomial([0.1] * 100), actual=12)
+    >>> [text.get_text() for text in ax.get_legend().get_texts()]
+    ['90%: 5 to 15', 'mean: 10.0', 'actual: 12']
+    """
+    if not isinstance(distribution, Count):
+        raise TypeError(
+            f"distribution must be a Count, such as model.count(box, at) gives, not "
+            f"{type(distribution).__name__}"
+        )
+    low, high = distribution.interval(level)
+    actual = None if actual is None else as_count(actual, "actual", least=0)
+    ax, pmf, mean = axes(ax), distribution.pmf, distribution.mean
+
+    def bars(first: int, last: int, color: str) -> Artist:
+        edges = np.arange(first, last + 2) - 0.5
+        return ax.stairs(pmf[first : last + 1], edges, fill=True, color=color)
+
+    bars(*distribution.interval(_SHOWN_MASS), GREY)
+    entries = {
+        f"{100 * level:g}%: {low:,} to {high:,}": bars(low, high, BLUE),
+        f"mean: {mean:,.1f}": ax.axvline(mean, color="black", linestyle="--"),
+    }
+    if actual is not None:
+        entries[f"actual: {actual:,}"] = ax.axvline(actual, color=RED)
+    add_legend(ax, entries)
+    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    ax.set(xlabel="count", ylabel="chance")
+    return ax
+
+
+def comparison(
+    table: Any, column: str = "mean_error", *, target: float | None = None, ax: Axes | None = None
+) -> Axes:
+    """Draw one column of a table from `forecast.compare` against the horizon, a line per model.
+
+    `target` adds a level line, such as 0.9 for ``"coverage"``.
+
+    >>> import waykin as wk
+    >>> trips = wk.Trajectories.from_arrays([[[0, 0], [100, 0], [200, 0]]], [[0, 10, 20]])
+    >>> table = wk.forecast.compare(trips, ["linear"], [5, 10], now=10)
+    >>> wk.plot.comparison(table).get_ylabel()
+    'mean error'
+    """
+    columns = list(getattr(table, "columns", ()))
+    if "model" not in columns or "horizon" not in columns:
+        raise TypeError("table must have the columns model and horizon, as forecast.compare gives")
+    one_of(column, "column", *(name for name in columns if name not in ("model", "horizon")))
+    horizons, values = np.asarray(table["horizon"], float), np.asarray(table[column], float)
+    models = np.asarray(table["model"], object).tolist()
+    unit, seconds = ("minutes", 60) if horizons.max(initial=0) >= 120 else ("seconds", 1)
+
+    ax = axes(ax)
+    entries: dict[Any, Artist] = {}
+    names = list(dict.fromkeys(models))
+    for name, color in zip(names, colors_of(np.arange(len(names))), strict=True):
+        rows = [row for row in np.argsort(horizons) if models[row] == name]
+        (entries[name],) = ax.plot(horizons[rows] / seconds, values[rows], "o-", color=color)
+    if target is not None:
+        entries[f"target: {target:g}"] = ax.axhline(target, color="black", linestyle="--")
+    add_legend(ax, entries)
+    ax.set_xlabel(f"{unit} ahead")
+    ax.set_ylabel(column.replace("_", " "), **PLAIN)
+    return ax
