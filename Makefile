@@ -4,7 +4,7 @@ BIN := $(CURDIR)/.venv/bin
 export VIRTUAL_ENV := $(CURDIR)/.venv
 export PYO3_PYTHON := $(BIN)/python
 
-.PHONY: build demo test bench bench-all wheel format
+.PHONY: build demo test bench bench-all released wheel format
 
 .venv/ready:
 	$(PYTHON) -m venv .venv
@@ -38,6 +38,10 @@ bench: .venv/group-bench build
 bench-all: JOBS := --slow
 bench-all: bench
 	for part in grid steps reading forecast; do $(BIN)/python -m benches.$$part; done
+
+# Version 0.2.0, which some benchmarks race against.
+released: .venv/ready
+	$(BIN)/pip install --quiet --no-deps --upgrade --target benches/build/released "git+file://$(CURDIR)@b02c30b"
 
 # Builds the wheel from the sdist, and tries it in a clean environment outside the checkout.
 wheel: .venv/ready
