@@ -209,7 +209,7 @@ def test_the_matrix_is_ordered_by_group_with_outliers_last():
 
 
 def test_a_large_matrix_is_sampled_and_unlabelled(monkeypatch):
-    monkeypatch.setattr(plot.charts, "_MOST_PIXELS", 20)
+    monkeypatch.setattr(plot.matrices, "_MOST_PIXELS", 20)
     distances, groups = pdist(np.random.default_rng(0).random((50, 2))), np.arange(50) % 3
     ax, of_square = (plot.matrix(form, groups) for form in (distances, squareform(distances)))
     assert ax.images[0].get_array().shape == (20, 20)
