@@ -1,6 +1,7 @@
 """Refusing results that memory cannot hold, before the work starts."""
 
 import math
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,12 +12,20 @@ from numpy.typing import DTypeLike, NDArray
 SURELY_FITS = 64 << 20
 """Bytes for which it is not worth asking the operating system."""
 
-_CONTAINER = Path("/sys/fs/cgroup")
+_OWN_CGROUPS = Path("/proc/self/cgroup")
+_CGROUPS = Path("/sys/fs/cgroup")
+_MEMORY_CONTROLLERS = {
+    "": ("memory.max", "anon"),  # Version 2.
+    "memory": ("memory.limit_in_bytes", "total_rss"),  # Version 1.
+}
+"""The file that holds a group's limit, and the statistic of the memory that it cannot reclaim."""
 
 
 class TooLargeError(MemoryError, ValueError):
     """The result would not fit in memory. The message gives its size and another way.
 
+    Examples
+    --------
     >>> import waykin as wk
     >>> trips = wk.Trajectories.from_arrays([[(0, 0)]])[[0] * 3_000_000]
     >>> try:
@@ -28,18 +37,29 @@ class TooLargeError(MemoryError, ValueError):
 
 
 def available() -> int:
-    """The bytes that this process can still use, within its container and its own limit."""
+    """The bytes that this process can still use, within its control groups and its own limit."""
     import psutil
 
-    room = [psutil.virtual_memory().available]
-    with suppress(OSError, ValueError, KeyError):
-        usage = dict(map(str.split, (_CONTAINER / "memory.stat").read_text().splitlines()))
-        room.append(int((_CONTAINER / "memory.max").read_text()) - int(usage["anon"]))
+    room = [psutil.virtual_memory().available, *_room_in_cgroups()]
     if psutil.LINUX:
         process = psutil.Process()
         if (limit := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
             room.append(limit - process.memory_info().vms)
     return max(0, min(room))
+
+
+def _room_in_cgroups() -> Iterator[int]:
+    """A container limits the root group, while SLURM and systemd limit one further down."""
+    for line in _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else ():
+        _, controller, path = line.split(":", 2)
+        if controller in _MEMORY_CONTROLLERS:
+            limit, used = _MEMORY_CONTROLLERS[controller]
+            own = Path(path.lstrip("/"))
+            for group in own, *own.parents:
+                folder = _CGROUPS / controller / group
+                with suppress(OSError, ValueError, KeyError):  # Hidden, or with no limit.
+                    usage = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
+                    yield int((folder / limit).read_text()) - int(usage[used])
 
 
 def check_room(size: float, what: str, remedy: str) -> None:
