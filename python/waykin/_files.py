@@ -1,8 +1,8 @@
 """Writing a file whole or not at all."""
 
 import os
+import secrets
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,11 +32,16 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     whatever happens. A file that is replaced keeps its permissions; a link is written through.
     """
     target = check_writable(path)
-    with tempfile.TemporaryDirectory(prefix=".waykin-", dir=target.parent) as folder:
-        draft = Path(folder, Path(path).name)
+    folder = target.with_name(f".waykin-{secrets.token_hex(8)}")
+    # For 0o700 itself, as in `tempfile`, Windows gives an owner-only ACL that the file would keep.
+    folder.mkdir(mode=0o1700)
+    try:
+        draft = folder / Path(path).name
         yield draft
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
