@@ -1,7 +1,13 @@
+import signal
 from pathlib import Path
 
 import pytest
 from waykin import _core
+
+
+def pytest_configure():
+    # A shell's background jobs inherit an ignored Ctrl-C, which some tests send themselves.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
