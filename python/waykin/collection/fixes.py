@@ -1,7 +1,7 @@
 """The columnar storage behind one trajectory or a million."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from itertools import pairwise
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waykin import _core
+from waykin.columns import Column
 
 EARTH_RADIUS = 6_371_008.8
 """Metres."""
@@ -29,7 +30,13 @@ class Clock(Enum):
     SECONDS = "plain seconds"
     START = "seconds since each trip's start"
     DAY = "seconds since each trip's day began"
+    WRAPPING_DAY = "times of a day that wraps at midnight"
     UNIT = "fractions of each trip"
+
+    @property
+    def is_retimed(self) -> bool:
+        """Whether each trajectory counts from an origin of its own, so that dates are gone."""
+        return self not in (Clock.ZONED, Clock.UNZONED, Clock.SECONDS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +56,17 @@ class Fixes:
     places: NDArray[np.int32] | None = None
     """Indices into `place_labels`."""
     place_labels: NDArray[Any] | None = None
+    columns: Mapping[str, Column] = field(default_factory=dict)
+    """The kept columns."""
+    sampling: NDArray[np.float64] | None = None
+    """What the gap rule needs to know of the log that these fixes were thinned from, if any.
+
+    Of shape (n, 2), in ticks: the longest silence within the step that leads to each fix, and
+    the longest that is not a gap by default.
+    """
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"columns": {}} | state)  # 0.2.0 kept no columns.
 
     @property
     def geometry(self) -> _core.Geometry:
@@ -107,6 +125,8 @@ class Fixes:
             self.clock,
             None if self.places is None else self.places[rows],
             self.place_labels,
+            {name: column.take(rows) for name, column in self.columns.items()},
+            None if self.sampling is None else self.sampling[rows],
         )
 
     def keep(self, mask: NDArray[np.bool_]) -> "Fixes":
@@ -157,11 +177,13 @@ class Fixes:
         return codes[self.places]
 
     def without_unused_labels(self) -> "Fixes":
-        """The same fixes, naming only the places that they visit."""
+        """The same fixes, naming only the places that they visit and the texts that they hold."""
+        columns = {name: column.without_unused_labels() for name, column in self.columns.items()}
+        fixes = replace(self, columns=columns)
         if self.places is None or self.place_labels is None:
-            return self
+            return fixes
         used, places = np.unique(self.places, return_inverse=True)
-        return replace(self, places=places.astype(np.int32), place_labels=self.place_labels[used])
+        return replace(fixes, places=places.astype(np.int32), place_labels=self.place_labels[used])
 
 
 def offsets_of(lengths: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from waykin._checks import as_flag
 from waykin.collection import zones
 from waykin.collection.arguments import need_times
 from waykin.collection.fixes import Clock, Fixes
@@ -19,14 +20,20 @@ _LOOKS_LIKE_A_DATE = 1e8 * 1e6
 
 
 def retime(
-    fixes: Fixes, to: str, tz: str | tzinfo | None, day_starts: object, own_zone: tzinfo | None
+    fixes: Fixes,
+    to: str,
+    tz: str | tzinfo | None,
+    day_starts: object,
+    wrap: object,
+    own_zone: tzinfo | None,
 ) -> Fixes:
     """The fixes on the clock named `to`. `own_zone` stands in for a missing `tz`."""
     if to not in ("start", "day", "unit"):
         raise ValueError(f'retime takes "start", "day" or "unit", not {to!r}')
     need_times(fixes, "retime")
     if to == "day":
-        return _since_day_began(fixes, tz or own_zone, day_starts)
+        clock = Clock.WRAPPING_DAY if as_flag(wrap, "wrap") else Clock.DAY
+        return replace(fixes, times=_time_of_day(fixes, tz or own_zone, day_starts), clock=clock)
     if tz is not None or day_start_ticks(day_starts):
         raise ValueError(f'tz= and day_starts= belong to retime("day"): leave them out of {to!r}')
     return _since_start(fixes) if to == "start" else _as_fractions(fixes)
@@ -43,12 +50,13 @@ def _as_fractions(fixes: Fixes) -> Fixes:
     """The share of each trajectory's duration that has passed; 0 if it has no duration."""
     elapsed = fixes.elapsed_ticks()
     durations = fixes.per_fix(elapsed[fixes.offsets[1:] - 1])
-    return replace(fixes, times=share(elapsed, durations), clock=Clock.UNIT)
+    return replace(fixes, times=share(elapsed, durations), clock=Clock.UNIT, sampling=None)
 
 
-def _since_day_began(fixes: Fixes, tz: str | tzinfo | None, day_starts: object) -> Fixes:
+def _time_of_day(fixes: Fixes, tz: str | tzinfo | None, day_starts: object) -> NDArray[Any]:
     """The time of day on the local clock at each start, plus the seconds elapsed since."""
-    if fixes.clock in (Clock.START, Clock.DAY, Clock.UNIT):
+    assert fixes.clock is not None
+    if fixes.clock.is_retimed:
         raise ValueError(
             f'retime("day") needs dates, and these times are {fixes.clock.value}: '
             "retime the original instead"
@@ -62,7 +70,7 @@ def _since_day_began(fixes: Fixes, tz: str | tzinfo | None, day_starts: object) 
         )
     time_of_day = (local_ticks(starts, tz) - day_start_ticks(day_starts)) % zones.DAY
     ticks = fixes.per_fix(time_of_day) + fixes.elapsed_ticks()
-    return replace(fixes, times=ticks / 1e6, clock=Clock.DAY)
+    return np.asarray(ticks / 1e6)
 
 
 def local_ticks(fixes: Fixes, tz: str | tzinfo | None) -> NDArray[Any]:

@@ -13,6 +13,7 @@ from waykin.collection import (
     cells,
     display,
     labels,
+    migration,
     resample,
     retime,
     split,
@@ -25,7 +26,7 @@ from waykin.collection.selection import as_index, as_indices
 from waykin.collection.trajectory import Trajectory
 from waykin.durations import Duration
 
-__all__ = ["Trajectories", "Trajectory"]
+__all__ = ["Trajectories", "Trajectory", "fixes_of", "guessed_persons_of", "zone_of"]
 
 
 class Trajectories:
@@ -50,10 +51,18 @@ class Trajectories:
         persons: NDArray[Any] | None = None,
         sources: NDArray[Any] | None = None,
         dropped: Mapping[str, int] | None = None,
-        columns: Mapping[str, str] | None = None,
+        roles: Mapping[str, str] | None = None,
         zone: str | tzinfo | None = None,
+        guessed_persons: str | None = None,
+        columns: Mapping[str, str] | None = None,
     ) -> None:
-        """Internal: trusts its arguments. `zone` is the zone that the times were given in."""
+        """Internal: trusts its arguments.
+
+        `roles` names the column that was read for each role, and `zone` the zone that the times
+        were given in. See `guessed_persons_of`. `columns` is `roles` in the pickles of 0.2.0.
+        """
+        if columns is not None:
+            roles, guessed_persons = columns, migration.guessed_persons(columns)
         if not isinstance(fixes, Fixes):
             raise TypeError("make a collection with Trajectories.from_arrays or from_frame")
         self._fixes = fixes.read_only()
@@ -61,7 +70,8 @@ class Trajectories:
         self._persons = None if persons is None else read_only(persons)
         self._sources = self._ids if sources is None else read_only(sources)
         self._dropped = dict(dropped or {})
-        self._columns = dict(columns or {})
+        self._roles = dict(roles or {})
+        self._guessed_persons = guessed_persons
         # UTC is how times are exchanged, so it says nothing of where midnight is.
         local = None if zone is None or fixes.clock is not Clock.ZONED else zones.as_zone(zone)
         self._zone = None if local is UTC or str(local) in ("UTC", "Etc/UTC") else local
@@ -136,6 +146,8 @@ class Trajectories:
         tz: str | tzinfo | None = None,
         time_unit: str | None = None,
         day_first: bool | None = None,
+        time_format: str | None = None,
+        keep: bool | str | Sequence[str] = True,
     ) -> "Trajectories":
         """Read a data frame with a row per fix. The options are those of `waykin.read`.
 
@@ -148,7 +160,11 @@ class Trajectories:
         from waykin.io.frames import read_frame
         from waykin.io.options import Options
 
-        options = Options(id, time, lon, lat, x, y, place, person, tz, time_unit, day_first)
+        given: dict[str, Any] = {} if keep is True else {"keep": keep}
+        given |= {} if time_format is None else {"time_format": time_format}
+        options = Options(
+            id, time, lon, lat, x, y, place, person, tz, time_unit, day_first, **given
+        )
         return read_frame(frame, options)
 
     @property
@@ -235,6 +251,7 @@ class Trajectories:
         *,
         tz: str | tzinfo | None = None,
         day_starts: Duration | time = 0,
+        wrap: bool = True,
     ) -> "Trajectories":
         """Count time from each trip's start, from its local midnight, or as a fraction of it.
 
@@ -245,7 +262,7 @@ class Trajectories:
         >>> trips.retime("unit")[0].times.tolist()
         [0.0, 0.25, 1.0]
         """
-        return self._with(retime.retime(self._fixes, to, tz, day_starts, self._zone))
+        return self._with(retime.retime(self._fixes, to, tz, day_starts, wrap, self._zone))
 
     def resample(self, step: Duration) -> "Trajectories":
         """A fix every `step` from each start: interpolated, or at the last place seen.
@@ -306,7 +323,7 @@ class Trajectories:
         return partial(type(self), **self._attributes()), (self._fixes.without_unused_labels(),)
 
     def _summary(self) -> list[str]:
-        return display.summary(self._fixes, self._columns, self._dropped)
+        return display.summary(self._fixes, self._roles, self._dropped)
 
     def _one(self, row: int) -> Trajectory:
         person = None if self._persons is None else self._persons.item(row)
@@ -317,8 +334,23 @@ class Trajectories:
         return {"persons": persons, "sources": self._sources[rows]}
 
     def _attributes(self) -> dict[str, Any]:
-        names = "ids", "persons", "sources", "dropped", "columns", "zone"
+        names = "ids", "persons", "sources", "dropped", "roles", "zone", "guessed_persons"
         return {name: getattr(self, f"_{name}") for name in names}
 
     def _with(self, fixes: Fixes, **changes: Any) -> "Trajectories":
         return type(self)(fixes, **(self._attributes() | changes))
+
+
+def fixes_of(trips: Trajectories | Trajectory) -> Fixes:
+    """The storage behind a collection or one of its trajectories."""
+    return trips._fixes
+
+
+def zone_of(trips: Trajectories) -> tzinfo | None:
+    """The time zone that the times were given in; None for UTC, and for times with no zone."""
+    return trips._zone
+
+
+def guessed_persons_of(trips: Trajectories) -> str | None:
+    """The column of vehicles or devices that was taken for the persons unasked, if any."""
+    return trips._guessed_persons
