@@ -5,6 +5,7 @@
 
 mod arrange;
 mod bisect;
+pub mod bounds;
 mod curves;
 pub mod geometry;
 pub mod measures;

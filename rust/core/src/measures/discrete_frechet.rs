@@ -8,9 +8,9 @@ use super::Measure;
 use super::parts::coupling::{Coupling, coupled};
 use super::parts::greedy;
 use crate::Error;
+use crate::bounds::{FeatureBounds, FeatureBox, Features};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, Space};
-use crate::search::{Outline, Outlines, Region};
 use crate::simd::{Level, MAX_LANES, Real, vectorize};
 use crate::sweep::{Grid, Neighbours, Recurrence, State, Swept};
 use crate::track::{Layout, Track};
@@ -129,12 +129,12 @@ fn outermost<G: Space>(curve: Curve) -> [usize; MAX_LANES] {
     fixes
 }
 
-impl<G: Space, const WINDOWED: bool> Outlines for DiscreteFrechet<G, WINDOWED> {
-    fn outline(&self, curve: Curve) -> Outline {
-        Outline::of(curve).with_ends(curve).with_box(curve)
+impl<G: Space, const WINDOWED: bool> FeatureBounds for DiscreteFrechet<G, WINDOWED> {
+    fn features(&self, curve: Curve) -> Features {
+        Features::of(curve).with_ends(curve).with_box(curve)
     }
 
-    fn lower_bound(&self, query: &Outline, region: &Region) -> f64 {
+    fn lower_bound(&self, query: &Features, region: &FeatureBox) -> f64 {
         region.leash(query, self.time_window())
     }
 }

@@ -3,9 +3,9 @@
 use super::Measure;
 use super::parts::coupling::{Coupling, coupled};
 use crate::Error;
+use crate::bounds::{FeatureBounds, FeatureBox, Features};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, MARGIN, Space};
-use crate::search::{Outline, Outlines, Region};
 use crate::simd::{Level, Real};
 use crate::sweep::{Grid, Neighbours, Recurrence, State, Swept};
 use crate::track::{Layout, Track};
@@ -71,14 +71,14 @@ impl<G: Space, const WINDOWED: bool> Dtw<G, WINDOWED> {
     }
 }
 
-impl<G: Space, const WINDOWED: bool> Outlines for Dtw<G, WINDOWED> {
-    fn outline(&self, curve: Curve) -> Outline {
-        Outline::of(curve).with_ends(curve).with_box(curve).with_centroid(curve)
+impl<G: Space, const WINDOWED: bool> FeatureBounds for Dtw<G, WINDOWED> {
+    fn features(&self, curve: Curve) -> Features {
+        Features::of(curve).with_ends(curve).with_box(curve).with_centroid(curve)
     }
 
     /// Every fix is coupled with some point of the other curve's box. Distance to a box is convex,
     /// so the sum over the fixes is at least their number times the distance from their centroid.
-    fn lower_bound(&self, query: &Outline, region: &Region) -> f64 {
+    fn lower_bound(&self, query: &Features, region: &FeatureBox) -> f64 {
         let (starts, ends) = region.end_gaps(query);
         let ends =
             if query.len() > 1.0 || region.shortest() > 1.0 { starts + ends } else { starts };

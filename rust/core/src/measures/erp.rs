@@ -3,9 +3,9 @@
 
 use super::{Detail, Measure};
 use crate::Error;
+use crate::bounds::{FeatureBounds, FeatureBox, Features};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, Space, in_space};
-use crate::search::{Outline, Outlines, Region};
 use crate::simd::Real;
 use crate::sweep::{Grid, Neighbours, Recurrence, State, Step, Swept};
 use crate::threads::Stop;
@@ -56,19 +56,19 @@ impl<G: Space> Grid for Erp<G> {
     }
 }
 
-impl<G: Space> Outlines for Erp<G> {
-    fn outline(&self, curve: Curve) -> Outline {
+impl<G: Space> FeatureBounds for Erp<G> {
+    fn features(&self, curve: Curve) -> Features {
         let skipping_all = curve
             .points
             .chunks_exact(G::DIMS)
             .map(|point| self.space.distance(point, &self.reference))
             .sum();
-        Outline::of(curve).with_sum(curve, &self.reference).with_size(skipping_all)
+        Features::of(curve).with_sum(curve, &self.reference).with_size(skipping_all)
     }
 
     /// By the triangle inequality, no step changes the sum of the offsets from the reference, or
     /// the sum of their lengths, by more than it costs.
-    fn lower_bound(&self, query: &Outline, region: &Region) -> f64 {
+    fn lower_bound(&self, query: &Features, region: &FeatureBox) -> f64 {
         region.rounded_down(query, region.size_gap(query).greater(region.sum_gap(query)))
     }
 }

@@ -3,10 +3,10 @@
 use super::Measure;
 use super::parts::proximity::{Link, Proximal, Proximity};
 use crate::Error;
+use crate::bounds::{FeatureBounds, FeatureBox, Features};
 use crate::curves::Curve;
 use crate::geometry::{Geometry, Space, in_space};
 use crate::polyline::{Chain, Routes, farthest};
-use crate::search::{Outline, Outlines, Region};
 use crate::simd::{Level, vectorize};
 use crate::threads::Stop;
 
@@ -43,12 +43,12 @@ impl<G: Space> Proximity for Hausdorff<G> {
     }
 }
 
-impl<G: Space> Outlines for Hausdorff<G> {
-    fn outline(&self, curve: Curve) -> Outline {
-        Outline::of(curve).with_box(curve).with_sag::<G>(curve)
+impl<G: Space> FeatureBounds for Hausdorff<G> {
+    fn features(&self, curve: Curve) -> Features {
+        Features::of(curve).with_box(curve).with_sag::<G>(curve)
     }
 
-    fn lower_bound(&self, query: &Outline, region: &Region) -> f64 {
+    fn lower_bound(&self, query: &Features, region: &FeatureBox) -> f64 {
         region.rounded_down(query, region.side_gap(query))
     }
 }

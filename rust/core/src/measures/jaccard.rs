@@ -10,8 +10,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::parts::inverted::Inverted;
 use super::{Alignment, Detail, Kernel, Measure};
+use crate::bounds::{Bounds, TokenBounds};
 use crate::curves::{Columns, Curve};
-use crate::search::{Bounds, Tokens};
 use crate::simd::{Level, vectorize};
 use crate::threads::Stop;
 
@@ -112,7 +112,7 @@ impl Measure for Jaccard {
     }
 }
 
-impl Tokens for Jaccard {
+impl TokenBounds for Jaccard {
     /// Shingles whose hashes collide only seem shared, which lowers the bound.
     fn tokens(&self, curve: Curve, tokens: &mut Vec<u64>, stop: &Stop) {
         let runs = self.shingles(curve, stop).into_keys().take_while(|_| !stop.raised());

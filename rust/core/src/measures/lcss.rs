@@ -4,9 +4,9 @@
 use super::parts::tolerance::Tolerance;
 use super::{Detail, Measure};
 use crate::Error;
+use crate::bounds::{FeatureBounds, FeatureBox, Features};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, Space, in_space};
-use crate::search::{Outline, Outlines, Region};
 use crate::simd::Real;
 use crate::sweep::{Grid, Neighbours, Recurrence, State, Step, Swept};
 use crate::threads::Stop;
@@ -55,12 +55,12 @@ impl<G: Space> Grid for Lcss<G> {
     }
 }
 
-impl<G: Space> Outlines for Lcss<G> {
-    fn outline(&self, curve: Curve) -> Outline {
-        Outline::of(curve).with_box(curve)
+impl<G: Space> FeatureBounds for Lcss<G> {
+    fn features(&self, curve: Curve) -> Features {
+        Features::of(curve).with_box(curve)
     }
 
-    fn lower_bound(&self, query: &Outline, region: &Region) -> f64 {
+    fn lower_bound(&self, query: &Features, region: &FeatureBox) -> f64 {
         f64::from(self.0.separates(query, region))
     }
 }

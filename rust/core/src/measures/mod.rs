@@ -16,8 +16,8 @@ mod metric_edit;
 mod parts;
 mod sspd;
 
+use crate::bounds::Bounds;
 use crate::curves::{Columns, Curve, Size};
-use crate::search::Bounds;
 use crate::simd::Level;
 use crate::threads::Stop;
 pub use discrete_frechet::discrete_frechet;
@@ -75,6 +75,12 @@ pub trait Kernel<'a> {
     /// Each cell comes in as that pair's cutoff and leaves as its distance. A distance above the
     /// cutoff may be replaced by infinity.
     fn compare(&mut self, cells: &mut [f64]);
+
+    /// As [`Self::compare`], but a distance at most the cutoff may be replaced by any number that
+    /// is too.
+    fn decide(&mut self, cells: &mut [f64]) {
+        self.compare(cells);
+    }
 }
 
 /// A distance and what attains it.

@@ -4,10 +4,10 @@
 use super::Measure;
 use super::parts::proximity::{Link, Proximal, Proximity};
 use crate::Error;
+use crate::bounds::{FeatureBounds, FeatureBox, Features};
 use crate::curves::Curve;
 use crate::geometry::{Geometry, MARGIN, Space, in_space};
 use crate::polyline::{Chain, Nearest, Routes, Segments};
-use crate::search::{Outline, Outlines, Region};
 use crate::simd::{Level, Real, vectorize};
 use crate::threads::Stop;
 use crate::track::Track;
@@ -65,13 +65,13 @@ impl<G: Space> Proximity for Sspd<G> {
     }
 }
 
-impl<G: Space> Outlines for Sspd<G> {
-    fn outline(&self, curve: Curve) -> Outline {
-        Outline::of(curve).with_box(curve).with_centroid(curve).with_sag::<G>(curve)
+impl<G: Space> FeatureBounds for Sspd<G> {
+    fn features(&self, curve: Curve) -> Features {
+        Features::of(curve).with_box(curve).with_centroid(curve).with_sag::<G>(curve)
     }
 
     /// A polyline lies in its box, and the mean distance to a box is at least the centroid's.
-    fn lower_bound(&self, query: &Outline, region: &Region) -> f64 {
+    fn lower_bound(&self, query: &Features, region: &FeatureBox) -> f64 {
         let (from_query, to_query) = region.centroid_gaps(query);
         region.rounded_down(query, from_query.midpoint(to_query) - region.sag(query))
     }

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::frontier::Rank;
-use super::{Finds, Search};
+use super::{Collector, Search};
 use crate::Error;
 use crate::threads::{Run, lock};
 
@@ -62,7 +62,7 @@ impl Nearest<'_> {
     }
 }
 
-impl Finds for Nearest<'_> {
+impl Collector for Nearest<'_> {
     const MUTUAL: bool = true;
 
     #[inline(always)]

@@ -1,6 +1,7 @@
 //! An inverted index, for measures that are bounded by how many tokens two curves share.
 
-use super::{Candidate, Frontier, Tokens};
+use super::{Candidate, Frontier};
+use crate::bounds::TokenBounds;
 use crate::curves::{Curve, Curves};
 use crate::threads::Stop;
 
@@ -28,7 +29,7 @@ fn shorten(token: u64) -> u32 {
 
 impl Postings {
     /// There must be fewer than 2^32 curves.
-    pub fn build(measure: &dyn Tokens, curves: &Curves, stop: &Stop) -> Self {
+    pub fn build(measure: &dyn TokenBounds, curves: &Curves, stop: &Stop) -> Self {
         let (mut entries, mut sizes, mut tokens) =
             (Vec::with_capacity(curves.fixes()), Vec::new(), Vec::new());
         for (curve, index) in curves.iter().zip(0..).take_while(|_| !stop.raised()) {
@@ -48,7 +49,7 @@ impl Postings {
     /// Offers every curve that shares a token with the query, and the rest as one group.
     pub fn start(
         &self,
-        measure: &dyn Tokens,
+        measure: &dyn TokenBounds,
         query: Curve,
         tally: &mut Tally,
         frontier: &mut Frontier,
@@ -84,7 +85,7 @@ impl Postings {
     pub fn expand(
         &self,
         rank: usize,
-        measure: &dyn Tokens,
+        measure: &dyn TokenBounds,
         tally: &Tally,
         frontier: &mut Frontier,
     ) {
@@ -101,7 +102,7 @@ impl Postings {
     fn offer_from(
         &self,
         rank: usize,
-        measure: &dyn Tokens,
+        measure: &dyn TokenBounds,
         tally: &Tally,
         frontier: &mut Frontier,
     ) {

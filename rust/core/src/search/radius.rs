@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::frontier::Rank;
-use super::{Finds, Search};
+use super::{Collector, Search};
 use crate::Error;
 use crate::threads::{Run, lock};
 
@@ -51,7 +51,7 @@ struct Within {
     rows: Vec<Mutex<Vec<Neighbour>>>,
 }
 
-impl Finds for Within {
+impl Collector for Within {
     const MUTUAL: bool = false;
 
     #[inline(always)]

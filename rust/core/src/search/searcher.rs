@@ -2,8 +2,9 @@
 
 use super::frontier::{Candidate, Frontier, Rank, Wanted};
 use super::postings::Tally;
-use super::{Bounds, Finds, Index, Outline, Search, Structure};
+use super::{Collector, Index, Search, Structure};
 use crate::Error;
+use crate::bounds::{Bounds, Features};
 use crate::curves::Curve;
 use crate::measures::Kernel;
 use crate::simd::{Level, MAX_LANES};
@@ -40,8 +41,8 @@ impl<'a> Searcher<'a> {
         Self { search, stop, kernel, frontier, tally, batch, curves, cells, effort }
     }
 
-    /// Hands `finds` every curve that query number `number` wants.
-    pub fn answer<F: Finds>(&mut self, number: usize, finds: &F) -> Result<(), Error> {
+    /// Hands `collector` every curve that query number `number` wants.
+    pub fn answer<F: Collector>(&mut self, number: usize, collector: &F) -> Result<(), Error> {
         let Search { measure, index: Index(structure), queries, .. } = self.search;
         let (query, bounds) = (self.search.queries().get(number), measure.bounds());
         let wanted = match queries {
@@ -49,11 +50,11 @@ impl<'a> Searcher<'a> {
             None => Wanted { first: if F::MUTUAL { 0 } else { number }, except: Some(number) },
         };
         self.kernel.set_row(query);
-        self.frontier.reset(wanted, finds.limit(number));
-        let mut outline = Outline::default();
+        self.frontier.reset(wanted, collector.limit(number));
+        let mut features = Features::default();
         match (structure, &bounds) {
-            (Structure::Tree(tree), Bounds::Outlines(bounds)) => {
-                outline = bounds.outline(query);
+            (Structure::Tree(tree), Bounds::Features(bounds)) => {
+                features = bounds.features(query);
                 tree.root()
                     .into_iter()
                     .for_each(|root| self.frontier.offer(Candidate::group(0.0, 0, root)));
@@ -73,13 +74,13 @@ impl<'a> Searcher<'a> {
             while self.batch.len() < size / MAX_LANES * MAX_LANES {
                 let Some(Candidate { rank, group }) = self.frontier.next() else { break };
                 match (group, structure, &bounds) {
-                    (Some(node), Structure::Tree(tree), Bounds::Outlines(bounds)) => {
-                        tree.expand(node, *bounds, &outline, &mut self.frontier)
+                    (Some(node), Structure::Tree(tree), Bounds::Features(bounds)) => {
+                        tree.expand(node, *bounds, &features, &mut self.frontier)
                     }
                     (Some(rank), Structure::Postings(postings), Bounds::Tokens(bounds)) => {
                         postings.expand(rank, *bounds, &self.tally, &mut self.frontier)
                     }
-                    _ if finds.holds(number, rank.index) => {}
+                    _ if collector.holds(number, rank.index) => {}
                     _ => self.batch.push(rank.index),
                 }
             }
@@ -89,10 +90,10 @@ impl<'a> Searcher<'a> {
             self.compare_batch();
             for (&index, &distance) in self.batch.iter().zip(&self.cells) {
                 if queries.is_none() {
-                    finds.pass_on(index, Rank::new(distance, number));
+                    collector.pass_on(index, Rank::new(distance, number));
                 }
                 if Rank::new(distance, index) <= self.frontier.limit {
-                    self.frontier.limit = finds.keep(number, Rank::new(distance, index))?;
+                    self.frontier.limit = collector.keep(number, Rank::new(distance, index))?;
                 }
             }
         }

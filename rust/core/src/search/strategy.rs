@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use super::finds::{AllPairs, Finds};
+use super::collector::{AllPairs, Collector};
 use super::searcher::{Effort, Searcher};
 use super::{Search, Structure};
 use crate::Error;
@@ -18,27 +18,27 @@ impl<'a> Search<'a> {
         self.queries.unwrap_or(self.curves)
     }
 
-    /// Hands `finds` all that each query wants.
+    /// Hands `collector` all that each query wants.
     ///
     /// A few queries go first. If the bounds spare them too little, the matrix engine takes over,
     /// which does far more pairs in a second.
-    pub(super) fn answer(self, finds: &impl Finds, run: &mut Run) -> Result<(), Error> {
+    pub(super) fn answer(self, collector: &impl Collector, run: &mut Run) -> Result<(), Error> {
         let count = self.queries().len();
         if count < FEW_QUERIES {
-            return self.by_index(finds, 1, |_| true, run).map(drop);
+            return self.by_index(collector, 1, |_| true, run).map(drop);
         }
         let spacing = count / (count / 32).clamp(4, 16);
         let is_trial = |turn: usize| turn % spacing == spacing / 2;
         let trials = (0..count).filter(|&turn| is_trial(turn));
-        let effort = self.by_index(finds, spacing, is_trial, run)?;
+        let effort = self.by_index(collector, spacing, is_trial, run)?;
         let tried = trials.clone().count();
         if self.in_pairs(effort) > tried as f64 / count as f64 * self.pairs() {
-            trials.for_each(|turn| finds.forget(self.query_at(turn)));
-            self.by_matrix(finds, run)
+            trials.for_each(|turn| collector.forget(self.query_at(turn)));
+            self.by_matrix(collector, run)
         } else {
             let poll = &mut |done: u64| (run.poll)(tried as u64 + done);
             let run = &mut Run { level: run.level, threads: run.threads, poll };
-            self.by_index(finds, 1, |turn| !is_trial(turn), run).map(drop)
+            self.by_index(collector, 1, |turn| !is_trial(turn), run).map(drop)
         }
     }
 
@@ -54,7 +54,7 @@ impl<'a> Search<'a> {
     /// Answers the queries whose turn `is_due`, which are about one in `spacing`.
     fn by_index(
         self,
-        finds: &impl Finds,
+        collector: &impl Collector,
         spacing: usize,
         is_due: impl Fn(usize) -> bool + Sync,
         run: &mut Run,
@@ -68,7 +68,7 @@ impl<'a> Search<'a> {
             while let Some(job) = queue.next() {
                 let turns = (job * per_job..count).take(per_job).filter(|&turn| is_due(turn));
                 for turn in turns.take_while(|_| !queue.stop.raised()) {
-                    if let Err(error) = searcher.answer(self.query_at(turn), finds) {
+                    if let Err(error) = searcher.answer(self.query_at(turn), collector) {
                         queue.fail(error);
                     }
                     queue.advance(1);
@@ -81,11 +81,11 @@ impl<'a> Search<'a> {
         Ok(*lock(&effort))
     }
 
-    fn by_matrix(self, finds: &impl Finds, run: &mut Run) -> Result<(), Error> {
+    fn by_matrix(self, collector: &impl Collector, run: &mut Run) -> Result<(), Error> {
         let queries_per_pair = self.queries().len() as f64 / self.pairs();
         let poll = &mut |pairs: u64| (run.poll)((pairs as f64 * queries_per_pair) as u64);
         let run = &mut Run { level: run.level, threads: run.threads, poll };
-        let reduction = AllPairs { finds, is_triangle: self.queries.is_none() };
+        let reduction = AllPairs { collector, is_triangle: self.queries.is_none() };
         for_all_pairs(self.measure, self.queries, self.curves, &reduction, run)
     }
 

@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use super::outline::{Outline, Region};
-use super::{Candidate, Frontier, Outlines};
+use super::{Candidate, Frontier};
 use crate::Error;
 use crate::arrange::{arrange, cut};
+use crate::bounds::{FeatureBounds, FeatureBox, Features};
 use crate::curves::Curves;
 use crate::simd::Real;
 use crate::threads::Run;
@@ -18,14 +18,14 @@ const LEAF: usize = 16;
 pub(super) struct Tree {
     /// The curves, leaf by leaf, and their outlines in the same order.
     pub order: Vec<usize>,
-    outlines: Vec<Outline>,
+    outlines: Vec<Features>,
     /// Children come before their parents, and the root last.
     nodes: Vec<Node>,
 }
 
 struct Node {
-    low: Outline,
-    high: Outline,
+    low: Features,
+    high: Features,
     /// The lowest and highest index of its curves.
     indices: (usize, usize),
     members: Range<usize>,
@@ -33,15 +33,19 @@ struct Node {
 }
 
 impl Tree {
-    pub fn build(measure: &dyn Outlines, curves: &Curves, run: &mut Run) -> Result<Self, Error> {
+    pub fn build(
+        measure: &dyn FeatureBounds,
+        curves: &Curves,
+        run: &mut Run,
+    ) -> Result<Self, Error> {
         const CELLS_PER_FIX: f64 = 10.0;
         let cells = CELLS_PER_FIX * curves.fixes() as f64;
-        let mut outlines = vec![Outline::default(); curves.len()];
+        let mut outlines = vec![Features::default(); curves.len()];
         run.fill(&mut outlines, 1024, cells, |start, chunk, _| {
             chunk
                 .iter_mut()
                 .zip(start..)
-                .for_each(|(outline, index)| *outline = measure.outline(curves.get(index)));
+                .for_each(|(outline, index)| *outline = measure.features(curves.get(index)));
         })?;
         let order = run.single(cells, |stop| {
             let mut order: Vec<usize> = (0..curves.len()).collect();
@@ -83,7 +87,7 @@ impl Tree {
         self.nodes.len() - 1
     }
 
-    fn members(&self, members: Range<usize>) -> impl Iterator<Item = (usize, &Outline)> {
+    fn members(&self, members: Range<usize>) -> impl Iterator<Item = (usize, &Features)> {
         self.order[members.clone()].iter().copied().zip(&self.outlines[members])
     }
 
@@ -95,15 +99,15 @@ impl Tree {
     pub fn expand(
         &self,
         node: usize,
-        measure: &dyn Outlines,
-        query: &Outline,
+        measure: &dyn FeatureBounds,
+        query: &Features,
         frontier: &mut Frontier,
     ) {
         let Some(children) = self.nodes[node].children else {
             for (index, outline) in self.members(self.nodes[node].members.clone()) {
                 if frontier.wanted.includes(index) {
                     frontier.offer(Candidate::curve(
-                        measure.lower_bound(query, &Region { low: outline, high: outline }),
+                        measure.lower_bound(query, &FeatureBox { low: outline, high: outline }),
                         index,
                     ));
                 }
@@ -114,7 +118,7 @@ impl Tree {
             let Node { low, high, indices, .. } = &self.nodes[child];
             if indices.1 >= frontier.wanted.first {
                 frontier.offer(Candidate::group(
-                    measure.lower_bound(query, &Region { low, high }),
+                    measure.lower_bound(query, &FeatureBox { low, high }),
                     indices.0,
                     child,
                 ));
@@ -124,7 +128,7 @@ impl Tree {
 }
 
 impl Node {
-    fn widen(&mut self, low: &Outline, high: &Outline, indices: (usize, usize)) {
+    fn widen(&mut self, low: &Features, high: &Features, indices: (usize, usize)) {
         self.low = self.low.combine(low, f64::lesser);
         self.high = self.high.combine(high, f64::greater);
         self.indices = (self.indices.0.min(indices.0), self.indices.1.max(indices.1));

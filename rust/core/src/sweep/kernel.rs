@@ -1,16 +1,16 @@
 //! Turns a recurrence whose result is the distance into a [`Measure`].
 
 use super::{Recurrence, Step, Sweeper, Task, trace};
+use crate::bounds::{Bounds, FeatureBounds};
 use crate::curves::{Columns, Curve};
 use crate::measures::{Alignment, Detail, Kernel, Measure};
-use crate::search::{Bounds, Outlines};
 use crate::simd::Level;
 use crate::threads::Stop;
 use crate::track::{Track, Tracks};
 use crate::window::TimeWindow;
 
 /// A measure that one sweep of the grid computes.
-pub(crate) trait Grid: Recurrence + Outlines {
+pub(crate) trait Grid: Recurrence + FeatureBounds {
     fn columns(&self) -> Columns;
 
     fn time_window(&self) -> Option<TimeWindow> {
@@ -74,7 +74,7 @@ impl<G: Grid> Measure for Swept<G> {
     }
 
     fn bounds(&self) -> Bounds<'_> {
-        Bounds::Outlines(&self.0)
+        Bounds::Features(&self.0)
     }
 }
 

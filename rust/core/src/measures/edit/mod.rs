@@ -9,9 +9,9 @@ use rustc_hash::FxHashMap;
 use super::lcss::Lcss;
 use super::parts::tolerance::Tolerance;
 use super::{Alignment, Detail, Edit, Kernel, Measure};
+use crate::bounds::{Bounds, TokenBounds};
 use crate::curves::{Columns, Curve};
 use crate::geometry::Flat;
-use crate::search::{Bounds, Tokens};
 use crate::simd::{Level, vectorize};
 use crate::sweep::trace;
 use crate::threads::Stop;
@@ -90,7 +90,7 @@ impl Measure for Indel {
     }
 }
 
-impl Tokens for Indel {
+impl TokenBounds for Indel {
     /// The k-th visit to a place is a token of its own, so no more can be kept than are shared.
     fn tokens(&self, curve: Curve, tokens: &mut Vec<u64>, stop: &Stop) {
         let mut visits = FxHashMap::<u32, u64>::default();

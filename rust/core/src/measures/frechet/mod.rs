@@ -19,10 +19,10 @@ mod walk;
 
 use super::{Alignment, Detail, Kernel, Measure};
 use crate::Error;
+use crate::bounds::{Bounds, FeatureBounds, FeatureBox, Features};
 use crate::curves::{Columns, Curve, Size};
 use crate::geometry::{Geometry, Space, in_space};
 use crate::polyline::Polylines;
-use crate::search::{Bounds, Outline, Outlines, Region};
 use crate::simd::{Level, Real};
 use crate::sweep::{Sweeper, Task};
 use crate::threads::Stop;
@@ -106,7 +106,7 @@ impl<G: Space, const TIMED: bool> Measure for Frechet<G, TIMED> {
     }
 
     fn bounds(&self) -> Bounds<'_> {
-        Bounds::Outlines(self)
+        Bounds::Features(self)
     }
 
     fn effort(&self, curve: Curve) -> f64 {
@@ -118,12 +118,12 @@ impl<G: Space, const TIMED: bool> Measure for Frechet<G, TIMED> {
     }
 }
 
-impl<G: Space, const TIMED: bool> Outlines for Frechet<G, TIMED> {
-    fn outline(&self, curve: Curve) -> Outline {
-        Outline::of(curve).with_ends(curve).with_box(curve).with_sag::<G>(curve)
+impl<G: Space, const TIMED: bool> FeatureBounds for Frechet<G, TIMED> {
+    fn features(&self, curve: Curve) -> Features {
+        Features::of(curve).with_ends(curve).with_box(curve).with_sag::<G>(curve)
     }
 
-    fn lower_bound(&self, query: &Outline, region: &Region) -> f64 {
+    fn lower_bound(&self, query: &Features, region: &FeatureBox) -> f64 {
         region.leash(query, self.window)
     }
 }

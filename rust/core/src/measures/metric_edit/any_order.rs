@@ -3,10 +3,10 @@
 use super::filling::Job;
 use super::insert_first::InsertFirst;
 use super::triangulation::Triangulation;
+use crate::bounds::Bounds;
 use crate::curves::{Columns, Curve, Size};
 use crate::geometry::Space;
 use crate::measures::{Alignment, Detail, Kernel, Measure};
-use crate::search::Bounds;
 use crate::simd::{Aligned, Level, MAX_LANES, Real, vectorize};
 use crate::sweep::Pack;
 use crate::threads::Stop;
@@ -48,7 +48,7 @@ impl<G: Space> Measure for AnyOrder<G> {
     }
 
     fn bounds(&self) -> Bounds<'_> {
-        Bounds::Outlines(&self.0)
+        Bounds::Features(&self.0)
     }
 
     fn effort(&self, curve: Curve) -> f64 {

@@ -1,11 +1,11 @@
 //! All insertions first. The string grows into a merge of both and then shrinks, so the distance
 //! is twice the length of the shortest merge, less the lengths of the two strings.
 
+use crate::bounds::{FeatureBounds, FeatureBox, Features};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{MARGIN, Space};
 use crate::measures::Detail;
 use crate::measures::parts::script::{Place, replay};
-use crate::search::{Outline, Outlines, Region};
 use crate::simd::Real;
 use crate::sweep::{Grid, Neighbours, Recurrence, State, Step};
 use crate::threads::Stop;
@@ -82,12 +82,12 @@ impl<G: Space> Grid for InsertFirst<G> {
     }
 }
 
-impl<G: Space> Outlines for InsertFirst<G> {
-    fn outline(&self, curve: Curve) -> Outline {
-        super::outline(&self.0, curve)
+impl<G: Space> FeatureBounds for InsertFirst<G> {
+    fn features(&self, curve: Curve) -> Features {
+        super::features(&self.0, curve)
     }
 
-    fn lower_bound(&self, query: &Outline, region: &Region) -> f64 {
+    fn lower_bound(&self, query: &Features, region: &FeatureBox) -> f64 {
         super::lower_bound(query, region)
     }
 }

@@ -8,9 +8,9 @@ mod triangulation;
 
 use super::Measure;
 use crate::Error;
+use crate::bounds::{FeatureBox, Features};
 use crate::curves::Curve;
 use crate::geometry::{Geometry, Space, Table, in_space};
-use crate::search::{Outline, Region};
 use crate::simd::Real;
 use crate::sweep::Swept;
 pub use any_order::LONGEST_IN_ANY_ORDER;
@@ -49,13 +49,13 @@ fn steps<G: Space>(space: &G, curve: Curve) -> impl Iterator<Item = f64> {
         .chain(points.clone().zip(points.skip(1)).map(|(from, to)| space.distance(from, to)))
 }
 
-fn outline<G: Space>(space: &G, curve: Curve) -> Outline {
-    let outline = Outline::of(curve).with_size(steps(space, curve).sum());
-    if G::DIMS > 1 { outline.with_ends(curve) } else { outline }
+fn features<G: Space>(space: &G, curve: Curve) -> Features {
+    let features = Features::of(curve).with_size(steps(space, curve).sum());
+    if G::DIMS > 1 { features.with_ends(curve) } else { features }
 }
 
 /// An edit costs the change in length, and moves one end at most, by no more than it costs.
-fn lower_bound(query: &Outline, region: &Region) -> f64 {
+fn lower_bound(query: &Features, region: &FeatureBox) -> f64 {
     let (starts, ends) = region.end_gaps(query);
     region.rounded_down(query, region.size_gap(query).greater(starts + ends))
 }

@@ -1,10 +1,10 @@
 //! What Hausdorff and SSPD share: the distance from each fix of one curve to the other's polyline.
 
+use crate::bounds::{Bounds, FeatureBounds};
 use crate::curves::{Columns, Curve};
 use crate::geometry::Space;
 use crate::measures::{Alignment, Detail, Kernel, Measure};
 use crate::polyline::{Chain, Nearest, Routes, Segments};
-use crate::search::{Bounds, Outlines};
 use crate::simd::Level;
 use crate::threads::Stop;
 
@@ -15,7 +15,7 @@ pub(crate) struct Link {
 }
 
 /// A summary of the distances from fixes to polylines.
-pub(crate) trait Proximity: Outlines + Send + 'static {
+pub(crate) trait Proximity: FeatureBounds + Send + 'static {
     type Space: Space;
     /// Whether [`Self::measure`] needs the chains' runs.
     const NEEDS_RUNS: bool;
@@ -76,7 +76,7 @@ impl<P: Proximity> Measure for Proximal<P> {
     }
 
     fn bounds(&self) -> Bounds<'_> {
-        Bounds::Outlines(&self.0)
+        Bounds::Features(&self.0)
     }
 }
 

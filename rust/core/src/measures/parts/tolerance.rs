@@ -1,8 +1,8 @@
 //! What EDR and LCSS share: two fixes match if they are at most a tolerance apart.
 
+use crate::bounds::{FeatureBox, Features};
 use crate::curves::Curve;
 use crate::geometry::Space;
-use crate::search::{Outline, Region};
 use crate::simd::Real;
 use crate::track::Track;
 
@@ -29,7 +29,7 @@ impl<G: Space> Tolerance<G> {
     }
 
     /// Whether no fix of the query matches any fix of the region.
-    pub fn separates(&self, query: &Outline, region: &Region) -> bool {
+    pub fn separates(&self, query: &Features, region: &FeatureBox) -> bool {
         region.rounded_down(query, region.box_gap(query)) > self.distance
     }
 }

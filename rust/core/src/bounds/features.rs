@@ -16,23 +16,23 @@ const CENTRE: usize = 12;
 /// A length of the measure's choosing, or how far the curve may bulge out of its box.
 const SIZE: usize = 15;
 /// The features before this are lengths, and so can be compared when the tree chooses a cut.
-pub(super) const LENGTHS: usize = 16;
+pub(crate) const LENGTHS: usize = 16;
 const FIXES: usize = 16;
 const FIRST_TIME: usize = 17;
 const LAST_TIME: usize = 18;
-const FEATURES: usize = 19;
+const COUNT: usize = 19;
 
 /// The features of one curve. Those that its measure has no use for stay 0.
 #[derive(Clone, Copy, Default)]
-pub struct Outline([f64; FEATURES]);
+pub struct Features([f64; COUNT]);
 
 fn points(curve: Curve<'_>) -> std::slice::ChunksExact<'_, f64> {
     curve.points.chunks_exact(curve.columns().dims)
 }
 
-impl Outline {
+impl Features {
     pub(crate) fn of(curve: Curve) -> Self {
-        let mut features = [0.0; FEATURES];
+        let mut features = [0.0; COUNT];
         let span = Span::of(curve);
         (features[FIXES], features[FIRST_TIME], features[LAST_TIME]) =
             (curve.len as f64, span.first, span.last);
@@ -104,39 +104,39 @@ impl Outline {
         self.0[FIXES]
     }
 
-    pub(super) fn lengths(&self) -> [f64; LENGTHS] {
+    pub(crate) fn lengths(&self) -> [f64; LENGTHS] {
         std::array::from_fn(|feature| self.0[feature])
     }
 
-    pub(super) fn combine(&self, other: &Self, choose: fn(f64, f64) -> f64) -> Self {
+    pub(crate) fn combine(&self, other: &Self, choose: fn(f64, f64) -> f64) -> Self {
         Self(std::array::from_fn(|feature| choose(self.0[feature], other.0[feature])))
     }
 }
 
 /// The least and greatest features of some curves. Each method bounds from below something about
 /// the query and any one of them.
-pub struct Region<'a> {
-    pub(super) low: &'a Outline,
-    pub(super) high: &'a Outline,
+pub struct FeatureBox<'a> {
+    pub(crate) low: &'a Features,
+    pub(crate) high: &'a Features,
 }
 
-impl Region<'_> {
+impl FeatureBox<'_> {
     /// Between the query's interval from one feature to another, and the region's.
     #[inline(always)]
-    fn gap(&self, query: &Outline, ours: (usize, usize), theirs: (usize, usize)) -> f64 {
+    fn gap(&self, query: &Features, ours: (usize, usize), theirs: (usize, usize)) -> f64 {
         (self.low.0[theirs.0] - query.0[ours.1])
             .greater(query.0[ours.0] - self.high.0[theirs.1])
             .greater(0.0)
     }
 
     #[inline(always)]
-    fn feature_gap(&self, query: &Outline, feature: usize) -> f64 {
+    fn feature_gap(&self, query: &Features, feature: usize) -> f64 {
         self.gap(query, (feature, feature), (feature, feature))
     }
 
     /// Between two boxes, each given by the features of its corners.
     #[inline(always)]
-    fn spatial_gap(&self, query: &Outline, ours: (usize, usize), theirs: (usize, usize)) -> f64 {
+    fn spatial_gap(&self, query: &Features, ours: (usize, usize), theirs: (usize, usize)) -> f64 {
         let gap = |axis: usize| {
             self.gap(query, (ours.0 + axis, ours.1 + axis), (theirs.0 + axis, theirs.1 + axis))
         };
@@ -144,37 +144,37 @@ impl Region<'_> {
     }
 
     #[inline(always)]
-    fn point_gap(&self, query: &Outline, ours: usize, theirs: usize) -> f64 {
+    fn point_gap(&self, query: &Features, ours: usize, theirs: usize) -> f64 {
         self.spatial_gap(query, (ours, ours), (theirs, theirs))
     }
 
     /// The distance between the starts, and between the ends.
-    pub(crate) fn end_gaps(&self, query: &Outline) -> (f64, f64) {
+    pub(crate) fn end_gaps(&self, query: &Features) -> (f64, f64) {
         (self.point_gap(query, START, START), self.point_gap(query, END, END))
     }
 
     /// The distance between any two fixes.
-    pub(crate) fn box_gap(&self, query: &Outline) -> f64 {
+    pub(crate) fn box_gap(&self, query: &Features) -> f64 {
         self.spatial_gap(query, (LOW, HIGH), (LOW, HIGH))
     }
 
     /// The distance from the query's centroid to the other's box, and the other way round.
-    pub(crate) fn centroid_gaps(&self, query: &Outline) -> (f64, f64) {
+    pub(crate) fn centroid_gaps(&self, query: &Features) -> (f64, f64) {
         (
             self.spatial_gap(query, (CENTRE, CENTRE), (LOW, HIGH)),
             self.spatial_gap(query, (LOW, HIGH), (CENTRE, CENTRE)),
         )
     }
 
-    pub(crate) fn sum_gap(&self, query: &Outline) -> f64 {
+    pub(crate) fn sum_gap(&self, query: &Features) -> f64 {
         self.point_gap(query, CENTRE, CENTRE)
     }
 
-    pub(crate) fn size_gap(&self, query: &Outline) -> f64 {
+    pub(crate) fn size_gap(&self, query: &Features) -> f64 {
         self.feature_gap(query, SIZE)
     }
 
-    pub(crate) fn length_gap(&self, query: &Outline) -> f64 {
+    pub(crate) fn length_gap(&self, query: &Features) -> f64 {
         self.feature_gap(query, FIXES)
     }
 
@@ -183,19 +183,19 @@ impl Region<'_> {
     }
 
     /// The most that either curve may bulge out of its box.
-    pub(crate) fn sag(&self, query: &Outline) -> f64 {
+    pub(crate) fn sag(&self, query: &Features) -> f64 {
         query.0[SIZE].greater(self.high.0[SIZE])
     }
 
     /// The distance from the fix that sticks out most to the other curve.
-    pub(crate) fn side_gap(&self, query: &Outline) -> f64 {
+    pub(crate) fn side_gap(&self, query: &Features) -> f64 {
         (LOW..HIGH + 3).map(|side| self.feature_gap(query, side)).fold(0.0, f64::greater)
             - self.sag(query)
     }
 
     /// The distance between two points that the window forces together: if one curve is over
     /// before the other starts, its end waits for that start.
-    pub(crate) fn time_gap(&self, query: &Outline, window: Option<TimeWindow>) -> f64 {
+    pub(crate) fn time_gap(&self, query: &Features, window: Option<TimeWindow>) -> f64 {
         let Some(TimeWindow { width, strict }) = window else { return 0.0 };
         let is_earlier = |ours: usize, theirs: usize| query.0[ours] + width < self.low.0[theirs];
         let is_later = |ours: usize, theirs: usize| self.high.0[theirs] + width < query.0[ours];
@@ -215,7 +215,7 @@ impl Region<'_> {
     }
 
     /// Each curve is travelled whole while the other waits at one of its ends.
-    fn waiting_gap(&self, query: &Outline, ours: usize, theirs: usize) -> f64 {
+    fn waiting_gap(&self, query: &Features, ours: usize, theirs: usize) -> f64 {
         let (query, low, high) = (&query.0, &self.low.0, &self.high.0);
         let along = |axis: usize| {
             let to_theirs = (query[HIGH + axis] - high[theirs + axis])
@@ -228,7 +228,7 @@ impl Region<'_> {
     }
 
     /// Either Fréchet distance.
-    pub(crate) fn leash(&self, query: &Outline, window: Option<TimeWindow>) -> f64 {
+    pub(crate) fn leash(&self, query: &Features, window: Option<TimeWindow>) -> f64 {
         let (starts, ends) = self.end_gaps(query);
         self.rounded_down(
             query,
@@ -240,7 +240,7 @@ impl Region<'_> {
     }
 
     /// `bound`, less all that rounding could have added to it or taken from the distance.
-    pub(crate) fn rounded_down(&self, query: &Outline, bound: f64) -> f64 {
+    pub(crate) fn rounded_down(&self, query: &Features, bound: f64) -> f64 {
         let magnitude: f64 = [START, LOW, HIGH]
             .into_iter()
             .flat_map(|point| point..point + 3)

@@ -6,7 +6,7 @@ use crate::pairs::Reduction;
 use crate::simd::Real;
 
 /// The answers to all queries so far.
-pub(super) trait Finds: Sync {
+pub(super) trait Collector: Sync {
     /// Without queries, whether both curves of a pair want it, or only that of lower index.
     const MUTUAL: bool;
 
@@ -28,28 +28,28 @@ pub(super) trait Finds: Sync {
     fn forget(&self, query: usize);
 }
 
-/// [`Finds`] as a reduction of the matrix.
+/// [`Collector`] as a reduction of the matrix.
 pub(super) struct AllPairs<'a, F> {
-    pub finds: &'a F,
+    pub collector: &'a F,
     pub is_triangle: bool,
 }
 
-impl<F: Finds> AllPairs<'_, F> {
+impl<F: Collector> AllPairs<'_, F> {
     #[inline(always)]
     fn offer(&self, query: usize, index: usize, distance: f64) -> Result<(), Error> {
-        if distance <= self.finds.limit(query).distance() {
-            self.finds.keep(query, Rank::new(distance, index))?;
+        if distance <= self.collector.limit(query).distance() {
+            self.collector.keep(query, Rank::new(distance, index))?;
         }
         Ok(())
     }
 }
 
-impl<F: Finds> Reduction for AllPairs<'_, F> {
+impl<F: Collector> Reduction for AllPairs<'_, F> {
     fn cutoffs(&self, row: usize, columns: &[usize], cutoffs: &mut Vec<f64>) {
-        let own = self.finds.limit(row).cutoff();
+        let own = self.collector.limit(row).cutoff();
         if self.is_triangle && F::MUTUAL {
             cutoffs.extend(
-                columns.iter().map(|&column| self.finds.limit(column).cutoff().greater(own)),
+                columns.iter().map(|&column| self.collector.limit(column).cutoff().greater(own)),
             );
         } else {
             cutoffs.resize(columns.len(), own);
