@@ -1,0 +1,1 @@
+"""Writing tables. Collections and results each make a `sheet.Sheet`, which every format takes."""
