@@ -40,6 +40,7 @@ def measures(trips):
     return [
         wk.Frechet(),
         *(wk.Frechet(w, speed=speed) for w in (0, 3) for speed in ("constant", "varying")),
+        wk.Frechet(3, ends="wait"),
         wk.Frechet(3, ends="strict"),
         *(
             kind(**options)
@@ -48,6 +49,7 @@ def measures(trips):
                 {},
                 {"window": 0},
                 {"window": 3},
+                {"window": 3, "ends": "wait"},
                 {"window": 3, "ends": "strict"},
                 {"band": 0},
                 {"band": 2},

@@ -15,10 +15,10 @@ def test_curves(level):
         times, window = [case["times_a"], case["times_b"]], case["window"]
         a, b = wk.Trajectories.from_arrays([case["a"], case["b"]], times)
         for name, measure in {
-            "frechet_constant": wk.Frechet(window),
-            "frechet_varying": wk.Frechet(window, speed="varying"),
-            "discrete_frechet": wk.DiscreteFrechet(window),
-            "dtw": wk.DTW(window),
+            "frechet_constant": wk.Frechet(window, ends="wait"),
+            "frechet_varying": wk.Frechet(window, speed="varying", ends="wait"),
+            "discrete_frechet": wk.DiscreteFrechet(window, ends="wait"),
+            "dtw": wk.DTW(window, ends="wait"),
         }.items():
             assert wk.distance(a, b, measure) == pytest.approx(case[name], abs=1e-8), (name, case)
 

@@ -14,7 +14,7 @@ from .metric_edit import (
 )
 from .polylines import hausdorff, sspd
 from .sphere import EARTH_RADIUS, haversine
-from .windows import allowed_pair, valid_cell
+from .windows import allowed_pair, on_nearest_day, valid_cell
 
 __all__ = [
     "EARTH_RADIUS",
@@ -34,6 +34,7 @@ __all__ = [
     "metric_edit_any_brute_force",
     "metric_edit_insert_first",
     "metric_edit_insert_first_brute_force",
+    "on_nearest_day",
     "sspd",
     "valid_cell",
 ]

@@ -35,7 +35,19 @@ def in_band(n, m, i, j, band):
 
 def ends_forbid(s, t, window, ends):
     """Whether the rule for the ends makes the distance infinite."""
-    assert ends in ("wait", "strict")
+    assert ends in ("overlap", "wait", "strict")
     if ends == "wait" or window is None:
         return False
+    if ends == "overlap":
+        return s[0] - t[-1] > window or t[0] - s[-1] > window
     return abs(s[0] - t[0]) > window or abs(s[-1] - t[-1]) > window
+
+
+def on_nearest_day(s, t, day=86_400):
+    """`t`, moved by the fewest whole days that bring its middle nearest that of `s`."""
+
+    def apart(days):
+        return abs((s[0] + s[-1]) / 2 - (t[0] + t[-1]) / 2 - days * day), abs(days)
+
+    days = min(range(-20, 21), key=apart)
+    return [time + days * day for time in t]

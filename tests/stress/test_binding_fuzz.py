@@ -21,7 +21,9 @@ extremes = st.sampled_from([0.0, -0.0, 1, 2, 90, -90, 180, 5e-324, 1e-160, 1e-99
 usable = extremes | st.floats(-1e100, 1e100)
 numbers = extremes | st.floats()
 sizes = st.sampled_from([0, 1, 2, 3, 2**31, 2**63, 2**64 - 1])
-windows = st.none() | st.tuples(numbers, st.booleans())
+windows = st.none() | st.tuples(
+    numbers, st.sampled_from(["overlap", "wait", "strict"]), st.none() | numbers
+)
 
 
 @st.composite

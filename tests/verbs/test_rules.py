@@ -11,6 +11,7 @@ import pytest
 import waykin as wk
 from samples import collection, measures
 from waykin import _core, _memory, _progress
+from waykin.measures.base import plane_kernel
 
 A = np.array([[0.0, 0], [4, 3], [8, 0]])
 B = np.array([[0.0, 1], [8, 1]])
@@ -185,7 +186,7 @@ def test_measures_are_values():
     table = wk.MetricEdit(ground=("ab", [[0, 1], [1, 0]]))
     for measure in [*measures(collection("walks", 0)), wk.Frechet("5min"), table]:
         wk.pdist(["ab", "b"] if measure is table else collection("walks", 0), measure)
-        assert measure._plane_kernel or measure.needs != {"positions"}
+        assert plane_kernel(measure) or measure.needs != {"positions"}
         loaded = pickle.loads(pickle.dumps(measure))
         assert (loaded, hash(loaded), repr(loaded)) == (measure, hash(measure), repr(measure))
         assert measure is table or eval(repr(measure), vars(wk)) == measure

@@ -4,8 +4,8 @@ from typing import TypeAlias, final
 from waykin._core.curves import Geometry
 from waykin._core.running import _Floats
 
-# The width in ticks, and whether the ends are strict.
-_Window: TypeAlias = tuple[float, bool] | None
+# The width in ticks, the rule for the ends, and the period of a clock that wraps.
+_Window: TypeAlias = tuple[float, str, float | None] | None
 
 LONGEST_IN_ANY_ORDER: int
 

@@ -2,7 +2,9 @@
 
 import dataclasses
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -51,13 +53,6 @@ class Measure(ABC):
         """If it has its own table of distances, the row of each fix."""
         return None
 
-    def _kernel_for(self, fixes: Fixes) -> _core.Measure:
-        """`_kernel`, built once: for a short pair that takes longer than the distance."""
-        key = fixes.geometry, fixes.clock
-        if (kernel := self._kernels.get(key)) is None:
-            kernel = self._kernels[key] = self._kernel(fixes)
-        return kernel
-
     @cached_property
     def _kernels(self) -> dict[object, _core.Measure]:
         return {}
@@ -87,3 +82,26 @@ class Measure(ABC):
         values = ((field, getattr(self, field.name)) for field in dataclasses.fields(self))
         given = (f"{field.name}={value!r}" for field, value in values if value != field.default)
         return f"{type(self).__name__}({', '.join(given)})"
+
+
+def kernel_for(measure: Measure, fixes: Fixes) -> _core.Measure:
+    """Its Rust twin for `fixes`, built once: that takes longer than a short pair's distance."""
+    key = fixes.geometry, fixes.clock
+    if (kernel := measure._kernels.get(key)) is None:
+        kernel = measure._kernels[key] = measure._kernel(fixes)
+    return kernel
+
+
+def check_limits(measure: Measure, fixes: Fixes, ids: NDArray[Any]) -> None:
+    """Refuse trajectories that have what the measure needs, but that it cannot compare."""
+    measure._check(fixes, ids)
+
+
+def table_rows(measure: Measure, fixes: Fixes) -> NDArray[np.float64] | None:
+    """If the measure has its own table of distances, the row of each fix."""
+    return measure._table_rows(fixes)
+
+
+# The kernels for bare arrays. A Python function would add a tenth to the cost of a tiny pair.
+plane_kernel: Callable[[Measure], _core.Measure | None] = attrgetter("_plane_kernel")
+sphere_kernel: Callable[[Measure], _core.Measure | None] = attrgetter("_sphere_kernel")

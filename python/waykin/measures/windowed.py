@@ -1,14 +1,25 @@
 """The measures that couple two trajectories in order, and take a time window."""
 
 from dataclasses import dataclass, field
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from waykin import _core
 from waykin._checks import as_count, one_of
 from waykin.collection.arguments import duration_ticks
-from waykin.collection.fixes import Fixes
+from waykin.collection.fixes import Clock, Fixes
 from waykin.durations import Duration, is_plain_number, to_seconds
 from waykin.measures.base import Measure, Need
+
+_TICKS_PER_DAY = 86_400e6
+
+
+class Window(NamedTuple):
+    """A time window as the kernels take it, in the ticks of one collection."""
+
+    width: float
+    ends: str
+    period: float | None
+    """After how long the clock repeats, if it does."""
 
 
 class _Seconds(float):
@@ -29,10 +40,10 @@ class _Seconds(float):
 @dataclass(frozen=True, repr=False)
 class _Windowed(Measure):
     window: Duration | None = None
-    ends: Literal["wait", "strict"] = field(default="wait", kw_only=True)
+    ends: Literal["overlap", "wait", "strict"] = field(default="overlap", kw_only=True)
 
     def __post_init__(self) -> None:
-        one_of(self.ends, "ends", "wait", "strict")
+        one_of(self.ends, "ends", "overlap", "wait", "strict")
         if self.window is not None and not isinstance(self.window, _Seconds):
             plain = is_plain_number(self.window)
             self._set(
@@ -42,11 +53,14 @@ class _Windowed(Measure):
     def _needs(self) -> list[Need]:
         return ["positions"] if self.window is None else ["positions", "times"]
 
-    def _window(self, fixes: Fixes) -> tuple[float, bool] | None:
-        if self.window is None:
-            return None
-        written = getattr(self.window, "written", self.window)
-        return duration_ticks(written, "window", fixes), self.ends == "strict"
+
+def window_of(measure: Measure, fixes: Fixes) -> Window | None:
+    """The measure's time window, if it has one, on the clock of `fixes`."""
+    if not isinstance(measure, _Windowed) or measure.window is None:
+        return None
+    width = duration_ticks(getattr(measure.window, "written", measure.window), "window", fixes)
+    period = _TICKS_PER_DAY if fixes.clock is Clock.WRAPPING_DAY else None
+    return Window(width, measure.ends, period)
 
 
 @dataclass(frozen=True, repr=False)
@@ -84,7 +98,9 @@ class Frechet(_Windowed):
         return self.window is None
 
     def _kernel(self, fixes: Fixes) -> _core.Measure:
-        return _core.Measure.frechet(fixes.geometry, self._window(fixes), self.speed == "varying")
+        return _core.Measure.frechet(
+            fixes.geometry, window_of(self, fixes), self.speed == "varying"
+        )
 
 
 @dataclass(frozen=True, repr=False)
@@ -122,7 +138,7 @@ class DiscreteFrechet(_OnFixes):
         return self.window is None and self.band is None
 
     def _kernel(self, fixes: Fixes) -> _core.Measure:
-        return _core.Measure.discrete_frechet(fixes.geometry, self._window(fixes), self.band)
+        return _core.Measure.discrete_frechet(fixes.geometry, window_of(self, fixes), self.band)
 
 
 @dataclass(frozen=True, repr=False)
@@ -139,4 +155,4 @@ class DTW(_OnFixes):
     """
 
     def _kernel(self, fixes: Fixes) -> _core.Measure:
-        return _core.Measure.dtw(fixes.geometry, self._window(fixes), self.band)
+        return _core.Measure.dtw(fixes.geometry, window_of(self, fixes), self.band)

@@ -15,6 +15,7 @@ from waykin.collection.arguments import as_amount, length_unit
 from waykin.collection.spaces import space_of
 from waykin.collection.sphere import Floats
 from waykin.measures import DTW, DiscreteFrechet, Frechet
+from waykin.measures.windowed import window_of
 from waykin.plot.canvas import PLAIN, RED, add_legend, axes
 from waykin.plot.sides import Side, links
 from waykin.verbs.inputs import One
@@ -113,7 +114,7 @@ def _extent(samples: Floats) -> tuple[float, float]:
 
 def _allowed(a: Side, i: Floats, b: Side, j: Floats, measure: Coupling) -> Mask:
     """Which samples the window or band lets the measure couple, with a row for each of `j`."""
-    if (window := measure._window(a.fixes)) is None:
+    if (window := window_of(measure, a.fixes)) is None:
         band = None if isinstance(measure, Frechet) else measure.band
         reach, lead, longer = np.inf if band is None else band, j[:, None] - i, len(b) - len(a)
         return np.asarray((min(0, longer) - reach <= lead) & (lead <= max(0, longer) + reach))

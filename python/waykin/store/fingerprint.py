@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from waykin.collection.fixes import Fixes
+from waykin.collection.fixes import Clock, Fixes
 from waykin.measures import Measure
+from waykin.measures.base import table_rows
 from waykin.measures.ground import Ground
 from waykin.store import ids
 from waykin.verbs.inputs import Batch
@@ -21,9 +22,16 @@ def of_measure(measure: Measure) -> dict[str, Any]:
     options = {
         field.name: _digest([value.matrix]) if isinstance(value, Ground) else value
         for field in dataclasses.fields(measure)
-        if (value := getattr(measure, field.name)) != field.default
+        if (value := getattr(measure, field.name)) != field.default or field.name == "ends"
     }
-    return {"name": type(measure).__name__, "options": json.loads(json.dumps(options))}
+    return spelled_out({"name": type(measure).__name__, "options": json.loads(json.dumps(options))})
+
+
+def spelled_out(record: dict[str, Any]) -> dict[str, Any]:
+    """A measure's record, with `ends` just if it has a window. Up to 0.2.0 "wait" was left out."""
+    options = dict(record["options"])
+    ends = options.pop("ends", "wait")
+    return {**record, "options": {**options, "ends": ends} if "window" in options else options}
 
 
 def of_trips(batch: Batch, measure: Measure) -> str:
@@ -38,10 +46,12 @@ def _parts(batch: Batch, measure: Measure) -> Iterator[NDArray[Any] | str]:
     if fixes.points is not None:
         yield from ("lonlat" if fixes.lonlat else "planar", fixes.points)
     if fixes.times is not None and fixes.clock is not None:
-        times = fixes.times
-        yield from (fixes.clock.name, times.view(np.int64) if times.dtype.kind == "M" else times)
+        times, clock = fixes.times, fixes.clock
+        if clock is Clock.WRAPPING_DAY and "times" not in measure.needs:
+            clock = Clock.DAY  # The distances are the same, so a store from 0.2.0 may resume.
+        yield from (clock.name, times.view(np.int64) if times.dtype.kind == "M" else times)
     if fixes.places is not None:
-        rows = measure._table_rows(fixes)
+        rows = table_rows(measure, fixes)
         yield from ("places", _first_visits(fixes) if rows is None else rows)
 
 

@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 from waykin._memory import allocate
 from waykin.collection.fixes import read_only
 from waykin.collection.selection import as_index, as_indices
+from waykin.store.fingerprint import spelled_out
 from waykin.store.layout import PathLike, Store, as_path
 
 _TAKE_LESS = "read some rows at a time, as in matrix[:1000]"
@@ -144,7 +145,9 @@ def open_matrix(path: PathLike) -> StoredMatrix:
 
 def describe(measure: dict[str, Any]) -> str:
     """A store's record of its measure, written as a call."""
-    options = ", ".join(f"{name}={value!r}" for name, value in measure["options"].items())
+    options = ", ".join(
+        f"{name}={value!r}" for name, value in spelled_out(measure)["options"].items()
+    )
     return f"{measure['name']}({options})"
 
 

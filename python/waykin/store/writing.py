@@ -1,6 +1,7 @@
 """The verb that writes a matrix to disk, or finishes one."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,12 @@ from waykin._checks import as_count, as_threads
 from waykin._extras import require
 from waykin._memory import TooLargeError, check_room, in_words
 from waykin._progress import Progress
+from waykin.collection.fixes import Clock
 from waykin.measures import Measure
 from waykin.store import blocks, fingerprint, layout
 from waykin.store.layout import Grid, PathLike, Store
 from waykin.store.stored_matrix import StoredMatrix, describe
-from waykin.verbs.inputs import Many, as_many
+from waykin.verbs.inputs import Batch, Many, as_many
 from waykin.verbs.matrix import as_float_type
 from waykin.verbs.prepared import Prepared
 
@@ -73,7 +75,7 @@ def pdist_to_zarr(
         layout.create(folder, grid, batch.ids, origin)
     layout.unpack(folder)
     store = Store(folder, writable=True)
-    _check_origin(store, origin, grid)
+    _check_origin(store, origin, grid, batch, measure)
     if not len(missing := store.missing()):
         return StoredMatrix(folder)
     _check_size(folder, store.grid, len(missing))
@@ -129,17 +131,26 @@ def _check_size(folder: Path, grid: Grid, wanted: int) -> None:
     check_room(_BLOCKS_IN_MEMORY * grid.block_bytes, what, "lower block_size")
 
 
-def _check_origin(store: Store, origin: dict[str, Any], grid: Grid) -> None:
-    if store.header["measure"] != origin["measure"]:
-        held = f"another measure, {describe(store.header['measure'])}"
+def _check_origin(
+    store: Store, origin: dict[str, Any], grid: Grid, batch: Batch, measure: Measure
+) -> None:
+    recorded, remedy = fingerprint.spelled_out(store.header["measure"]), "the same arguments"
+    if recorded != origin["measure"]:
+        held = f"another measure, {describe(recorded)}"
+        if recorded["options"].get("ends") == "wait" != origin["measure"]["options"].get("ends"):
+            remedy = 'ends="wait", the default up to waykin 0.2.0, and the same arguments'
     elif store.grid.trajectories != grid.trajectories:
         held = f"other trips, {store.grid.trajectories:,} of them and not {grid.trajectories:,}"
     elif store.header["trips"] != origin["trips"]:
         held = "other trips, which differ in ids, order, positions, times or places"
+        unwrapped = batch._replace(fixes=replace(batch.fixes, clock=Clock.DAY))
+        if store.header["trips"] == fingerprint.of_trips(unwrapped, measure):
+            held = "these trips on a day that does not wrap"
+            remedy = 'retime("day", wrap=False) and the same arguments'
     elif store.grid.dtype != grid.dtype:
         held = f"another dtype, {store.grid.dtype}"
     else:
         return
     raise ValueError(
-        f"{store.path} holds a matrix of {held}: give another path, or the same arguments as before"
+        f"{store.path} holds a matrix of {held}: give another path, or {remedy} as before"
     )

@@ -11,14 +11,12 @@ from waykin.collection import arrays
 from waykin.collection.arguments import need_points, need_times
 from waykin.collection.fixes import Clock, Fixes, read_only
 from waykin.collection.labels import as_column
-from waykin.collection.trajectories import Trajectories, Trajectory
+from waykin.collection.trajectories import Trajectories, Trajectory, fixes_of
 from waykin.measures import Measure
+from waykin.measures.base import check_limits
 
 One: TypeAlias = Trajectory | ArrayLike
 Many: TypeAlias = Trajectories | Trajectory | ArrayLike
-
-_NO_ORIGIN = {Clock.START, Clock.DAY, Clock.UNIT}
-"""Plain numbers can stand for any of these."""
 
 
 class Batch(NamedTuple):
@@ -40,11 +38,11 @@ def as_one(value: One, name: str, measure: Measure, lonlat: bool) -> Batch:
     check_measure(measure)
     lonlat = as_flag(lonlat, "lonlat")
     if isinstance(value, Trajectory):
-        batch = Batch(value._fixes, np.fromiter([value.id], object, 1))
+        batch = Batch(fixes_of(value), np.fromiter([value.id], object, 1))
     elif not isinstance(value, Trajectories):
         batch = _collect([value], name, measure, lonlat)
     elif len(value) == 1:
-        batch = Batch(value._fixes, value.ids)
+        batch = Batch(fixes_of(value), value.ids)
     else:
         raise TypeError(
             f"{name} is a collection of {len(value):,} trajectories: pick one, as in "
@@ -59,19 +57,19 @@ def as_one(value: One, name: str, measure: Measure, lonlat: bool) -> Batch:
     return batch
 
 
-def as_many(value: Many, name: str, measure: Measure) -> Batch:
-    """A collection, one trajectory, or a list of planar arrays or of strings of places."""
+def as_many(value: Many, name: str, measure: Measure, *, lonlat: bool = False) -> Batch:
+    """A collection, one trajectory, or a list of arrays (in degrees if `lonlat`) or of strings."""
     check_measure(measure)
     if isinstance(value, Trajectories):
-        batch = Batch(value._fixes, value.ids)
+        batch = Batch(fixes_of(value), value.ids)
     elif isinstance(value, Trajectory):
-        batch = Batch(value._fixes, as_column([value.id]))
+        batch = Batch(fixes_of(value), as_column([value.id]))
     elif hasattr(value, "columns"):
         raise TypeError(f"{name} is a table: pass wk.Trajectories.from_frame({name})")
     elif isinstance(value, list | tuple) and any(isinstance(v, Trajectory) for v in value):
         raise TypeError(f"{name} is a list of trajectories: select them as in trips[[0, 5]]")
     else:
-        batch = _collect(value, None, measure, lonlat=False)
+        batch = _collect(value, None, measure, lonlat)
     if len(batch.ids):
         _check_needs(batch, measure)
     return batch
@@ -108,7 +106,7 @@ def _check_needs(batch: Batch, measure: Measure) -> None:
             f"{measure!r} needs places, and these trajectories have none: name the place= "
             "column, use from_places, or turn positions into places with to_cells(size)"
         )
-    measure._check(fixes, batch.ids)
+    check_limits(measure, fixes, batch.ids)
 
 
 def check_comparable(a: Fixes, b: Fixes, measure: Measure) -> None:
@@ -124,7 +122,7 @@ def check_comparable(a: Fixes, b: Fixes, measure: Measure) -> None:
             raise ValueError("cannot compare points with a height and points without: drop it")
     if "times" in needs and a.clock is not None and b.clock is not None and a.clock != b.clock:
         clocks = {a.clock, b.clock}
-        if Clock.SECONDS not in clocks or not clocks & _NO_ORIGIN:
+        if Clock.SECONDS not in clocks or not any(clock.is_retimed for clock in clocks):
             raise ValueError(
                 f"cannot compare {a.clock.value} with {b.clock.value}: give both the same "
                 "retime(), or read times that have no zone with tz="

@@ -79,7 +79,7 @@ def cdist(
     )
     with Progress(out.size, "pairs", progress) as report:
         if out.size:
-            prepared = Prepared(columns, measure, threads)
+            prepared = Prepared(columns, measure, threads, against=rows)
             cells, control = out.reshape(-1), (threads, report)
             _core.cdist(prepared.kernel, prepared.other(rows), prepared.curves, cells, control)
     return out

@@ -9,6 +9,7 @@ from waykin import _core
 from waykin.collection.fixes import Fixes
 from waykin.collection.trajectory import Trajectory
 from waykin.measures import Measure
+from waykin.measures.base import plane_kernel, sphere_kernel
 from waykin.verbs.inputs import One, as_one
 from waykin.verbs.prepared import Prepared
 
@@ -27,13 +28,17 @@ def distance(a: One, b: One, measure: Measure, *, lonlat: bool = False) -> float
     points: tuple[object, object] = a, b
     if type(a) is Trajectory and type(b) is Trajectory and lonlat is False and a.lonlat == b.lonlat:
         points, lonlat = (a.points, b.points), a.lonlat
-    kernel = getattr(measure, "_plane_kernel" if lonlat is False else "_sphere_kernel", None)
+    try:
+        kernel = plane_kernel(measure) if lonlat is False else sphere_kernel(measure)
+    except AttributeError:  # It is no measure, as the checks will say.
+        kernel = None
     if type(kernel) is _core.Measure and type(lonlat) is bool:
         found = _core.distance_if_plain(kernel, points[0], points[1], lonlat)
         if found is not None:
             return found
-    first = Prepared(as_one(a, "a", measure, lonlat), measure)
-    return _core.distance(first.kernel, first.curves, first.other(as_one(b, "b", measure, lonlat)))
+    first, second = as_one(a, "a", measure, lonlat), as_one(b, "b", measure, lonlat)
+    prepared = Prepared(first, measure, against=second)
+    return _core.distance(prepared.kernel, prepared.curves, prepared.other(second))
 
 
 class EditStep(NamedTuple):
@@ -91,7 +96,7 @@ def match(a: One, b: One, measure: Measure, *, lonlat: bool = False) -> Match:
     [('delete', 'b'), ('insert', 'd')]
     """
     first, second = as_one(a, "a", measure, lonlat), as_one(b, "b", measure, lonlat)
-    prepared = Prepared(first, measure)
+    prepared = Prepared(first, measure, against=second)
     value, detail = _core.align(prepared.kernel, prepared.curves, prepared.other(second))
     if not isinstance(detail, tuple):
         return Match(value, path=detail.reshape(-1, 2))

@@ -1,5 +1,6 @@
 """From a collection to the curves and the kernel that Rust works on."""
 
+from dataclasses import replace
 from itertools import count
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from waykin import _core
 from waykin.collection.fixes import Clock, Fixes
 from waykin.measures import Measure
-from waykin.measures.base import Need
+from waykin.measures.base import Need, kernel_for, table_rows
 from waykin.verbs.inputs import Batch, check_comparable
 
 # Collections never change, so what is derived from one can last as long as it does.
@@ -19,11 +20,29 @@ _PLACE_CODES: WeakKeyDictionary[Fixes, dict[Any, int]] = WeakKeyDictionary()
 
 
 class Prepared:
-    """One side of a comparison, which must not be empty, and the kernel that suits it."""
+    """One side of a comparison, which must not be empty, and the kernel that suits it.
 
-    def __init__(self, batch: Batch, measure: Measure, threads: int | None = None) -> None:
+    Plain seconds take the clock of the side that they are `against`, so that a day wraps in either
+    order.
+    """
+
+    def __init__(
+        self,
+        batch: Batch,
+        measure: Measure,
+        threads: int | None = None,
+        *,
+        against: Batch | None = None,
+    ) -> None:
         self.fixes, self.measure, self._threads = batch.fixes, measure, threads
-        self.kernel = measure._kernel_for(self.fixes)
+        self._clock = self.fixes.clock
+        if against is not None and self._clock is Clock.SECONDS:
+            check_comparable(self.fixes, against.fixes, measure)
+            self._clock = against.fixes.clock
+        is_own = self._clock is self.fixes.clock
+        self.kernel = kernel_for(
+            measure, self.fixes if is_own else replace(self.fixes, clock=self._clock)
+        )
         self.curves = self._curves(self.fixes)
 
     def other(self, batch: Batch) -> _core.Curves:
@@ -31,13 +50,19 @@ class Prepared:
         fixes = batch.fixes
         check_comparable(self.fixes, fixes, self.measure)
         if fixes.clock is Clock.UNIT:
-            self.measure._kernel_for(fixes)  # Refuses a duration.
+            kernel_for(self.measure, fixes)  # Refuses a duration.
+        wraps_alone = fixes.clock is Clock.WRAPPING_DAY and self._clock is not fixes.clock
+        if wraps_alone and "times" in self.measure.needs:
+            raise ValueError(
+                f"cannot search plain seconds for {Clock.WRAPPING_DAY.value}: give the indexed "
+                'trips retime("day") too, or the queries retime("day", wrap=False)'
+            )
         return self._curves(fixes)
 
     def _curves(self, fixes: Fixes) -> _core.Curves:
         needs, control = self.measure.needs, (self._threads, None)
         if "places" in needs:
-            if (rows := self.measure._table_rows(fixes)) is not None:
+            if (rows := table_rows(self.measure, fixes)) is not None:
                 table = _core.Geometry.TABLE, rows
                 return _core.Curves(fixes.offsets, table, None, None, control)
             if fixes.place_labels is not self.fixes.place_labels:

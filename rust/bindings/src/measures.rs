@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 use waykin_core::measures::{self, Order, Speed};
-use waykin_core::{Error, TimeWindow, Window};
+use waykin_core::{Ends, Error, TimeWindow, Window};
 
 use crate::curves::{Geometry, rows};
 use crate::running::{Control, to_python};
@@ -17,11 +17,21 @@ fn built(measure: Result<Box<dyn measures::Measure>, Error>) -> PyResult<Measure
     measure.map(Measure).map_err(to_python)
 }
 
-fn in_time(window: Option<(f64, bool)>) -> PyResult<Option<TimeWindow>> {
-    window.map(|(width, strict)| TimeWindow::new(width, strict)).transpose().map_err(to_python)
+/// The width, the name of the rule for the ends, and the clock's period.
+type Timing = (f64, String, Option<f64>);
+
+fn in_time(window: Option<Timing>) -> PyResult<Option<TimeWindow>> {
+    let Some((width, ends, period)) = window else { return Ok(None) };
+    let ends = match ends.as_str() {
+        "overlap" => Ends::Overlap,
+        "wait" => Ends::Wait,
+        "strict" => Ends::Strict,
+        _ => return Err(to_python(Error::Invalid("ends must be overlap, wait or strict"))),
+    };
+    TimeWindow::new(width, ends, period).map(Some).map_err(to_python)
 }
 
-fn on_fixes(window: Option<(f64, bool)>, band: Option<usize>) -> PyResult<Option<Window>> {
+fn on_fixes(window: Option<Timing>, band: Option<usize>) -> PyResult<Option<Window>> {
     Ok(in_time(window)?.map(Window::Time).or(band.map(Window::Band)))
 }
 
@@ -32,7 +42,7 @@ fn order(insert_first: bool) -> Order {
 #[pymethods]
 impl Measure {
     #[staticmethod]
-    fn frechet(geometry: Geometry, window: Option<(f64, bool)>, varying: bool) -> PyResult<Self> {
+    fn frechet(geometry: Geometry, window: Option<Timing>, varying: bool) -> PyResult<Self> {
         let speed = if varying { Speed::Varying } else { Speed::Constant };
         built(measures::frechet(geometry.into(), in_time(window)?, speed))
     }
@@ -40,14 +50,14 @@ impl Measure {
     #[staticmethod]
     fn discrete_frechet(
         geometry: Geometry,
-        window: Option<(f64, bool)>,
+        window: Option<Timing>,
         band: Option<usize>,
     ) -> PyResult<Self> {
         built(measures::discrete_frechet(geometry.into(), on_fixes(window, band)?))
     }
 
     #[staticmethod]
-    fn dtw(geometry: Geometry, window: Option<(f64, bool)>, band: Option<usize>) -> PyResult<Self> {
+    fn dtw(geometry: Geometry, window: Option<Timing>, band: Option<usize>) -> PyResult<Self> {
         built(measures::dtw(geometry.into(), on_fixes(window, band)?))
     }
 

@@ -15,6 +15,8 @@ pub struct Curve<'a> {
     pub(crate) points: &'a [f64],
     pub(crate) times: &'a [f64],
     pub(crate) places: &'a [u32],
+    /// What a window adds to `times`, to compare the curve with one of another day.
+    pub(crate) delay: f64,
 }
 
 impl<'a> Curve<'a> {
@@ -24,8 +26,7 @@ impl<'a> Curve<'a> {
         (len > 0 && all_within(points, LARGEST_COORDINATE)).then_some(Self {
             len,
             points,
-            times: &[],
-            places: &[],
+            ..Self::default()
         })
     }
 
@@ -33,6 +34,12 @@ impl<'a> Curve<'a> {
     #[inline(always)]
     pub(crate) fn point<G: Space>(&self, fix: usize) -> &'a [f64] {
         &self.points[fix * G::DIMS..][..G::DIMS]
+    }
+
+    /// The time of one fix after the delay, if there is such a fix.
+    #[inline(always)]
+    pub(crate) fn time(&self, fix: usize) -> Option<f64> {
+        self.times.get(fix).map(|time| time + self.delay)
     }
 
     /// How large it is.
@@ -186,6 +193,7 @@ impl Curves {
             points: &self.points[start * dims..end * dims],
             times: self.times.get(start..end).unwrap_or_default(),
             places: self.places.get(start..end).unwrap_or_default(),
+            delay: 0.0,
         }
     }
 

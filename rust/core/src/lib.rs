@@ -28,7 +28,7 @@ pub use geometry::{Geometry, Table};
 pub use poisson_binomial::{Distribution, poisson_binomial};
 pub use simd::{Level, levels};
 pub use threads::{BRIEF, Run, Stop};
-pub use window::{TimeWindow, Window};
+pub use window::{Ends, TimeWindow, Window};
 
 /// Why a call gave no result.
 #[derive(Debug, thiserror::Error)]

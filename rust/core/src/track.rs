@@ -6,7 +6,6 @@ use std::slice::ChunksExact;
 use crate::curves::Curve;
 use crate::pages;
 use crate::simd::{MAX_LANES, Real};
-use crate::window::Span;
 
 pub(crate) const MAX_CHANNELS: usize = 12;
 
@@ -28,7 +27,6 @@ pub(crate) struct Track {
     values: Vec<f64>,
     channels: usize,
     len: usize,
-    pub span: Span,
     /// A summary of the whole curve, if the measure needs one.
     pub summary: f64,
     /// Some fixes of note, if the measure needs them.
@@ -49,7 +47,7 @@ impl Track {
             self.values = Vec::new();
         }
         pages::reserve(&mut self.values, (curve.len + 1) * L::CHANNELS);
-        (self.channels, self.span, self.summary) = (L::CHANNELS, Span::of(curve), 0.0);
+        (self.channels, self.summary) = (L::CHANNELS, 0.0);
         layout.lay_out(curve, self);
         self.len = self.values.len() / L::CHANNELS;
     }

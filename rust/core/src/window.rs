@@ -12,31 +12,68 @@ use crate::simd::Real;
 /// Stands for infinite time, yet gives 0 and not NaN when multiplied by 0.
 pub(crate) const FOREVER: f64 = 1e300;
 
+/// What a window makes of curves that start or end at different times.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ends {
+    /// As [`Self::Wait`], but infinitely far apart if one ends over a window before the other starts.
+    Overlap,
+    /// An object waits at its first fix beforehand, and at its last fix afterwards.
+    Wait,
+    /// As [`Self::Wait`], but infinitely far apart unless both starts and both ends are in the window.
+    Strict,
+}
+
 /// A limit on how far apart in time two coupled points may be.
 #[derive(Clone, Copy, Debug)]
 pub struct TimeWindow {
     /// In the unit of the curves' times. Exactly this far apart is allowed.
     pub(crate) width: f64,
-    /// Whether curves must also start and end within the window, rather than wait at their ends.
-    pub(crate) strict: bool,
+    pub(crate) ends: Ends,
+    /// The time after which the clock repeats, if it does.
+    pub(crate) period: Option<f64>,
 }
 
 impl TimeWindow {
-    /// A window of `width`, which may be infinite but not negative.
-    pub fn new(width: f64, strict: bool) -> Result<Self, Error> {
+    /// A window of `width`, which may be infinite but not negative, on a clock that may repeat.
+    pub fn new(width: f64, ends: Ends, period: Option<f64>) -> Result<Self, Error> {
         /// Wider than any two times are apart, yet nothing beside [`FOREVER`].
         const WIDEST: f64 = 1e200;
-        if width >= 0.0 {
-            Ok(Self { width: width.min(WIDEST), strict })
+        if !period.is_none_or(|period| (1.0..WIDEST).contains(&period)) {
+            Err(Error::Invalid("a period must be finite and at least one tick"))
+        } else if width >= 0.0 {
+            Ok(Self { width: width.min(WIDEST), ends, period })
         } else {
             Err(Error::Invalid("a window must not be negative"))
         }
     }
 
-    /// Whether the two curves are at a finite distance.
-    pub(crate) fn joins(self, a: Span, b: Span) -> bool {
-        let close = |s: f64, t: f64| s <= t + self.width && t <= s + self.width;
-        !self.strict || (close(a.first, b.first) && close(a.last, b.last))
+    /// What to add to the times of each curve before comparing them, unless they are infinitely
+    /// far apart.
+    ///
+    /// The earlier curve moves on by the whole periods that bring the middles nearest, and by the
+    /// fewer in a tie. So the order of the two changes no bit.
+    #[inline]
+    pub(crate) fn delays(self, a: Span, b: Span) -> Option<[f64; 2]> {
+        let twice_the_lead = (b.first + b.last) - (a.first + a.last);
+        let delays = match self.period {
+            Some(period) if twice_the_lead.abs() > period => {
+                let delay = ((twice_the_lead.abs() - period) / (2.0 * period)).ceil() * period;
+                if twice_the_lead > 0.0 { [delay, 0.0] } else { [0.0, delay] }
+            }
+            _ => [0.0; 2],
+        };
+        let in_reach = |of_a: f64, of_b: f64| {
+            let (s, t) = (of_a + delays[0], of_b + delays[1]);
+            (s <= t + self.width, t <= s + self.width)
+        };
+        let is_finite = match self.ends {
+            Ends::Overlap => in_reach(a.first, b.last).0 & in_reach(a.last, b.first).1,
+            Ends::Wait => true,
+            Ends::Strict => {
+                [in_reach(a.first, b.first), in_reach(a.last, b.last)] == [(true, true); 2]
+            }
+        };
+        is_finite.then_some(delays)
     }
 }
 
@@ -50,8 +87,8 @@ pub(crate) struct Span {
 impl Span {
     pub fn of(curve: Curve) -> Self {
         Self {
-            first: *curve.times.first().unwrap_or(&0.0),
-            last: *curve.times.last().unwrap_or(&0.0),
+            first: curve.time(0).unwrap_or(0.0),
+            last: curve.time(curve.len.wrapping_sub(1)).unwrap_or(0.0),
         }
     }
 }
@@ -71,9 +108,9 @@ impl Window {
     pub(crate) fn marks(self, curve: Curve, index: usize) -> [f64; 4] {
         match self {
             Self::Time(TimeWindow { width, .. }) => {
-                let previous = *curve.times.get(index.wrapping_sub(1)).unwrap_or(&-FOREVER);
-                let next = *curve.times.get(index + 1).unwrap_or(&FOREVER);
-                [previous, curve.times[index] + width, curve.times[index], next + width]
+                let previous = curve.time(index.wrapping_sub(1)).unwrap_or(-FOREVER);
+                let [own, next] = [index, index + 1].map(|fix| curve.time(fix).unwrap_or(FOREVER));
+                [previous, own + width, own, next + width]
             }
             Self::Band(radius) => {
                 let (from_start, from_end) = (index as f64, index as f64 - curve.len as f64);

@@ -7,7 +7,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use waykin_core::measures::{self, Measure, Order, Speed};
 use waykin_core::{
-    Curves, Error, Geometry, Level, Run, Stop, TimeWindow, Window, levels, pairs, poisson_binomial,
+    Curves, Ends, Error, Geometry, Level, Run, Stop, TimeWindow, Window, levels, pairs,
+    poisson_binomial,
 };
 
 /// x, y and the time since the fix before, on a coarse grid so that ties are common.
@@ -41,12 +42,15 @@ fn curves(trips: &[Trip], geometry: Geometry, measure: &dyn Measure) -> Curves {
 }
 
 fn every_measure(geometry: Geometry) -> Vec<Box<dyn Measure>> {
-    let [wait, strict] = [false, true].map(|strict| TimeWindow::new(3.0, strict).unwrap());
+    let [wait, strict] =
+        [Ends::Wait, Ends::Strict].map(|ends| TimeWindow::new(3.0, ends, None).unwrap());
+    let wrapping = TimeWindow::new(1.3, Ends::Overlap, Some(7.7)).unwrap();
     let tolerance = if geometry == Geometry::Sphere { 1e5 } else { 1.0 };
     let mut all = vec![
         measures::frechet(geometry, None, Speed::Constant),
         measures::frechet(geometry, Some(wait), Speed::Constant),
         measures::frechet(geometry, Some(strict), Speed::Varying),
+        measures::frechet(geometry, Some(wrapping), Speed::Constant),
         measures::metric_edit(geometry, Order::Any),
         measures::metric_edit(geometry, Order::InsertFirst),
         measures::erp(geometry, &[1.0, 1.0]),
@@ -57,7 +61,9 @@ fn every_measure(geometry: Geometry) -> Vec<Box<dyn Measure>> {
         Ok(measures::edit(true)),
         Ok(measures::jaccard(NonZeroUsize::MIN)),
     ];
-    for window in [None, Some(Window::Time(wait)), Some(Window::Band(1))] {
+    for window in
+        [None, Some(Window::Time(wait)), Some(Window::Time(wrapping)), Some(Window::Band(1))]
+    {
         all.extend([measures::dtw(geometry, window), measures::discrete_frechet(geometry, window)]);
     }
     all.into_iter().map(Result::unwrap).collect()

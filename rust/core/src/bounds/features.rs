@@ -3,7 +3,7 @@
 use crate::curves::Curve;
 use crate::geometry::{MARGIN, Space, sphere};
 use crate::simd::Real;
-use crate::window::{Span, TimeWindow};
+use crate::window::{Ends, Span, TimeWindow};
 
 // Where each feature starts. Points have three coordinates, of which the last may be 0.
 const START: usize = 0;
@@ -196,14 +196,17 @@ impl FeatureBox<'_> {
     /// The distance between two points that the window forces together: if one curve is over
     /// before the other starts, its end waits for that start.
     pub(crate) fn time_gap(&self, query: &Features, window: Option<TimeWindow>) -> f64 {
-        let Some(TimeWindow { width, strict }) = window else { return 0.0 };
+        let Some(TimeWindow { width, ends, period: None }) = window else { return 0.0 };
         let is_earlier = |ours: usize, theirs: usize| query.0[ours] + width < self.low.0[theirs];
         let is_later = |ours: usize, theirs: usize| self.high.0[theirs] + width < query.0[ours];
-        if strict
-            && [FIRST_TIME, LAST_TIME]
+        let is_apart = match ends {
+            Ends::Wait => false,
+            Ends::Overlap => is_earlier(LAST_TIME, FIRST_TIME) || is_later(FIRST_TIME, LAST_TIME),
+            Ends::Strict => [FIRST_TIME, LAST_TIME]
                 .into_iter()
-                .any(|time| is_earlier(time, time) || is_later(time, time))
-        {
+                .any(|time| is_earlier(time, time) || is_later(time, time)),
+        };
+        if is_apart {
             f64::INFINITY
         } else if is_earlier(LAST_TIME, FIRST_TIME) {
             self.point_gap(query, END, START).greater(self.waiting_gap(query, END, START))

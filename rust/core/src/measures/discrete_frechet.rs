@@ -4,24 +4,29 @@
 //! For curves that are far apart it is usually the distance between their starts or their ends, or
 //! from an outermost fix to the other curve. A greedy walk then confirms that in linear time.
 
-use super::Measure;
 use super::parts::coupling::{Coupling, coupled};
 use super::parts::greedy;
+use super::parts::timed::Timed;
+use super::{Detail, Measure};
 use crate::Error;
 use crate::bounds::{FeatureBounds, FeatureBox, Features};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, Space};
+use crate::measures::parts::grid::{Grid, Swept};
 use crate::simd::{Level, MAX_LANES, Real, vectorize};
-use crate::sweep::{Grid, Neighbours, Recurrence, State, Swept};
+use crate::sweep::{Neighbours, Recurrence, State};
 use crate::track::{Layout, Track};
-use crate::window::{Gate, TimeWindow, Window};
+use crate::window::{Gate, Window};
 
 /// The discrete Fréchet distance, in the unit of the positions.
 pub fn discrete_frechet(
     geometry: Geometry,
     window: Option<Window>,
 ) -> Result<Box<dyn Measure>, Error> {
-    coupled!(geometry, window, coupling => Swept::boxed(DiscreteFrechet(coupling)))
+    coupled!(geometry, window, coupling => {
+        let window = coupling.time_window();
+        Timed::boxed(Swept(DiscreteFrechet(coupling)), window, || Detail::Fixes(Vec::new()))
+    })
 }
 
 /// With fewer cells per fix than this, the sweep costs less than trying to avoid it.
@@ -53,10 +58,6 @@ impl<G: Space, const WINDOWED: bool> Recurrence for DiscreteFrechet<G, WINDOWED>
 impl<G: Space, const WINDOWED: bool> Grid for DiscreteFrechet<G, WINDOWED> {
     fn columns(&self) -> Columns {
         self.0.columns()
-    }
-
-    fn time_window(&self) -> Option<TimeWindow> {
-        self.0.time_window()
     }
 
     fn distance(&self, proxy: f64, _: &Track, _: &Track) -> f64 {
@@ -135,6 +136,6 @@ impl<G: Space, const WINDOWED: bool> FeatureBounds for DiscreteFrechet<G, WINDOW
     }
 
     fn lower_bound(&self, query: &Features, region: &FeatureBox) -> f64 {
-        region.leash(query, self.time_window())
+        region.leash(query, self.0.time_window())
     }
 }

@@ -1,19 +1,24 @@
 //! Dynamic time warping: the least sum of distances over a monotone coupling of the fixes.
 
-use super::Measure;
 use super::parts::coupling::{Coupling, coupled};
+use super::parts::timed::Timed;
+use super::{Detail, Measure};
 use crate::Error;
 use crate::bounds::{FeatureBounds, FeatureBox, Features};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, MARGIN, Space};
+use crate::measures::parts::grid::{Grid, Swept};
 use crate::simd::{Level, Real};
-use crate::sweep::{Grid, Neighbours, Recurrence, State, Swept};
+use crate::sweep::{Neighbours, Recurrence, State};
 use crate::track::{Layout, Track};
-use crate::window::{Gate, TimeWindow, Window};
+use crate::window::{Gate, Window};
 
 /// Dynamic time warping, in the unit of the positions.
 pub fn dtw(geometry: Geometry, window: Option<Window>) -> Result<Box<dyn Measure>, Error> {
-    coupled!(geometry, window, coupling => Swept::boxed(Dtw(coupling)))
+    coupled!(geometry, window, coupling => {
+        let window = coupling.time_window();
+        Timed::boxed(Swept(Dtw(coupling)), window, || Detail::Fixes(Vec::new()))
+    })
 }
 
 struct Dtw<G, const WINDOWED: bool>(Coupling<G, WINDOWED>);
@@ -39,10 +44,6 @@ impl<G: Space, const WINDOWED: bool> Recurrence for Dtw<G, WINDOWED> {
 impl<G: Space, const WINDOWED: bool> Grid for Dtw<G, WINDOWED> {
     fn columns(&self) -> Columns {
         self.0.columns()
-    }
-
-    fn time_window(&self) -> Option<TimeWindow> {
-        self.0.time_window()
     }
 
     fn shortcut(&self, _: Level, a: &Track, b: &Track, ceiling: f64) -> Option<f64> {
@@ -86,7 +87,7 @@ impl<G: Space, const WINDOWED: bool> FeatureBounds for Dtw<G, WINDOWED> {
         let sums = (query.len() * from_query).greater(region.shortest() * to_query);
         region.rounded_down(
             query,
-            ends.greater(sums).greater(region.time_gap(query, self.time_window())),
+            ends.greater(sums).greater(region.time_gap(query, self.0.time_window())),
         )
     }
 }

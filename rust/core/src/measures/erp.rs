@@ -6,8 +6,9 @@ use crate::Error;
 use crate::bounds::{FeatureBounds, FeatureBox, Features};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, Space, in_space};
+use crate::measures::parts::grid::{Grid, Swept};
 use crate::simd::Real;
-use crate::sweep::{Grid, Neighbours, Recurrence, State, Step, Swept};
+use crate::sweep::{Neighbours, Recurrence, State, Step};
 use crate::threads::Stop;
 use crate::track::{Layout, Track};
 

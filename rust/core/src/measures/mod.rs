@@ -20,6 +20,7 @@ use crate::bounds::Bounds;
 use crate::curves::{Columns, Curve, Size};
 use crate::simd::Level;
 use crate::threads::Stop;
+use crate::window::TimeWindow;
 pub use discrete_frechet::discrete_frechet;
 pub use dtw::dtw;
 pub use edit::edit;
@@ -46,6 +47,11 @@ pub trait Measure: Send + Sync {
 
     /// What a search may use to pass over curves.
     fn bounds(&self) -> Bounds<'_>;
+
+    /// Its window in time, if it has one.
+    fn time_window(&self) -> Option<TimeWindow> {
+        None
+    }
 
     /// A size, at least the curve's length, whose product for two curves is about the cells that
     /// comparing them takes at worst.
@@ -75,6 +81,14 @@ pub trait Kernel<'a> {
     /// Each cell comes in as that pair's cutoff and leaves as its distance. A distance above the
     /// cutoff may be replaced by infinity.
     fn compare(&mut self, cells: &mut [f64]);
+
+    /// As [`Self::compare`], but in single precision where that is quicker.
+    ///
+    /// The error is at most 1e-5 of the distance plus 1e-6 of the diagonals of the two curves'
+    /// boxes. For a sum, the latter counts once per fix.
+    fn estimate(&mut self, cells: &mut [f64]) {
+        self.compare(cells);
+    }
 
     /// As [`Self::compare`], but a distance at most the cutoff may be replaced by any number that
     /// is too.

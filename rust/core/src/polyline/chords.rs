@@ -12,7 +12,7 @@ use crate::geometry::{Space, difference, dot, sphere};
 use crate::simd::Real;
 use crate::sweep::{Neighbours, Recurrence, State};
 use crate::track::{Layout, Track};
-use crate::window::{FOREVER, Gate};
+use crate::window::{FOREVER, Gate, Span};
 
 /// How curves are cut into segments and, if `TIMED`, which parts of them a vertex may meet.
 #[derive(Clone)]
@@ -128,7 +128,7 @@ impl<G: Space, const TIMED: bool> Polylines<G, TIMED> {
     /// The channels from `OPENS` to `RATE`.
     #[inline(always)]
     fn timing(&self, curve: Curve, Piece { fix, piece, pieces }: Piece) -> [f64; 5] {
-        let (start, end) = (curve.times[fix], *curve.times.get(fix + 1).unwrap_or(&FOREVER));
+        let [start, end] = [fix, fix + 1].map(|fix| curve.time(fix).unwrap_or(FOREVER));
         if !self.constant_speed || end == FOREVER {
             // A cut may be passed at any time during its segment.
             let latest = if piece == 0 { start } else { end };
@@ -175,7 +175,8 @@ impl<G: Space, const TIMED: bool> Layout for Polylines<G, TIMED> {
         if TIMED {
             track.push(&curve.points[..G::DIMS]);
             track.push(&[0.0; 4][..G::DIMS + 1]);
-            track.push(&[-FOREVER, -FOREVER, curve.times[0], curve.times[0] + self.width, 0.0]);
+            let start = Span::of(curve).first;
+            track.push(&[-FOREVER, -FOREVER, start, start + self.width, 0.0]);
         }
         let mut longest = 0.0;
         self.for_each_piece(curve, |piece, start, end| {

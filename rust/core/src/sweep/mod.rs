@@ -9,7 +9,6 @@
 
 mod across;
 mod diagonals;
-mod kernel;
 mod trace;
 mod within;
 
@@ -18,7 +17,6 @@ use crate::threads::Stop;
 use crate::track::{Layout, Track};
 use crate::window::{Gate, Staircase};
 pub(crate) use across::Pack;
-pub(crate) use kernel::{Grid, Swept};
 pub(crate) use trace::{Step, trace};
 use within::Wavefront;
 

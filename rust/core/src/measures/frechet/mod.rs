@@ -17,6 +17,7 @@ mod path;
 mod solve;
 mod walk;
 
+use super::parts::timed::Timed;
 use super::{Alignment, Detail, Kernel, Measure};
 use crate::Error;
 use crate::bounds::{Bounds, FeatureBounds, FeatureBox, Features};
@@ -27,7 +28,7 @@ use crate::simd::{Level, Real};
 use crate::sweep::{Sweeper, Task};
 use crate::threads::Stop;
 use crate::track::{Track, Tracks};
-use crate::window::{Span, TimeWindow};
+use crate::window::TimeWindow;
 use solve::{Progress, Solver, largest_sag};
 
 /// How an object moves between two fixes.
@@ -45,11 +46,13 @@ pub fn frechet(
     window: Option<TimeWindow>,
     speed: Speed,
 ) -> Result<Box<dyn Measure>, Error> {
+    let no_path = || Detail::Points(Vec::new());
     in_space!(geometry, space => match window {
         Some(TimeWindow { width, .. }) => {
-            Box::new(Frechet { lines: Polylines::timed(space, width, speed == Speed::Constant), window })
+            let lines = Polylines::timed(space, width, speed == Speed::Constant);
+            Timed::boxed(Frechet { lines, window }, window, no_path)
         }
-        None => Box::new(Frechet { lines: Polylines::untimed(space), window }) as Box<dyn Measure>,
+        None => Timed::boxed(Frechet { lines: Polylines::untimed(space), window }, window, no_path),
     })
 }
 
@@ -59,10 +62,6 @@ struct Frechet<G, const TIMED: bool> {
 }
 
 impl<G: Space, const TIMED: bool> Frechet<G, TIMED> {
-    fn joins(&self, a: Span, b: Span) -> bool {
-        self.window.is_none_or(|window| window.joins(a, b))
-    }
-
     /// Whether a pair's bound from its `ends` is its squared distance, as a walk over the fixes shows.
     fn is_settled(&self, [a, b]: [Curve; 2], tracks: [&Track; 2], ends: f64) -> bool {
         let is_uncut = tracks[0].len() + tracks[1].len() == a.len + b.len;
@@ -91,9 +90,6 @@ impl<G: Space, const TIMED: bool> Measure for Frechet<G, TIMED> {
     }
 
     fn align(&self, a: Curve, b: Curve, level: Level, stop: &Stop) -> Alignment {
-        if !self.joins(Span::of(a), Span::of(b)) {
-            return Alignment { distance: f64::INFINITY, detail: Detail::Points(Vec::new()) };
-        }
         let (mut solver, [first, second]) =
             (Solver::new(level, stop), [a, b].map(|curve| Track::of(&self.lines, curve)));
         let ends = ends::bound(&self.lines.space, a, b);
@@ -165,10 +161,14 @@ impl<'a, G: Space, const TIMED: bool> Kernel<'a> for FrechetKernel<'a, G, TIMED>
         };
         tasks.clear();
         for (column, cell) in cells.iter_mut().enumerate() {
+            if *cell < 0.0 {
+                *cell = f64::INFINITY;
+                continue;
+            }
             let (curves, tracks @ [a, b]) = pair(column);
             let ceiling = lines.ceiling(*cell, largest_sag(tracks));
             let ends = ends::bound(&lines.space, curves[0], curves[1]);
-            *cell = if ends > ceiling || !measure.joins(a.span, b.span) {
+            *cell = if ends > ceiling {
                 f64::INFINITY
             } else if measure.is_settled(curves, tracks, ends) {
                 lines.space.distance_of(ends)

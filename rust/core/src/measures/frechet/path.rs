@@ -2,7 +2,7 @@
 
 use super::balls::Balls;
 use super::solve::PRECISION;
-use super::walk::{Advance, Errand, Verdict, Walker};
+use super::walk::{Advance, Goal, Verdict, Walker};
 use crate::curves::Curve;
 use crate::geometry::Space;
 use crate::polyline::Polylines;
@@ -34,7 +34,7 @@ pub(super) fn find<G: Space, const TIMED: bool>(
     let mut walker = Walker::<G, TIMED>::default();
     let mut leash = squared;
     loop {
-        match walker.reset(&tracks[0], Errand::Whole).walk(
+        match walker.reset(&tracks[0], Goal::Whole).walk(
             &tracks[0],
             &tracks[1],
             &Balls::default(),

@@ -2,7 +2,7 @@
 
 use super::balls::Balls;
 use super::ends;
-use super::walk::{Errand, PATIENCE, Verdict, Walker};
+use super::walk::{Goal, MOST_BACKTRACK, Verdict, Walker};
 use crate::curves::Curve;
 use crate::geometry::Space;
 use crate::polyline::{Polylines, farthest};
@@ -17,7 +17,7 @@ pub(super) const PRECISION: f64 = 1e-10;
 const QUICK_STEPS: usize = 2;
 /// On a curve with more segments than this, a quick walk that is held up looks into the obstacle,
 /// lengthens its leash and starts again, a few times at most.
-const LONG: usize = 16 * PATIENCE;
+const LONG: usize = 16 * MOST_BACKTRACK;
 const MOST_OBSTACLES: usize = 6;
 /// With more cells per segment than this, a search is usually quicker than the sweep. It is tried
 /// first, for at most one step per cell.
@@ -69,7 +69,7 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
         let steps = if TIMED { 0 } else { a.len() * b.len() };
         match progress {
             Progress::AtLeast(floor) if steps > SEARCH_FIRST * (a.len() + b.len()) => {
-                self.search([a, b], Errand::Whole, floor, ceiling, steps)
+                self.search([a, b], Goal::Whole, floor, ceiling, steps)
             }
             _ => progress,
         }
@@ -80,7 +80,7 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
         let (a, b) = in_canonical_order(a, b);
         let mut progress = self.walk_quickly(a, b, floor, ceiling);
         if let Progress::AtLeast(floor) = progress {
-            progress = self.search([a, b], Errand::Whole, floor, ceiling, usize::MAX);
+            progress = self.search([a, b], Goal::Whole, floor, ceiling, usize::MAX);
         }
         progress.squared()
     }
@@ -139,18 +139,18 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
     /// Tries to walk at `floor` in linear time, with each curve in the lead.
     fn walk_quickly(&mut self, a: &Track, b: &Track, mut floor: f64, ceiling: f64) -> Progress {
         for (leader, follower) in [(a, b), (b, a)] {
-            let errand = if leader.len() > LONG { Errand::Hasty } else { Errand::Whole };
+            let goal = if leader.len() > LONG { Goal::WholeOrGiveUp } else { Goal::Whole };
             for _ in 0..MOST_OBSTACLES {
                 if floor > ceiling || floor == f64::INFINITY || self.stop.raised() {
                     return Progress::Done(f64::INFINITY);
                 }
                 let mut steps = QUICK_STEPS * (a.len() + b.len());
-                let walker = self.walker.reset(leader, errand);
+                let walker = self.walker.reset(leader, goal);
                 match walker.walk(leader, follower, &Balls::default(), floor, &mut steps, self.stop)
                 {
                     Verdict::Open => return Progress::Done(floor),
                     Verdict::Blocked { until } => return Progress::AtLeast(until),
-                    Verdict::Undecided if errand == Errand::Whole => break,
+                    Verdict::Undecided if goal == Goal::Whole => break,
                     Verdict::Undecided => {}
                 }
                 let needed = self.leash_for_obstacle(leader, follower, floor, ceiling);
@@ -172,10 +172,11 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
         ceiling: f64,
     ) -> f64 {
         let place = self.walker.furthest;
-        let part = leader.part(place.saturating_sub(PATIENCE)..leader.len().min(place + PATIENCE));
+        let part = leader
+            .part(place.saturating_sub(MOST_BACKTRACK)..leader.len().min(place + MOST_BACKTRACK));
         let others = follower.part(Polylines::<G, TIMED>::open_to(&part, follower));
         let steps = QUICK_STEPS * (leader.len() + follower.len());
-        self.search([&part, &others], Errand::Part, floor, ceiling, steps).squared()
+        self.search([&part, &others], Goal::Part, floor, ceiling, steps).squared()
     }
 
     /// Brackets the distance and bisects. `low` is always a critical value, and before long the
@@ -183,7 +184,7 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
     fn search(
         &mut self,
         [a, b]: [&Track; 2],
-        errand: Errand,
+        goal: Goal,
         mut low: f64,
         ceiling: f64,
         mut steps: usize,
@@ -191,7 +192,7 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
         if !TIMED {
             self.balls.cover::<G>(b);
         }
-        self.dead_ends.clone_from(&self.walker.reset(a, errand).spent);
+        self.dead_ends.clone_from(&self.walker.reset(a, goal).spent);
         let (mut high, mut growth, mut falls) = (f64::INFINITY, 1.03_f64, 0);
         while low * (1.0 + PRECISION) < high && low <= ceiling {
             let leash = if falls == 2 || low == 0.0 {

@@ -25,23 +25,23 @@ pub(super) enum Verdict {
     Blocked {
         until: f64,
     },
-    /// The steps ran out, or a hasty walk gave up.
+    /// The steps ran out, or the walk fell back too far.
     Undecided,
 }
 
 /// What a walk sets out to do.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Errand {
+pub(super) enum Goal {
     /// To go from the starts of both curves to their ends.
     Whole,
-    /// The same, but giving up once it has fallen back [`PATIENCE`] strips.
-    Hasty,
+    /// The same, but giving up once it has fallen back [`MOST_BACKTRACK`] strips.
+    WholeOrGiveUp,
     /// To take the leader from its second vertex to its last, with the follower starting and ending
     /// anywhere. Every whole walk does that for each part of the leader.
     Part,
 }
 
-pub(super) const PATIENCE: usize = 64;
+pub(super) const MOST_BACKTRACK: usize = 64;
 
 /// How far along its segment one walker must already be, and which vertex of the other drew it there.
 #[derive(Clone, Copy, Default)]
@@ -71,7 +71,7 @@ pub(super) struct Walker<G, const TIMED: bool> {
     /// For each strip, the cell before which entering it leads nowhere new. Dead ends stay dead
     /// on a shorter leash, so these may be carried over to a walk that has one.
     pub spent: Vec<usize>,
-    errand: Errand,
+    goal: Goal,
     /// The last strip in which the latest walk was held up.
     pub furthest: usize,
     space: PhantomData<G>,
@@ -82,7 +82,7 @@ impl<G, const TIMED: bool> Default for Walker<G, TIMED> {
         Self {
             exits: Vec::new(),
             spent: Vec::new(),
-            errand: Errand::Whole,
+            goal: Goal::Whole,
             furthest: 0,
             space: PhantomData,
         }
@@ -91,8 +91,8 @@ impl<G, const TIMED: bool> Default for Walker<G, TIMED> {
 
 impl<G: Space, const TIMED: bool> Walker<G, TIMED> {
     /// Forgets all dead ends, and makes room for the strips of `leader`.
-    pub fn reset(&mut self, leader: &Track, errand: Errand) -> &mut Self {
-        self.errand = errand;
+    pub fn reset(&mut self, leader: &Track, goal: Goal) -> &mut Self {
+        self.goal = goal;
         self.spent.clear();
         pages::reserve(&mut self.spent, leader.len() + 1);
         pages::reserve(&mut self.exits, leader.len());
@@ -120,7 +120,7 @@ impl<G: Space, const TIMED: bool> Walker<G, TIMED> {
         let (exits, spent) = (&mut self.exits[..=last_i], &mut self.spent[..=last_i + 1]);
         let (mut i, mut j, mut advance) = (0, 0, Advance::default());
         let (mut until, mut taken) = (f64::INFINITY, 0);
-        let (errand, mut furthest) = (self.errand, 0);
+        let (goal, mut furthest) = (self.goal, 0);
 
         let verdict = 'walk: loop {
             let (segment, mut following) =
@@ -138,33 +138,33 @@ impl<G: Space, const TIMED: bool> Walker<G, TIMED> {
                 (i, advance) = (i + 1, Advance::default());
             }
 
-            if errand == Errand::Part && i == last_i {
+            if goal == Goal::Part && i == last_i {
                 break Verdict::Open;
             }
 
             // Move the follower on to a cell whose exit is worth trying, falling back to earlier
             // strips if need be.
             loop {
-                let (segment, goal) =
+                let (segment, target) =
                     (leader.fix::<Polylines<G, TIMED>>(i), spent[i + 1].max(j + 1));
-                if errand == Errand::Part && i == 0 && goal <= last_j {
-                    j = goal;
+                if goal == Goal::Part && i == 0 && target <= last_j {
+                    j = target;
                     continue 'walk;
                 }
                 let obstacle = loop {
-                    if !TIMED && j + 1 < goal {
+                    if !TIMED && j + 1 < target {
                         let from_leader = |point: &[f64]| {
                             Polylines::<G, TIMED>::squared_at(point, segment, advance.fraction)
                         };
                         j = balls.last_within::<G>(
                             follower,
-                            j..goal.min(last_j),
+                            j..target.min(last_j),
                             leash,
                             from_leader,
                             &mut taken,
                         );
                     }
-                    if j == goal {
+                    if j == target {
                         continue 'walk;
                     } else if j == last_j {
                         break Obstacle { leash: f64::INFINITY, retry_from: j + 1 };
@@ -181,10 +181,10 @@ impl<G: Space, const TIMED: bool> Walker<G, TIMED> {
                 }
                 (until, spent[i]) = (until.lesser(obstacle.leash), obstacle.retry_from);
                 furthest = furthest.max(i);
-                let is_impatient = errand == Errand::Hasty && i + PATIENCE < furthest;
+                let gives_up = goal == Goal::WholeOrGiveUp && i + MOST_BACKTRACK < furthest;
                 if i == 0 {
                     break 'walk Verdict::Blocked { until };
-                } else if taken > *steps || is_impatient || stop.raised() {
+                } else if taken > *steps || gives_up || stop.raised() {
                     break 'walk Verdict::Undecided;
                 }
                 i -= 1;

@@ -5,9 +5,10 @@ use crate::bounds::{FeatureBounds, FeatureBox, Features};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{MARGIN, Space};
 use crate::measures::Detail;
+use crate::measures::parts::grid::Grid;
 use crate::measures::parts::script::{Place, replay};
 use crate::simd::Real;
-use crate::sweep::{Grid, Neighbours, Recurrence, State, Step};
+use crate::sweep::{Neighbours, Recurrence, State, Step};
 use crate::threads::Stop;
 use crate::track::{Layout, Track};
 

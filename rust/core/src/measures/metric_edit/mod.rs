@@ -11,8 +11,8 @@ use crate::Error;
 use crate::bounds::{FeatureBox, Features};
 use crate::curves::Curve;
 use crate::geometry::{Geometry, Space, Table, in_space};
+use crate::measures::parts::grid::Swept;
 use crate::simd::Real;
-use crate::sweep::Swept;
 pub use any_order::LONGEST_IN_ANY_ORDER;
 
 /// The order in which edits may be made.

@@ -2,7 +2,9 @@
 
 pub(super) mod coupling;
 pub(super) mod greedy;
+pub(super) mod grid;
 pub(super) mod inverted;
 pub(super) mod proximity;
 pub(super) mod script;
+pub(super) mod timed;
 pub(super) mod tolerance;

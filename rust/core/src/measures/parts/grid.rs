@@ -1,21 +1,16 @@
 //! Turns a recurrence whose result is the distance into a [`Measure`].
 
-use super::{Recurrence, Step, Sweeper, Task, trace};
 use crate::bounds::{Bounds, FeatureBounds};
 use crate::curves::{Columns, Curve};
 use crate::measures::{Alignment, Detail, Kernel, Measure};
 use crate::simd::Level;
+use crate::sweep::{Recurrence, Step, Sweeper, Task, trace};
 use crate::threads::Stop;
 use crate::track::{Track, Tracks};
-use crate::window::TimeWindow;
 
 /// A measure that one sweep of the grid computes.
 pub(crate) trait Grid: Recurrence + FeatureBounds {
     fn columns(&self) -> Columns;
-
-    fn time_window(&self) -> Option<TimeWindow> {
-        None
-    }
 
     /// The distance, from the finite result of the recurrence.
     fn distance(&self, result: f64, _a: &Track, _b: &Track) -> f64 {
@@ -35,10 +30,6 @@ pub(crate) trait Grid: Recurrence + FeatureBounds {
     /// What a path through the grid means.
     fn explain(&self, path: &[Step], _a: &Track, _b: &Track, _stop: &Stop) -> Detail {
         Detail::Fixes(path.iter().map(|step| [step.i, step.j]).collect())
-    }
-
-    fn joins(&self, a: &Track, b: &Track) -> bool {
-        self.time_window().is_none_or(|window| window.joins(a.span, b.span))
     }
 }
 
@@ -63,9 +54,6 @@ impl<G: Grid> Measure for Swept<G> {
 
     fn align(&self, a: Curve, b: Curve, level: Level, stop: &Stop) -> Alignment {
         let [a, b] = [a, b].map(|curve| Track::of(&self.0, curve));
-        if !self.0.joins(&a, &b) {
-            return Alignment { distance: f64::INFINITY, detail: Detail::Fixes(Vec::new()) };
-        }
         let (result, path) = trace(&self.0, level, &a, &b, stop);
         Alignment {
             distance: self.0.distance(result, &a, &b),
@@ -103,7 +91,7 @@ impl<'a, G: Grid> Kernel<'a> for GridKernel<'a, G> {
         tasks.clear();
         for (column, (cell, b)) in cells.iter_mut().zip(columns.iter()).enumerate() {
             let cutoff = std::mem::replace(cell, f64::INFINITY);
-            if grid.joins(a, b) {
+            if cutoff >= 0.0 {
                 let ceiling =
                     if cutoff < f64::INFINITY { grid.ceiling(cutoff, a, b) } else { cutoff };
                 match grid.shortcut(self.level, a, b, ceiling) {
