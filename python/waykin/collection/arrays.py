@@ -5,15 +5,16 @@ from dataclasses import replace
 from datetime import tzinfo
 from itertools import chain, count
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import NDArray
 
-from waykin.collection.clock import as_times
+from waykin.collection.clock import clock_of
 from waykin.collection.fixes import LARGEST_COORDINATE, Fixes, offsets_of
 from waykin.collection.labels import as_column, as_list, as_python, is_missing
 from waykin.collection.sphere import Floats, on_globe
+from waykin.times import parse_times, to_stored
+from waykin.times.text import Spelling
 
 Ids = NDArray[Any]
 
@@ -98,25 +99,18 @@ def with_times(
         return fixes, None
     joined = _join_times(fixes, times, ids)
     owners = fixes.owners()
-    flat, clock = as_times(joined, tz=tz, time_unit=time_unit, owners=owners)
+    written = parse_times(joined, Spelling(digits_may_be_dates=time_unit is None))
+    flat, in_utc = to_stored(written, tz, time_unit, owners)
     unusable = ~np.isfinite(flat)
     if unusable.any():
         raise ValueError(
             f"{_locate(fixes, ids, int(unusable.argmax()))} has a missing or infinite time: "
             "leave that point out"
         )
-    fixes = replace(fixes, times=flat, clock=clock)
+    fixes = replace(fixes, times=flat, clock=clock_of(flat, in_utc))
     if ((flat[1:] < flat[:-1]) & (owners[1:] == owners[:-1])).any():
         fixes = fixes.take(np.lexsort((flat, owners)), fixes.offsets)
-    return fixes, tz or _named_zone(joined)
-
-
-def _named_zone(times: NDArray[Any]) -> tzinfo | None:
-    """The one zone of all the times. A bare offset is none: it does not know the seasons."""
-    zone = getattr(times[0], "tzinfo", None) if len(times) else None
-    if isinstance(zone, ZoneInfo) and all(getattr(time, "tzinfo", None) is zone for time in times):
-        return zone
-    return None
+    return fixes, tz or written.zone
 
 
 def _join_times(fixes: Fixes, times: Any, ids: Ids) -> NDArray[Any]:

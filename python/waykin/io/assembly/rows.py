@@ -60,9 +60,19 @@ def assemble(rows: Rows, options: Options, chosen: Mapping[str, str]) -> Traject
     for column in (offsets, points, times, places, labels, ids, persons, sources):
         if column is not None:
             column.flags.writeable = False
+    guessed = chosen.get("person") if options.person is None and persons is not None else None
+    if guessed and any(word in guessed.lower() for word in ("person", "user", "uid", "driver")):
+        guessed = None
     fixes = Fixes(offsets, points, rows.lonlat, times, clock, places, labels)
     return Trajectories(
-        fixes, ids, persons=persons, sources=sources, dropped=dropped, columns=chosen, zone=zone
+        fixes,
+        ids,
+        persons=persons,
+        sources=sources,
+        dropped=dropped,
+        roles=chosen,
+        zone=zone,
+        guessed_persons=guessed,
     )
 
 

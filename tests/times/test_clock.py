@@ -4,9 +4,9 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 import pytest
-from waykin.collection import zones
 from waykin.collection.clock import as_times
 from waykin.collection.fixes import Clock
+from waykin.times import zones
 
 NOON = np.datetime64("2024-07-01T12:00", "us")
 NOON_SECONDS = 1_719_835_200
@@ -59,7 +59,7 @@ def test_missing_times_pass_through(values, tz):
         (np.array([10**15], "M8[s]"), {}, "years 1 to 9999"),
         ([NOON], {"tz": "Europe"}, "not a time zone"),
         ([datetime(2024, 1, 1), datetime(2024, 1, 1, tzinfo=UTC)], {}, "tz="),
-        (["02/03/24"], {}, "from_frame"),
+        (["02/03/24"], {}, "day_first="),
         (["2024-03-10 02:30"], {"tz": NEW_YORK}, "never happened"),
         (["2024-11-03 01:30"], {"tz": NEW_YORK}, "happened twice"),
     ],
