@@ -1,27 +1,43 @@
-"""Finding the files that a path, a folder or a pattern means, and opening them."""
+"""Finding the files that a path, a folder or a pattern means, and telling their formats."""
 
 import glob
-import importlib
 import os
-import sys
+import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import IO, cast
+from pathlib import Path, PurePath
+from typing import cast
+
+from waykin._warnings import warn
+from waykin.io.formats.opening import (
+    FORMATS,
+    ending_of,
+    unpacked_name,
+)
+from waykin.io.formats.opening import blaming as blaming
+from waykin.io.formats.opening import check_intact as check_intact
+from waykin.io.formats.opening import is_packed as is_packed
+from waykin.io.formats.opening import open_bytes as open_bytes
 
 PathLike = str | os.PathLike[str]
 
-FORMATS = {
-    **dict.fromkeys([".csv", ".tsv", ".txt"], "text"),
-    **dict.fromkeys([".parquet", ".pq", ".geoparquet"], "parquet"),
-    **dict.fromkeys([".geojson", ".json"], "geojson"),
-    **dict.fromkeys([".gpkg", ".shp", ".fgb"], "gis"),
-    ".gpx": "gpx",
-    ".plt": "plt",
-}
-_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
-_CODECS = {".gz": "gzip", ".zst": _ZSTD, ".bz2": "bz2", ".xz": "lzma"}
+_AS_FRAMES = (".xlsx", ".xls", ".ods", ".feather", ".arrow", ".pkl", ".h5", ".nc", ".sqlite", ".db")
+_TO_CONVERT = (".nmea", ".igc", ".gdb")
 _OFTEN_NOTES = (".txt", ".json")
+_NEVER_TRACKS = re.compile(
+    r"(^|/)(__macosx|_delta_log|_temporary)/"
+    r"|(^|/)(readme|licen[cs]e|citation|labels\.txt|thumbs\.db|_success|_(common_)?metadata)[^/]*$"
+    r"|\.(md|rst|pdf|docx?|html?|jpe?g|png|gif|svg|heic|tiff?|mp4|mov|py|ipynb|r|ini|toml|ya?ml"
+    r"|dbf|shx|prj|cpg|sbn|sbx|qix|qml|qmd|qgz|shp\.xml|crc|md5|sha256)$"
+)
+"""Manuals, pictures, programs, and what GIS programs and Spark put beside their data."""
+
+_HEAD = 1 << 16
+_GEOJSON = re.compile(
+    rb'"type"\s*:\s*"Feature(Collection)?"|\A\W*(type"\s*:\s*"(Multi)?(Point|Line|Poly)|coordinates")'
+)
+_FIX_IN_JSON = re.compile(rb'"(?i:(\w*_)?lat(itude)?(e7)?|y|point)"\s*:|"Point"')
+_LINE_IN_JSON = re.compile(rb'LineString"|"MovingPoint"|"(?i:lat(itude)?)"\s*:\s*[\[{]')
+_DECIMAL = re.compile(rb"\d[.,]\d{3}")
 
 
 def find_files(where: PathLike | Iterable[PathLike]) -> list[Path]:
@@ -41,52 +57,39 @@ def find_files(where: PathLike | Iterable[PathLike]) -> list[Path]:
     return list(dict.fromkeys(file.absolute() for file in files))
 
 
-def common_format(files: list[Path]) -> str:
-    """The format that all the files share. Any unknown ending is taken for delimited text."""
-    examples = {FORMATS.get(_ending(file)) or _by_content(file): file for file in files}
-    if len(examples) > 1:
-        one, other, *_ = examples.values()
+def format_of(file: Path) -> str:
+    """Which reader the file needs. Any unknown ending is taken for delimited text."""
+    ending = ending_of(file)
+    if ending in _AS_FRAMES:
         raise ValueError(
-            f"{one} and {other} have different formats: "
-            f'read one kind at a time, with a pattern such as "*{one.suffix}"'
+            f"cannot read {file.name}: save it as CSV or Parquet, "
+            "or load it as a data frame and use Trajectories.from_frame"
         )
-    return next(iter(examples))
+    if ending in _TO_CONVERT:
+        raise ValueError(f"cannot read {file.name}: convert it to GPX or CSV, as GPSBabel can")
+    if FORMATS.get(ending) == "json":
+        return "geojson" if _GEOJSON.search(_head(file)) else "json"
+    if ending in FORMATS:
+        return FORMATS[ending]
+    head = _head(file)
+    if head.startswith(b"PAR1"):
+        return "parquet"
+    return "tracks" if re.match(rb"\W*<(\?xml|gpx|kml)", head) else "text"
 
 
 def short_names(files: list[Path]) -> list[str]:
     """Each path below the folder that they share, without endings if it needs none."""
     root = os.path.commonpath([file.parent for file in files])
     paths = [file.relative_to(root) for file in files]
-    bare = [_unpacked(path).with_suffix("") for path in paths]
+    bare = [unpacked_name(path).with_suffix("") for path in paths]
     return [path.as_posix() for path in (bare if len(set(bare)) == len(bare) else paths)]
 
 
-def open_bytes(file: Path) -> IO[bytes]:
-    """The file's content, decompressed as its name says."""
-    ending = file.suffix.lower()
-    if ending in _CODECS:  # Imported late, as some builds of Python lack some of them.
-        return cast("IO[bytes]", importlib.import_module(_CODECS[ending]).open(file))
-    if ending == ".zip":
-        import zipfile
-
-        with zipfile.ZipFile(file) as archive:
-            members = _data_files([Path(name) for name in archive.namelist()])
-            if len(members) != 1:
-                raise ValueError(f"it holds {len(members)} data files, not one: unzip it")
-            return archive.open(members[0].as_posix())
-    return file.open("rb")
-
-
-def check_intact(file: Path) -> None:
-    """Unpack the file to its end, where any damage shows."""
-    with open_bytes(file) as stream:
-        while stream.read(1 << 20):
-            pass
-
-
-def is_packed(file: Path) -> bool:
-    """Whether the file's name says that it is compressed."""
-    return file.suffix.lower() in (*_CODECS, ".zip")
+def warn_of_skipped(names: Iterable[PurePath | str], reason: str) -> None:
+    """Name the first few of the files that were not read, if there are any."""
+    if listed := list(map(str, names)):
+        more = f" and {len(listed) - 5:,} more" if len(listed) > 5 else ""
+        warn(f"skipped {', '.join(listed[:5])}{more}: {reason}")
 
 
 def _expand(entry: str) -> list[Path]:
@@ -97,48 +100,67 @@ def _expand(entry: str) -> list[Path]:
     matches = [path] if path.exists() else map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
     files = []
     for match in sorted(matches):
-        if match.is_dir():
-            inside = [file.relative_to(match) for file in match.rglob("*") if file.is_file()]
-            files += [match / file for file in sorted(_data_files(inside))]
-        else:
-            files.append(match)
+        files += _data_files(match) if match.is_dir() else [match]
     if not files:
         problem = "holds no data file" if path.is_dir() else "matches no file"
         raise FileNotFoundError(f"{entry} {problem} (the working folder is {Path.cwd()})")
     return files
 
 
-def _data_files(paths: list[Path]) -> list[Path]:
-    """Leave out hidden files, unknown kinds, and notes that lie beside data of another kind."""
-    shown = [path for path in paths if not any(part[0] in "._" for part in path.parts)]
-    known = [path for path in shown if _ending(path) in FORMATS or path.suffix == ".zip"]
-    return [path for path in known if _ending(path) not in _OFTEN_NOTES] or known
+def _data_files(folder: Path) -> list[Path]:
+    """The folder's files of known kinds, with a warning of any other that might hold tracks."""
+    names = {file: file.relative_to(folder).as_posix() for file in sorted(_walk(folder, set()))}
+    possible = [file for file, name in names.items() if not _NEVER_TRACKS.search(name.lower())]
+    known = [
+        file
+        for file in possible
+        if (ending_of(file) in FORMATS or file.suffix.lower() == ".zip")
+        and not re.search("(^|/)_", names[file])
+    ]
+    if any(ending_of(file) not in _OFTEN_NOTES for file in known):
+        known = [file for file in known if ending_of(file) not in _OFTEN_NOTES or _has_fixes(file)]
+    warn_of_skipped(
+        [names[file] for file in sorted({*possible} - {*known})],
+        f"not taken for tracks in {folder}. To read such a file, give its name or a pattern",
+    )
+    return known
 
 
-def _by_content(file: Path) -> str:
-    if _ending(file) in (".xlsx", ".xls", ".ods", ".feather", ".arrow", ".pkl", ".kml", ".jsonl"):
+def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """The files that are not hidden. Unlike `rglob`, this follows links and hides no error."""
+    seen.add(folder.resolve())
+    for entry in sorted(folder.iterdir()):
+        if entry.name.startswith("."):
+            continue
+        if entry.is_file():
+            yield entry
+        elif entry.is_dir() and entry.resolve() not in seen:
+            yield from _walk(entry, seen)
+
+
+def _has_fixes(file: Path) -> bool:
+    """Whether a text or JSON file begins like a track, and not like notes on one."""
+    head = _head(file)
+    if ending_of(file) == ".json":
+        return bool(_LINE_IN_JSON.search(head)) or len(_FIX_IN_JSON.findall(head)) > 1
+    lines = head.splitlines()
+    return 2 * sum(len(_DECIMAL.findall(line)) > 1 for line in lines) > len(lines)
+
+
+def _head(file: Path) -> bytes:
+    """The first bytes, without the zeros that UTF-16 puts between letters."""
+    with blaming(file), open_bytes(file) as stream:
+        return stream.read(_HEAD).replace(b"\0", b"")
+
+
+def common_format(files: list[Path]) -> str:
+    """The format that all the files share."""
+    old = {"tracks": "gpx", "json": "geojson"}
+    examples = {old.get(kind := format_of(file), kind): file for file in files}
+    if len(examples) > 1:
+        one, other, *_ = examples.values()
         raise ValueError(
-            f"cannot read {file.name}: save it as CSV or Parquet, "
-            "or load it as a data frame and use Trajectories.from_frame"
+            f"{one} and {other} have different formats: "
+            f'read one kind at a time, with a pattern such as "*{one.suffix}"'
         )
-    with file.open("rb") as stream:
-        return "parquet" if stream.read(4) == b"PAR1" else "text"
-
-
-def _unpacked(file: Path) -> Path:
-    return file.with_suffix("") if is_packed(file) else file
-
-
-def _ending(file: Path) -> str:
-    return _unpacked(file).suffix.lower()
-
-
-@contextmanager
-def blaming(file: Path) -> Iterator[None]:
-    """Report a damaged or malformed file as a ValueError that names it."""
-    try:
-        yield
-    except (PermissionError, MemoryError, ImportError):
-        raise
-    except Exception as error:  # Each decompressor and parser has exceptions of its own.
-        raise ValueError(f"cannot read {file}: {error}") from error
+    return next(iter(examples))

@@ -1,0 +1,149 @@
+"""GeoJSON, and OGC's Moving Features: points that are fixes, or lines that are trajectories."""
+
+from collections.abc import Mapping
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from waykin._warnings import warn
+from waykin.io.formats.documents import flattened, load_values
+from waykin.io.formats.geometries import check_kinds, to_lonlat
+from waykin.io.formats.opening import blaming
+from waykin.io.formats.rows import Record, Rows, points_are_the_fixes
+from waykin.io.options import Options
+from waykin.io.table import FILE, Shapes, Table
+
+_VERTEX_TIMES = ("coordTimes", "times", "timestamps", "datetimes", "time")
+_DEGREES = ("CRS84", ":4326")
+
+
+class _Feature(NamedTuple):
+    kind: str
+    vertices: list[list[Any]]
+    properties: Record
+    along: dict[str, list[Any]]
+    """The lists with an item for each vertex."""
+
+
+def read_geojson(files: Mapping[Path, str], options: Options) -> Table:
+    """A row for each feature, with the vertices in longitude and latitude."""
+    rows, along, counts, vertices, examples = Rows(), Rows(), [], [], {}
+    for file, short in files.items():
+        with blaming(file):
+            documents = load_values(file)
+            features = [feature for document in documents for feature in _features(document)]
+            features = _of_one_kind(features, file)
+            vertices.append(_in_degrees(features, documents[0] if documents else {}))
+            rows.extend([feature.properties | {FILE: short} for feature in features])
+            for feature in features:
+                along.extend_columns(feature.along, len(feature.vertices))
+        counts += [len(feature.vertices) for feature in features]
+        examples |= {feature.kind: file for feature in features if feature.vertices}
+    if len(examples) > 1:
+        raise ValueError(
+            f"{examples['Point']} holds points and {examples['LineString']} holds lines: "
+            "read each kind by itself, and join them with wk.concat"
+        )
+    if options.names_position:
+        return Table.of(rows.columns())
+    lists = along.columns()
+    times = lists.pop("time", None)
+    shapes = Shapes(
+        "geometry", np.concatenate(vertices), np.array(counts, np.int64), True, times, lists
+    )
+    return Table.of(rows.columns(), shapes=shapes)
+
+
+def _features(document: Any) -> list[_Feature]:
+    match document:
+        case list(items):
+            return [feature for item in items for feature in _features(item)]
+        case {"features": list(items)}:
+            derived = document.get("waykin", {}).get("derived", [])
+            return [_feature(item, derived) for item in items]
+        case {"type": "Feature"}:
+            return [_feature(document, [])]
+        case {"type": str(), "coordinates": list()}:
+            return [_feature({"geometry": document}, [])]
+    raise ValueError("it is not GeoJSON: end its name in .json if it holds plain records")
+
+
+def _feature(item: Any, derived: list[str]) -> _Feature:
+    if not isinstance(item, dict):
+        raise ValueError(f"{str(item)[:60]} is not a feature: remove it")
+    geometry = item.get("temporalGeometry") or item.get("geometry") or {}
+    properties = {k: v for k, v in (item.get("properties") or {}).items() if k not in derived}
+    kind, vertices = geometry.get("type", "Point"), geometry.get("coordinates") or []
+    if kind == "Point":
+        points = [vertices] if vertices else []
+        return _Feature(kind, points, flattened(properties), _beyond_the_plane(points))
+
+    along = dict(properties.pop("coordinateProperties", None) or {})
+    for holder in (properties, along, geometry):
+        if name := next((n for n in _VERTEX_TIMES if isinstance(holder.get(n), list)), None):
+            along["time"] = holder.pop(name)
+            break
+    if kind == "MultiLineString":
+        vertices = _joined(vertices)
+        along = {name: _joined(cells) for name, cells in along.items()}
+    elif not (kind in ("MovingPoint", "MultiPoint") and "time" in along):
+        check_kinds({kind})
+    if len(along.get("time", vertices)) != len(vertices):
+        raise ValueError(
+            f"a line has {len(vertices):,} vertices but {len(along['time']):,} times: "
+            "give it one for each"
+        )
+    along = _beyond_the_plane(vertices) | {
+        name: cells
+        for name, cells in along.items()
+        if isinstance(cells, list) and len(cells) == len(vertices)
+    }
+    if added := set(item.get("waykin", {}).get("added", ())):
+        vertices = _without(vertices, added)
+        along = {name: _without(cells, added) for name, cells in along.items()}
+    named = {"id": item["id"]} if "id" in item else {}
+    return _Feature("LineString", vertices, flattened(named | properties), along)
+
+
+def _joined(parts: Any) -> Any:
+    is_nested = isinstance(parts, list) and all(isinstance(part, list) for part in parts)
+    return list(chain.from_iterable(parts)) if is_nested else parts
+
+
+def _without(cells: list[Any], places: set[int]) -> list[Any]:
+    return [cell for place, cell in enumerate(cells) if place not in places]
+
+
+def _beyond_the_plane(vertices: list[list[Any]]) -> dict[str, list[Any]]:
+    """A vertex's third number is its altitude, and by custom its fourth is its time."""
+    lists = {
+        name: [vertex[place] if len(vertex) > place else None for vertex in vertices]
+        for place, name in enumerate(("altitude", "time"), 2)
+    }
+    return {name: cells for name, cells in lists.items() if cells.count(None) < len(cells)}
+
+
+def _of_one_kind(features: list[_Feature], file: Path) -> list[_Feature]:
+    """Without the points that only mark the lines, or the lines that only join the points."""
+    points = sum(len(feature.vertices) for feature in features if feature.kind == "Point")
+    vertices = sum(len(feature.vertices) for feature in features) - points
+    if not (points and vertices):
+        return features
+    is_timed = any("time" in feature.along for feature in features if feature.kind != "Point")
+    by_points = not is_timed and points_are_the_fixes(points, vertices)
+    kept = [feature for feature in features if (feature.kind == "Point") == by_points]
+    read, left = ("points", "lines") if by_points else ("lines", "points")
+    warn(f"read the {read} in {file}, and left out its {left} ({len(features) - len(kept):,})")
+    return kept
+
+
+def _in_degrees(features: list[_Feature], document: Any) -> NDArray[np.float64]:
+    pairs = [(x, y) for feature in features for x, y, *_ in feature.vertices]
+    vertices = np.array(pairs, np.float64).reshape(len(pairs), 2)
+    match document:
+        case {"crs": {"properties": {"name": str(crs)}}} if not crs.endswith(_DEGREES):
+            return to_lonlat(vertices, crs)[0]
+    return vertices

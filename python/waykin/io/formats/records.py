@@ -1,0 +1,182 @@
+"""Plain JSON and JSON Lines, in which the fixes are found wherever they are nested."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from waykin.io.formats.documents import flattened, load_values
+from waykin.io.formats.opening import blaming
+from waykin.io.formats.paths import warn_of_skipped
+from waykin.io.formats.rows import Record, Rows, repeated, to_columns
+from waykin.io.options import Options
+from waykin.io.table import FILE, PART, Table
+
+_LATITUDE = re.compile(r"(^|[\W_])(?i:lat(itude)?)(E7|$|[\W_A-Z])|[a-z]Lat(itude)?\b|(^|\.)[yY]$")
+_OF_A_FIX = re.compile(r"(?i)time|date|(^|[\W_])(ts?|lat|lon|lng)|_at$")
+_SAMPLE = 100
+"""How many of a list's records are looked at to tell fixes from trips."""
+
+
+class _Part(NamedTuple):
+    """One list of fixes."""
+
+    path: tuple[str | int, ...]
+    about: Record
+    """The fields of the objects around it."""
+    fixes: list[Record]
+
+
+def read_json(files: Mapping[Path, str], options: Options) -> Table:
+    """A row for each fix. Without an id among the fields, each list of fixes is a trajectory."""
+    fixes, abouts, counts, has_parts = Rows(), [], [], False
+    for file, short in files.items():
+        with blaming(file):
+            parts = _parts_of_file(file, options)
+            for part in parts:
+                fixes.extend(part.fixes)
+        has_parts |= len(parts) > 1
+        for part, name in zip(parts, _names(parts, short, len(files) > 1), strict=True):
+            abouts.append(part.about | {FILE: short, PART: name})
+            counts.append(len(part.fixes))
+    columns = fixes.columns()
+    for name in [name for name in columns if re.fullmatch(r".*(lat|lon|lng)\w*E7", name)]:
+        columns[name.removesuffix("E7")] = list(map(_from_e7, columns.pop(name)))
+    for name, cells in to_columns(abouts).items():
+        if name != PART or has_parts:
+            columns[_outer_name(name, columns)] = repeated(cells, counts)
+    is_old_takeout = "timestampMs" in columns and options.time is None
+    return Table.of(columns, {"time": "timestampMs", "time_unit": "ms"} if is_old_takeout else {})
+
+
+def _parts_of_file(file: Path, options: Options) -> list[_Part]:
+    values = load_values(file)
+    document = values[0] if len(values) == 1 else values
+    if fixes := _timeline(document):
+        return [_Part((), {}, fixes)]
+    named = {options.lat, options.y, options.place} - {None, False}
+    if parts := _Search(named, file).parts(document, (), {}):
+        return parts
+    # The positions may be places or text, which is for the choice of columns to find.
+    lists = document.values() if isinstance(document, dict) else [document]
+    records = max(map(_objects, lists), key=len, default=[]) or _objects(values)
+    if not records and document != []:
+        raise ValueError('it holds no records, such as {"time": ..., "lat": ..., "lon": ...}')
+    return [_Part((), {}, list(map(flattened, records)))]
+
+
+class _Search(NamedTuple):
+    """Finds the innermost records that have positions."""
+
+    named: set[Any]
+    file: Path
+
+    def parts(self, node: Any, path: tuple[str | int, ...], about: Record) -> list[_Part]:
+        if isinstance(node, list):
+            return self._in_list(node, path, about)
+        if not isinstance(node, dict):
+            return []
+        if rows := self._table_in(node):
+            plain = {key: value for key, value in node.items() if _is_plain(value)}
+            return [_Part(path, about | plain, _indexed(rows))]
+        found = {key: self.parts(value, (*path, key), {}) for key, value in node.items()}
+        if not any(found.values()):
+            are_fixes = len(node) > 1 and all(map(self._is_fix, node.values()))
+            in_list = any(isinstance(step, int) for step in path)  # Such as a start and an end.
+            return [_Part(path, about, _indexed(node))] if are_fixes and not in_list else []
+        about = about | flattened({key: node[key] for key, parts in found.items() if not parts})
+        return [part._replace(about=about | part.about) for of in found.values() for part in of]
+
+    def _in_list(self, items: list[Any], path: tuple[str | int, ...], about: Record) -> list[_Part]:
+        sample = range(0, len(items), len(items) // _SAMPLE + 1)
+        inner = {k: self.parts(items[k], (*path, k), about) for k in sample}
+        own = sum(self._is_fix(items[k]) for k in sample)
+        if own and own >= sum(len(part.fixes) for parts in inner.values() for part in parts):
+            return [_Part(path, about, list(map(flattened, _objects(items))))]
+        parts = [
+            part
+            for k, item in enumerate(items)
+            for part in (inner[k] if k in inner else self.parts(item, (*path, k), about))
+        ]
+        # A trip may list its stops beside its fixes.
+        keys = [".".join(key for key in part.path if isinstance(key, str)) for part in parts]
+        sizes: Counter[str] = Counter()
+        for key, part in zip(keys, parts, strict=True):
+            sizes[key] += len(part.fixes)
+        longest, *others = [key for key, _ in sizes.most_common()] or [""]
+        warn_of_skipped(others, f"the fixes in {self.file} are taken from {longest!r}")
+        return [part for key, part in zip(keys, parts, strict=True) if key == longest]
+
+    def _table_in(self, node: Record) -> dict[Any, Record]:
+        """The rows, by their keys, of a table that is kept by columns or as a header and lists."""
+        match node:
+            case {"columns": [str(), *_] as names, "data": list(rows)} if self._has_position(names):
+                if "index" in node:
+                    names = ["index", *names]
+                    rows = [[key, *row] for key, row in zip(node["index"], rows, strict=True)]
+                return {k: dict(zip(names, row, strict=True)) for k, row in enumerate(rows)}
+        columns = {name: cells for name, cells in node.items() if not _is_plain(cells)}
+        if not self._has_position(columns):
+            return {}
+        keyed = {n: dict(enumerate(c)) if isinstance(c, list) else c for n, c in columns.items()}
+        keys = max(keyed.values(), key=len)
+        return {key: {n: c[key] for n, c in keyed.items() if key in c} for key in keys}
+
+    def _is_fix(self, value: Any) -> bool:
+        return isinstance(value, dict) and self._has_position(flattened(value))
+
+    def _has_position(self, names: Iterable[str]) -> bool:
+        return any(name in self.named or _LATITUDE.search(name) for name in names)
+
+
+def _indexed(rows: Mapping[Any, Record]) -> list[Record]:
+    """The rows, with their keys as a column unless those only count them."""
+    is_counted = list(map(str, rows)) == list(map(str, range(len(rows))))
+    return [flattened(row if is_counted else {"index": key} | row) for key, row in rows.items()]
+
+
+def _objects(items: Any) -> list[Record]:
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
+def _is_plain(value: Any) -> bool:
+    return not isinstance(value, list | dict)
+
+
+def _names(parts: list[_Part], file: str, among_files: bool) -> list[str]:
+    """Each part's path, without the steps that all the paths share."""
+    shared = {
+        k
+        for k, steps in enumerate(zip(*(p.path for p in parts), strict=False))
+        if len({*steps}) == 1
+    }
+    paths = [[str(step) for k, step in enumerate(p.path) if k not in shared] for p in parts]
+    return ["/".join([file] * among_files + path) or file for path in paths]
+
+
+def _outer_name(name: str, inner: Mapping[str, Any]) -> str:
+    """The trip's own time or position must not be taken for those of its fixes."""
+    if name == "id" and name in inner and "trip_id" not in inner:
+        return "trip_id"
+    return f"{name}_kept" if name in inner or _OF_A_FIX.search(name) else name
+
+
+def _from_e7(cell: Any) -> Any:
+    """Ten-millionths of a degree, of which Google has written negative ones as unsigned."""
+    return (cell - 2**32 * (cell >= 2**31)) / 1e7 if isinstance(cell, int | float) else cell
+
+
+def _timeline(document: Any) -> list[Record]:
+    """The paths in the Timeline that Google Maps exports from Android phones and from iPhones."""
+    segments = document.get("semanticSegments") if isinstance(document, dict) else document
+    fixes = []
+    for segment in _objects(segments):
+        for step in segment.get("timelinePath", ()):
+            lat, lon = step["point"].removeprefix("geo:").replace("°", "").split(",")
+            if (time := step.get("time")) is None:
+                since = timedelta(minutes=float(step["durationMinutesOffsetFromStartTime"]))
+                time = (datetime.fromisoformat(segment["startTime"]) + since).isoformat()
+            fixes.append({"time": time, "lon": float(lon), "lat": float(lat)})
+    return fixes

@@ -1,0 +1,27 @@
+"""GPX 1.0 and 1.1."""
+
+from xml.etree.ElementTree import Element
+
+from waykin.io.formats.rows import Record
+from waykin.io.formats.tracks.markup import fields, text_of
+from waykin.io.formats.tracks.track import Track
+
+_NOT_ABOUT = {"name", "link", "trkseg", "rtept"}
+
+
+def gpx_tracks(root: Element) -> list[Track]:
+    """The tracks; without any, the routes; and without those, the waypoints that have times."""
+    for line, point in (("trk", "trkpt"), ("rte", "rtept")):
+        tracks = [
+            Track(text_of(element.find("name")), fixes, fields(element, _NOT_ABOUT))
+            for element in root.findall(line)
+            if (fixes := list(map(_fix, element.iter(point))))
+        ]
+        if tracks:
+            return tracks
+    waypoints = list(map(_fix, root.findall("wpt")))
+    return [Track("", waypoints, loose=True)] if any("time" in fix for fix in waypoints) else []
+
+
+def _fix(point: Element) -> Record:
+    return fields(point, ("link",)) | {"lon": point.get("lon"), "lat": point.get("lat")}

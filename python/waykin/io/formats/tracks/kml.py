@@ -1,0 +1,86 @@
+"""KML, with the tracks of Google's extension and of version 2.3."""
+
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element
+
+from waykin.io.formats.rows import Record, points_are_the_fixes
+from waykin.io.formats.tracks.markup import text_of
+from waykin.io.formats.tracks.track import Track
+
+_AXES = ("lon", "lat", "altitude")
+
+
+def kml_tracks(root: Element) -> list[Track]:
+    """A track for each placemark that is a track or a line, or for each folder of points."""
+    tracks, lines, folders = [], [], {}
+    for folder, mark in _placemarks(root):
+        name, about = text_of(mark.find("name")), _extended_data(mark)
+        if fixes := [fix for track in mark.iter("Track") for fix in _track(track, name)]:
+            tracks.append(Track(name, fixes, about))
+        elif fixes := _positions(mark, "LineString"):
+            lines.append(Track(name, fixes, about))
+        elif (when := _when(mark)) or about:  # A bare pin is no fix.
+            if folder not in folders:
+                folders[folder] = Track(text_of(folder.find("name")), [], loose=True)
+            about |= {key: text for key, text in (("name", name), ("time", when)) if text}
+            folders[folder].fixes += [about | point for point in _positions(mark, "Point")]
+    points = list(folders.values())
+    timed = sum("time" in fix for folder in points for fix in folder.fixes)
+    if tracks or (lines and not points_are_the_fixes(timed, sum(len(t.fixes) for t in lines))):
+        return tracks + lines
+    return points
+
+
+def _placemarks(folder: Element) -> Iterator[tuple[Element, Element]]:
+    for child in folder:
+        if child.tag == "Placemark":
+            yield folder, child
+        elif child.tag in ("Document", "Folder"):
+            yield from _placemarks(child)
+
+
+def _when(mark: Element) -> str:
+    return text_of(mark.find("TimeStamp/when")) or text_of(mark.find("TimeSpan/begin"))
+
+
+def _extended_data(mark: Element) -> Record:
+    untyped = [(data, data.find("value")) for data in mark.iterfind("ExtendedData/Data")]
+    typed = [(data, data) for data in mark.iterfind("ExtendedData/SchemaData/SimpleData")]
+    return {data.get("name", "data"): text_of(value) or None for data, value in untyped + typed}
+
+
+def _track(track: Element, name: str) -> list[Record]:
+    """A track's times, positions and other values are parallel lists, with empty items as gaps."""
+    fixes = [_position(text_of(at).replace(",", " ").split()) for at in track.findall("coord")]
+    lists = {
+        array.get("name", "data"): array.findall("value") for array in track.iter("SimpleArrayData")
+    }
+    for key, items in (lists | {"time": track.findall("when")}).items():
+        if len(items) == len(fixes):
+            for fix, item in zip(fixes, items, strict=True):
+                fix.setdefault(key, text_of(item) or None)
+        elif items and key == "time":
+            raise ValueError(
+                f"the track {name!r} has {len(fixes):,} positions but {len(items):,} times: "
+                "export it again"
+            )
+    return fixes
+
+
+def _positions(mark: Element, geometry: str) -> list[Record]:
+    positions: list[Record] = []
+    for element in mark.iter(geometry):
+        tuples = text_of(element.find("coordinates")).split()
+        if not all("," in text.strip(",") for text in tuples):  # Against the standard, but common.
+            tuples = " ".join(tuples).replace(", ", ",").replace(" ,", ",").split()
+        positions += (_position(text.rstrip(",").split(",")) for text in tuples)
+    return positions
+
+
+def _position(numbers: list[str]) -> Record:
+    if len(numbers) not in (0, 2, 3):
+        raise ValueError(
+            f"{','.join(numbers)[:60]!r} is not a longitude, a latitude and perhaps an altitude: "
+            "write positions like 4.35,50.85,41 with spaces between them"
+        )
+    return dict(zip(_AXES, numbers, strict=False))

@@ -1,0 +1,58 @@
+"""What the XML formats share."""
+
+import codecs
+from collections.abc import Container
+from typing import NoReturn
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+from waykin.io.formats.rows import Record
+
+
+def parse_xml(content: bytes) -> Element:
+    """The root, with no namespace in any tag.
+
+    Devices use prefixes that they never declare, and web templates put blank lines first.
+    `ElementTree.parse` refuses both.
+    """
+    builder, parser = TreeBuilder(), expat.ParserCreate()
+    parser.buffer_text = True
+    parser.StartElementHandler = builder.start
+    parser.EndElementHandler = builder.end
+    parser.CharacterDataHandler = builder.data
+    parser.EntityDeclHandler = _refuse_entity
+    try:
+        parser.Parse(content.removeprefix(codecs.BOM_UTF8).lstrip(), True)
+    except expat.ExpatError as error:
+        raise ValueError(f"its XML is damaged or cut short ({error}): export it again") from None
+    root = builder.close()
+    for element in root.iter():
+        if ":" in element.tag:
+            element.tag = element.tag.rpartition(":")[2]
+    return root
+
+
+def fields(element: Element, skip: Container[str] = ()) -> Record:
+    """The text of the innermost elements, by tag. Of two with one tag, the first counts."""
+    found: Record = {}
+    for child in element:
+        if child.tag in skip:
+            continue
+        if len(child):
+            for tag, text in fields(child).items():
+                found.setdefault(child.tag if tag == "Value" else tag, text)
+        elif text := text_of(child):
+            found.setdefault(child.tag, text)
+    return found
+
+
+def text_of(element: Element | None) -> str:
+    """The text in an element, without blanks around it."""
+    return "" if element is None else (element.text or "").strip()
+
+
+def _refuse_entity(name: str, *_: object) -> NoReturn:
+    raise ValueError(
+        f"it declares the XML entity {name[:60]!r}, which may expand without limit: "
+        "remove its DOCTYPE"
+    )
