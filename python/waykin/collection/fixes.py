@@ -11,12 +11,9 @@ from numpy.typing import NDArray
 
 from waykin import _core
 from waykin.columns import Column
-
-EARTH_RADIUS = 6_371_008.8
-"""Metres."""
-
-LARGEST_COORDINATE = 1e100
-"""Beyond this, sums of squared distances could overflow."""
+from waykin.geometry import EARTH_RADIUS as EARTH_RADIUS
+from waykin.geometry import LARGEST_COORDINATE as LARGEST_COORDINATE
+from waykin.geometry import kind_of
 
 BATCH = 1 << 16
 """Fixes to work on at once: enough to pay for a NumPy call, few enough to stay in cache."""
@@ -71,10 +68,7 @@ class Fixes:
     @property
     def geometry(self) -> _core.Geometry:
         """What the positions are."""
-        if self.lonlat:
-            return _core.Geometry.SPHERE
-        has_height = self.points is not None and self.points.shape[1] == 3
-        return _core.Geometry.SOLID if has_height else _core.Geometry.PLANE
+        return kind_of(0 if self.points is None else self.points.shape[1], self.lonlat)
 
     def to_curves(
         self, ticks: NDArray[np.float64] | None, threads: int | None = None
@@ -84,17 +78,23 @@ class Fixes:
         points = self.geometry, np.ascontiguousarray(self.points)
         return _core.Curves(self.offsets, points, ticks, None, (threads, None))
 
+    def to_log(self) -> tuple[NDArray[np.int64], Any, NDArray[Any] | None]:
+        """The offsets, positions and times, for Rust to borrow."""
+        points = None if self.points is None else (self.geometry, np.ascontiguousarray(self.points))
+        return self.offsets, points, None if self.times is None else self.exact_ticks()
+
+    def exact_ticks(self) -> NDArray[Any]:
+        """`ticks`, but instants stay integers, which are exact at any date."""
+        assert self.times is not None
+        return self.times.view(np.int64) if self.times.dtype.kind == "M" else to_ticks(self.times)
+
     def ticks(self) -> NDArray[np.float64]:
         """The times in millionths of their unit; see `to_ticks`."""
-        assert self.times is not None
-        if self.times.dtype.kind == "M":
-            return self.times.view(np.int64).astype(np.float64)
-        return to_ticks(self.times)
+        return self.exact_ticks().astype(np.float64, copy=False)
 
     def elapsed_ticks(self) -> NDArray[np.float64]:
         """Ticks since each trajectory's first fix, exact at any date."""
-        assert self.times is not None
-        ticks = self.times.view(np.int64) if self.times.dtype.kind == "M" else self.ticks()
+        ticks = self.exact_ticks()
         return np.asarray(ticks - self.per_fix(ticks[self.offsets[:-1]]), np.float64)
 
     def lengths(self) -> NDArray[np.int64]:
@@ -207,10 +207,5 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
 
 
 def to_ticks(seconds: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Microseconds, whole wherever the seconds are within rounding of six decimals.
-
-    Whole numbers add exactly, so that 0.7 s and 0.8 s are within a window of 0.1 s.
-    """
-    ticks = seconds * 1e6
-    whole = np.rint(ticks)
-    return np.where(abs(ticks - whole) <= 1e-15 * abs(whole), whole, ticks)
+    """Microseconds, whole wherever the seconds are within rounding of six decimals."""
+    return _core.to_ticks(np.asarray(seconds, np.float64).ravel()).reshape(np.shape(seconds))

@@ -1,10 +1,12 @@
 //! The only code that knows the plane from the sphere.
 
 pub mod grid;
+pub mod positions;
 mod space;
 pub mod sphere;
 mod table;
 mod way;
+pub mod zone;
 
 pub(crate) use space::*;
 pub(crate) use sphere::Sphere;
@@ -47,7 +49,7 @@ impl Geometry {
         (given.len() == self.given_dims() && all_within(given, LARGEST_COORDINATE)).then(|| {
             match self {
                 Self::Sphere => sphere::locate(given[0], given[1]),
-                _ => [0, 1, 2].map(|axis| *given.get(axis).unwrap_or(&0.0)),
+                _ => positions::padded(given),
             }
         })
     }

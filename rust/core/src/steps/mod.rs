@@ -1,15 +1,25 @@
-//! Choosing which fixes of each curve to keep.
+//! One pass along each track.
 
+mod clip;
+mod gaps;
 mod jumps;
+mod log;
+mod resample;
 mod simplify;
+mod speeds;
 pub mod stops;
 
 use crate::Error;
 use crate::curves::{Curve, Curves};
 use crate::geometry::Geometry;
 use crate::threads::{Run, Stop};
+pub use clip::{Clip, End};
+pub use gaps::{LEAST_MAX_GAP, default_max_gaps};
 pub use jumps::drop_jumps;
+pub use log::{Log, Ticks, to_ticks};
+pub use resample::{Sampler, Samples, locate};
 pub use simplify::simplify;
+pub use speeds::{speeds, travel};
 
 /// A rule for which fixes to keep. Each thread has its own, as space to work in.
 trait Sieve: Clone + Sync {
