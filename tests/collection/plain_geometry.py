@@ -29,13 +29,10 @@ def between(a, b, fraction, lonlat):
         math.cos(lat1) * math.sin(lat2) - math.sin(lat1) * math.cos(lat2) * math.cos(lon2 - lon1),
     )
     arc = distance(a, b, True) / RADIUS * fraction
-    lat = math.asin(
-        math.sin(lat1) * math.cos(arc) + math.cos(lat1) * math.sin(arc) * math.cos(bearing)
-    )
-    turn = math.atan2(
-        math.sin(bearing) * math.sin(arc) * math.cos(lat1),
-        math.cos(arc) - math.sin(lat1) * math.sin(lat),
-    )
+    north, east = math.sin(arc) * math.cos(bearing), math.sin(arc) * math.sin(bearing)
+    up = math.sin(lat1) * math.cos(arc) + math.cos(lat1) * north
+    out = math.cos(lat1) * math.cos(arc) - math.sin(lat1) * north
+    lat, turn = math.atan2(up, math.hypot(out, east)), math.atan2(east, out)
     return [math.degrees(lon1 + turn), math.degrees(lat)]
 
 

@@ -97,6 +97,14 @@ class Fixes:
         ticks = self.exact_ticks()
         return np.asarray(ticks - self.per_fix(ticks[self.offsets[:-1]]), np.float64)
 
+    def step_ticks(self) -> NDArray[Any]:
+        """The duration of the step that leads to each fix; zero for a first fix."""
+        ticks = self.exact_ticks()
+        steps = np.empty_like(ticks)
+        np.subtract(ticks[1:], ticks[:-1], out=steps[1:])
+        steps[self.offsets[:-1]] = 0
+        return steps
+
     def lengths(self) -> NDArray[np.int64]:
         """The number of fixes in each trajectory."""
         return np.diff(self.offsets)

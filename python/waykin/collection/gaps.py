@@ -1,55 +1,71 @@
 """The one rule for where a trajectory has no position."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from waykin import _core
 from waykin._warnings import warn
 from waykin.collection.arguments import duration_ticks
 from waykin.collection.fixes import Fixes
+from waykin.geometry import Floats
 
 
 def find_gaps(fixes: Fixes, max_gap: object = None, *, quiet: bool = False) -> NDArray[np.bool_]:
-    """Whether the step that leads to each fix is a gap. A first fix has none, nor has an untimed.
+    """Whether the step that leads to each fix is a gap. Without times there is none.
 
     Unless `quiet`, warns if gaps are over a quarter of the time.
     """
+    limit = None if max_gap is None else duration_ticks(max_gap, "max_gap", fixes)
     if fixes.times is None:
         return np.zeros(fixes.offsets[-1], bool)
-    silences, limits = _sampling(fixes).T
-    limit = limits if max_gap is None else duration_ticks(max_gap, "max_gap", fixes)
-    gaps: NDArray[np.bool_] = (silences > limit) & ~fixes.is_first()
-    steps = _steps(fixes)
-    if not quiet and (lost := steps[gaps].sum()) > steps.sum() / 4:
+    steps = fixes.step_ticks()
+    if fixes.sampling is not None:
+        silences, limits = fixes.sampling.T
+        gaps = np.minimum(steps, silences) > (limits if limit is None else limit)
+    else:
+        gaps = steps > (_core.LEAST_MAX_GAP if limit is None else limit)
+        if limit is None and gaps.any():
+            gaps = steps > _default_limits(fixes)
+    if (
+        not quiet
+        and gaps.any()
+        and (share := steps[gaps].sum(dtype=float) / steps.sum(dtype=float)) > 0.25
+    ):
         warn(
-            f"gaps between fixes are {lost / steps.sum():.0%} of the time, and a trajectory has "
-            'no position in a gap: to bridge them give a longer max_gap=, such as "6h" or "inf"'
+            f"gaps between fixes are {share:.0%} of the time, and a trajectory has no "
+            'position in a gap: to bridge them, give a longer max_gap=, such as "6h" or "inf"'
         )
-    return gaps
+    return np.asarray(gaps)
+
+
+def sampling_of(fixes: Fixes) -> Floats:
+    """`Fixes.sampling`, which for a log that was never thinned follows from its times."""
+    if fixes.sampling is not None:
+        return fixes.sampling
+    return np.column_stack([fixes.step_ticks(), _default_limits(fixes)])
 
 
 def thin(fixes: Fixes, kept: NDArray[np.bool_]) -> Fixes:
     """The fixes where `kept`, which stand for the rest: no gap opens, and none closes."""
-    if fixes.times is None or not len(kept):
+    if fixes.times is None or kept.all():
         return fixes.keep(kept)
-    sampling, rows = _sampling(fixes), np.flatnonzero(kept)
-    merged = sampling[rows]
+    sampling, rows = sampling_of(fixes), np.flatnonzero(kept)
+    merged = sampling.take(rows, axis=0)
     merged[:, 0] = np.maximum.reduceat(sampling[: rows[-1] + 1, 0], np.r_[0, rows[:-1] + 1])
     return replace(fixes.keep(kept), sampling=merged)
 
 
-def _steps(fixes: Fixes) -> NDArray[np.float64]:
-    return np.where(fixes.is_first(), 0, np.diff(fixes.elapsed_ticks(), prepend=0))
+def inherit(pieces: Fixes, whole: Fixes, rows: NDArray[Any]) -> Fixes:
+    """Pieces of `whole` at `rows`, with just its gaps, although their median steps differ."""
+    if whole.sampling is None and (
+        whole.times is None or pieces.step_ticks().max(initial=0) <= _core.LEAST_MAX_GAP
+    ):
+        return pieces
+    return replace(pieces, sampling=sampling_of(whole).take(rows, axis=0))
 
 
-def _sampling(fixes: Fixes) -> NDArray[np.float64]:
-    if fixes.sampling is not None:
-        return fixes.sampling
-    steps = _steps(fixes)
-    limits = np.full(len(fixes.offsets) - 1, 600e6)
-    for k in np.unique(fixes.owners()[steps > 600e6]):
-        own = steps[fixes.offsets[k] : fixes.offsets[k + 1]]
-        usual = own if np.count_nonzero(own) >= 5 else steps
-        limits[k] = max(600e6, 5 * np.median(usual[usual > 0]))
-    return np.column_stack([steps, fixes.per_fix(limits)])
+def _default_limits(fixes: Fixes) -> Floats:
+    return fixes.per_fix(_core.default_max_gaps(fixes.to_log()))

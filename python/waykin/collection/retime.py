@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waykin._checks import as_flag
-from waykin.collection import zones
 from waykin.collection.arguments import need_times
 from waykin.collection.fixes import Clock, Fixes
 from waykin.collection.spaces import share
 from waykin.durations import to_seconds
+from waykin.times import zones
 
 _LOOKS_LIKE_A_DATE = 1e8 * 1e6
 """Plain ticks beyond three years are taken to count from 1970."""

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from waykin.collection.arguments import duration_ticks, need_times, period_ticks
 from waykin.collection.fixes import Fixes
 from waykin.collection.retime import day_start_ticks, local_ticks
-from waykin.collection.zones import DAY
+from waykin.times.zones import DAY
 
 _FIRST_MONDAY = 4 * DAY
 

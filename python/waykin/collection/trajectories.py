@@ -19,12 +19,12 @@ from waykin.collection import (
     split,
     tables,
     thinning,
-    zones,
 )
 from waykin.collection.fixes import Clock, Fixes, read_only
 from waykin.collection.selection import as_index, as_indices
 from waykin.collection.trajectory import Trajectory
 from waykin.durations import Duration
+from waykin.times import zones
 
 __all__ = ["Trajectories", "Trajectory", "fixes_of", "guessed_persons_of", "zone_of"]
 
