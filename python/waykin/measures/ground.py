@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from waykin import _core
-from waykin.collection.fixes import LARGEST_COORDINATE, Fixes, read_only
+from waykin.collection.fixes import Fixes, read_only
 from waykin.collection.labels import as_python
+from waykin.geometry import LARGEST_COORDINATE
 
 _ROUNDING = 1e-9
 """Sums along shortest paths differ by direction, by far less than this."""

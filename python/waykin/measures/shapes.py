@@ -7,8 +7,8 @@ import numpy as np
 
 from waykin import _core
 from waykin.collection.arguments import as_amount
-from waykin.collection.fixes import LARGEST_COORDINATE, Fixes
-from waykin.collection.sphere import on_globe
+from waykin.collection.fixes import Fixes
+from waykin.geometry import LARGEST_COORDINATE, on_globe
 from waykin.measures.base import Measure
 
 

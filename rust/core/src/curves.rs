@@ -36,6 +36,15 @@ impl<'a> Curve<'a> {
         &self.points[fix * G::DIMS..][..G::DIMS]
     }
 
+    /// Some of its fixes, with their times if it has any.
+    #[allow(dead_code)]
+    #[inline]
+    pub(crate) fn part<G: Space>(&self, fixes: std::ops::Range<usize>) -> Self {
+        let points = &self.points[fixes.start * G::DIMS..fixes.end * G::DIMS];
+        let times = self.times.get(fixes.clone()).unwrap_or_default();
+        Self { len: fixes.len(), points, times, places: &[], ..*self }
+    }
+
     /// The time of one fix after the delay, if there is such a fix.
     #[inline(always)]
     pub(crate) fn time(&self, fix: usize) -> Option<f64> {

@@ -72,6 +72,10 @@ pub(crate) trait Real:
     }
 }
 
+/// A [`Real`] that is stored as `f64`.
+pub(crate) trait Double: Real {}
+impl<V: Real> Double for V {}
+
 #[rustfmt::skip]
 impl Real for f64 {
     type Mask = bool;

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use super::{MARGIN, Space};
 use crate::Error;
 use crate::geometry::LARGEST_COORDINATE;
-use crate::simd::{Real, vectorize};
+use crate::simd::{Double, Real, vectorize};
 use crate::threads::{Run, lock};
 
 /// A symmetric table of distances. A point is a row number.
@@ -52,7 +52,7 @@ impl Table {
 }
 
 #[inline(always)]
-fn least_sum<V: Real>(zero: V, first: &[f64], second: &[f64]) -> f64 {
+fn least_sum<V: Double>(zero: V, first: &[f64], second: &[f64]) -> f64 {
     let (first, second) = (first.chunks_exact(V::LANES), second.chunks_exact(V::LANES));
     let rest = first.remainder().iter().zip(second.remainder());
     let mut least = zero.splat(f64::INFINITY);
