@@ -1,5 +1,8 @@
 """scikit-learn estimators. They need the ``sklearn`` extra."""
 
+from __future__ import annotations
+
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -7,14 +10,15 @@ import numpy as np
 from waykin._checks import as_count, one_of
 from waykin._extras import require
 from waykin._memory import check_room
-from waykin.collection.fixes import LARGEST_COORDINATE
-from waykin.collection.trajectories import Trajectories
+from waykin.collection.trajectories import Trajectories, Trajectory
 from waykin.gather.solve import k_gather
+from waykin.geometry import LARGEST_COORDINATE
 from waykin.measures import DiscreteFrechet, Measure
 
 if not TYPE_CHECKING:
     require("sklearn", "sklearn")
 
+from joblib import effective_n_jobs  # type: ignore[import-untyped]
 from sklearn.base import BaseEstimator, ClusterMixin  # type: ignore[import-untyped]
 from sklearn.utils.validation import validate_data  # type: ignore[import-untyped]
 
@@ -24,20 +28,33 @@ __all__ = ["KGather"]
 class KGather(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     """`waykin.k_gather` as a clusterer: every cluster has at least `k` members.
 
-    Args:
-        metric: A measure, if ``X`` is trajectories; ``"precomputed"``, if it is their condensed or
-            square matrix; or ``"euclidean"``, if it has a row of features for each sample.
-        n_jobs: The most threads to use. By default, one per core.
+    Parameters
+    ----------
+    k : int, default 10
+        The fewest samples in a cluster.
+    metric : Measure or str, default "euclidean"
+        A measure, if ``X`` is trajectories; ``"precomputed"``, if it is their condensed or square
+        matrix; or ``"euclidean"``, if it has a row of features for each sample.
+    outliers, refine, exact
+        As for `waykin.k_gather`.
+    n_jobs : int, optional
+        The most threads to use. By default and for -1, one per core; for -2, all cores but one.
 
-    The other options are those of `waykin.k_gather`.
+    Attributes
+    ----------
+    labels_ : array of int
+        Each sample's cluster, or -1 for an outlier.
+    center_indices_ : array of int
+        The sample at the centre of each cluster.
+    radius_ : float
+        The largest distance to a centre.
+    lower_bound_ : float
+        A radius that no clustering beats.
+    gathering_ : Gathering
+        The whole result.
 
-    Attributes:
-        labels_: Each sample's cluster, or -1 for an outlier.
-        center_indices_: The sample at the centre of each cluster.
-        radius_: The largest distance to a centre.
-        lower_bound_: A radius that no clustering beats.
-        gathering_: The whole `waykin.Gathering`.
-
+    Examples
+    --------
     >>> import waykin as wk
     >>> from waykin.estimators import KGather
     >>> trips = wk.Trajectories.from_arrays([[(0, y), (9, y)] for y in (0, 1, 50, 52)])
@@ -47,7 +64,7 @@ class KGather(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        k: int = 5,
+        k: int = 10,
         *,
         metric: Measure | str = "euclidean",
         outliers: int | float = 0,
@@ -63,7 +80,29 @@ class KGather(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: object = None, *, persons: Any = None) -> Self:
-        """Cluster `X`. With `persons`, a label for each sample, `k` counts different people."""
+        """Cluster the samples.
+
+        Parameters
+        ----------
+        X : Trajectories, list of Trajectory, or array
+            What `metric` says.
+        y : None
+            Not used.
+        persons : sequence, optional
+            A label for each sample. Then `k` counts different people.
+
+        Returns
+        -------
+        KGather
+            This estimator, fitted.
+
+        Examples
+        --------
+        >>> from waykin.estimators import KGather
+        >>> KGather(k=2).fit([[0, 0], [0, 1], [9, 0], [9, 2]]).radius_
+        2.0
+        """
+        counts_back = isinstance(self.n_jobs, Integral) and int(self.n_jobs) < 0
         data, measure = self._data_and_measure(X)
         self.gathering_ = k_gather(
             data,
@@ -73,7 +112,7 @@ class KGather(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             refine=self.refine,
             exact=self.exact,
             persons=persons,
-            threads=self.n_jobs,
+            threads=effective_n_jobs(self.n_jobs) if counts_back else self.n_jobs,
         )
         self.labels_, self.center_indices_ = self.gathering_.labels, self.gathering_.centers
         self.radius_, self.lower_bound_ = self.gathering_.radius, self.gathering_.lower_bound
@@ -87,7 +126,8 @@ class KGather(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         one_of(self.metric, "metric, unless it is a measure,", "euclidean", "precomputed")
         if self.metric == "precomputed":
             return validate_data(self, X, skip_check_array=True), None
-        if isinstance(X, Trajectories):
+        first = X[0] if isinstance(X, list) and X else X
+        if isinstance(first, Trajectories | Trajectory):
             raise TypeError("trajectories need a measure: KGather(metric=wk.Frechet())")
         least = as_count(self.k, "k", 1)
         features = validate_data(self, X, dtype=np.float64, ensure_min_samples=least)

@@ -9,6 +9,7 @@ import waykin as wk
 from scipy.sparse import csr_array
 from scipy.spatial.distance import squareform
 from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV, train_test_split
 from sklearn.utils.estimator_checks import check_estimator
 from waykin.estimators import KGather
 
@@ -120,7 +121,26 @@ def test_the_estimator_clones_pickles_and_takes_a_matrix():
         KGather().fit(LINE * 1e200)
 
 
+def test_the_estimator_takes_what_model_selection_gives():
+    train, _ = train_test_split(TRIPS, shuffle=False)
+    model = KGather(3, metric=wk.DTW(), n_jobs=-2)
+    expected = wk.k_gather(TRIPS[: len(train)], wk.DTW(), k=3)
+    assert np.array_equal(model.fit_predict(train), expected.labels)
+    search = GridSearchCV(
+        model, {"k": [8, 2]}, scoring=lambda fitted, _: -fitted.radius_, cv=2, error_score="raise"
+    )
+    assert search.fit(TRIPS).best_params_ == {"k": 2}
+
+
+def test_trips_on_different_days_are_told_what_helps():
+    days = np.arange(6)[:, None] * 86_400 + [0, 60]
+    trips = wk.Trajectories.from_arrays(np.zeros((6, 2, 2)), days.astype("M8[s]"))
+    with pytest.raises(ValueError, match=r'outliers=.*retime\("day"\).*ends="wait"'):
+        wk.k_gather(trips, wk.Frechet("5min"), k=3)
+    assert wk.k_gather(trips.retime("day"), wk.Frechet("5min"), k=3).radius == 0
+    assert wk.k_gather(trips, wk.Frechet("5min", ends="wait"), k=3).radius == 0
+
+
 def test_the_estimator_passes_scikit_learns_checks():
-    # One of them expects three clusters in 50 samples, which k = 5 rightly does not give.
-    results = check_estimator(KGather(10, refine=False), on_skip=None, on_fail=None)
+    results = check_estimator(KGather(), on_skip=None, on_fail=None)
     assert not [result["check_name"] for result in results if result["status"] == "failed"]

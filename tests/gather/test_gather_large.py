@@ -4,7 +4,8 @@ import numpy as np
 import plain_gathering as plain
 import pytest
 import waykin as wk
-from waykin.gather import distances, neighbors, solve, tighten
+from waykin.gather import distances, neighbors, solve
+from waykin.gather import radius as lowering
 
 N, K = 480, 6
 
@@ -128,10 +129,10 @@ def test_a_region_has_every_distance_up_to_its_radius(radius):
 
 
 def test_outliers_lower_the_radius_even_when_the_repairs_run_out(monkeypatch):
-    monkeypatch.setattr(tighten, "_repair", lambda *_: None)
+    monkeypatch.setattr(lowering, "_repair", lambda *_: None)
     points = np.random.default_rng(5).random((N, 2))
     trips = plain.one_fix_trips(points)
     groups = wk.k_gather(trips, wk.DiscreteFrechet(), k=K, outliers=24)
     plain.check(groups, plain.matrix_of(points), K, outliers=24)
-    monkeypatch.setattr(tighten, "_spend_outliers", lambda *_: None)
+    monkeypatch.setattr(lowering, "_spend_outliers", lambda *_: None)
     assert groups.radius < wk.k_gather(trips, wk.DiscreteFrechet(), k=K, outliers=24).radius

@@ -29,7 +29,7 @@ def test_a_slow_program_is_finished_by_a_child(monkeypatch):
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 def test_ctrl_c_ends_the_child():
     before = set(psutil.Process().children())
-    code = f"import os, time; os.kill({os.getpid()}, {signal.SIGINT:d}); time.sleep(600)"
+    code = f"import os, time; os.kill({os.getpid()}, {signal.SIGINT:d}); time.sleep(20)"
     with pytest.raises(KeyboardInterrupt):
         in_child_process(partial(exec, code))
     assert set(psutil.Process().children()) <= before

@@ -1,6 +1,7 @@
 """Searches equal the full matrix exactly."""
 
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -25,6 +26,11 @@ def assert_equals_the_matrix(trips, queries, measure):
             i, j = np.nonzero(np.triu(near, 1) if asked is None else near)
             assert np.array_equal(np.c_[pairs.i, pairs.j], np.c_[i, j]), measure
             assert np.array_equal(pairs.distance, matrix[i, j]), measure
+            decided = index.within(asked, radius, distances=False)
+            assert np.array_equal(np.c_[decided.i, decided.j], np.c_[i, j]), measure
+        radius = values[len(values) // 20]
+        nearest = nearest_by_matrix(np.where(others <= radius, others, np.inf), 4)
+        assert np.array_equal(index.knn(asked, 4, radius=radius), nearest), measure
 
 
 @pytest.mark.parametrize(("count", "longest"), [(90, 8), (40, 50)])
@@ -93,6 +99,33 @@ def test_an_index_pickles():
         loaded = pickle.loads(pickle.dumps(index))
         assert repr(loaded) == f"<Index of 40 trajectories by {measure!r}>"
         assert np.array_equal(loaded.knn(trips[:9], 3), index.knn(trips[:9], 3))
+
+
+def test_pickles_of_0_2_0_open():
+    old = pickle.loads(Path(__file__).with_name("results-0.2.0.pickle").read_bytes())
+    rows = [[0, 1, "a", "b", 1], [2, 3, "c", "d", 2]]
+    assert old["pairs"].to_frame().to_numpy().tolist() == rows
+    assert old["neighbors"].to_pairs().to_frame().to_numpy().tolist() == rows
+    assert old["index"].within(None, 2).to_frame().to_numpy().tolist() == rows
+    for groups in (old["gathering"], old["estimator"].gathering_):
+        assert groups.to_frame()["center"].tolist() == list("aacc")
+        assert repr(groups) == "<Gathering: 2 groups of 2, radius 2 (lower bound 2)>"
+
+
+def test_queries_as_arrays_are_in_the_coordinates_of_the_trips():
+    trips = wk.Trajectories.from_arrays([[(10, 60), (11, 60)]], lonlat=True)
+    pairs = wk.within(trips, wk.Frechet(), 200, queries=[[(10, 60.001), (11, 60.001)]])
+    assert pairs.distance == pytest.approx([111.2], abs=0.1)
+
+
+def test_pairs_without_distances():
+    trips = wk.Trajectories.from_arrays([[(0, 0)], [(0, 0)], [(0, 3)], [(0, 9)]])
+    pairs = wk.within(trips, wk.Frechet(), 3, distances=False)
+    assert (len(pairs), pairs.distance) == (3, None)
+    assert pairs.to_frame().columns.tolist() == ["i", "j", "id_i", "id_j"]
+    assert pairs.to_sparse().data.tolist() == [3] * 6
+    with pytest.raises(ValueError, match="without distances=False"):
+        pairs.to_hdbscan(2)
 
 
 def test_more_pairs_than_memory_holds(monkeypatch):

@@ -5,17 +5,22 @@ import pickle
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
 Result = TypeVar("Result")
 
-# The answer goes to a file, since compiled code may print.
+# Files and not pipes: compiled code may print, and on Windows Ctrl-C cannot end a wait on a pipe.
 _CHILD = """
 import pathlib, pickle, sys
-pathlib.Path(sys.argv[1]).write_bytes(pickle.dumps(pickle.load(sys.stdin.buffer)()))
+file = pathlib.Path(sys.argv[1])
+file.write_bytes(pickle.dumps(pickle.loads(file.read_bytes())()))
 """
+
+_NAP = 0.02
+"""Seconds between looks at the child. Sleep is the one wait that Ctrl-C ends on every system."""
 
 
 def in_child_process(call: Callable[[], Result]) -> Result:
@@ -24,21 +29,24 @@ def in_child_process(call: Callable[[], Result]) -> Result:
     A thread could not be stopped, and multiprocessing would run the user's script again.
     """
     with tempfile.TemporaryDirectory(prefix="waykin-") as folder:
-        answer = Path(folder, "answer")
-        with subprocess.Popen(
-            [sys.executable, "-P", "-c", _CHILD, answer],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-        ) as child:
+        file, log = Path(folder, "call"), Path(folder, "log")
+        file.write_bytes(pickle.dumps(call))
+        with log.open("wb") as output:
+            child = subprocess.Popen(
+                [sys.executable, "-P", "-c", _CHILD, file],
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+                env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            )
             try:
-                printed = child.communicate(pickle.dumps(call))[0]
+                while child.poll() is None:
+                    time.sleep(_NAP)
             finally:
                 child.kill()
                 child.wait()
         if child.returncode:
-            cause = printed.decode(errors="replace").strip().rpartition("\n")[2]
+            cause = log.read_text(errors="replace").strip().rpartition("\n")[2]
             raise RuntimeError(f"a child process ended with status {child.returncode}. {cause}")
-        result: Result = pickle.loads(answer.read_bytes())
+        result: Result = pickle.loads(file.read_bytes())
         return result

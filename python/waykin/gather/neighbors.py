@@ -6,7 +6,7 @@ import numpy as np
 
 from waykin._memory import check_room
 from waykin.gather.distances import Floats, Mask, Rows, slices
-from waykin.gather.problem import Problem, first_in_row, turns
+from waykin.gather.problem import Problem, first_in_row, occurrence_numbers
 
 _EXACT_NEIGHBORS = 30_000_000
 """The most neighbours to look up just to make a bound that counts people as high as it can be."""
@@ -40,7 +40,7 @@ def neighborhoods(problem: Problem, rows: Rows) -> Neighborhoods:
     reach = _reach(problem, found, gaps)
     complete = np.isfinite(reach) | np.isinf(gaps[:, -1]) | (width == len(rows))
     crowded = np.flatnonzero(~complete)
-    turn = turns(problem.people[rows]) if len(crowded) else rows
+    turn = occurrence_numbers(problem.people[rows]) if len(crowded) else rows
     stride = 1
     while len(crowded) and stride <= turn.max():
         stride *= 4

@@ -58,9 +58,9 @@ class Groups:
         owner = self.owner[rows]
         rows = rows[np.lexsort([rows != owner, self.gap[rows], owner])]
         if problem.has_repeats:
-            rows = rows[firsts(self.owner[rows] * len(problem) + problem.people[rows])]
+            rows = rows[first_occurrences(self.owner[rows] * len(problem) + problem.people[rows])]
         core = np.zeros(len(problem), bool)
-        core[rows[turns(self.owner[rows]) < problem.k]] = True
+        core[rows[occurrence_numbers(self.owner[rows]) < problem.k]] = True
         return core
 
     def join_nearest(self, problem: Problem, rows: Rows, radius: float) -> None:
@@ -73,12 +73,12 @@ class Groups:
             self.gap[rows] = np.where(near, gaps[:, 0], np.inf)
 
 
-def firsts(keys: Rows) -> Rows:
+def first_occurrences(keys: Rows) -> Rows:
     """The position where each key first appears, rising."""
     return np.sort(np.unique(keys, return_index=True)[1])
 
 
-def turns(keys: Rows) -> Rows:
+def occurrence_numbers(keys: Rows) -> Rows:
     """0 where each key first appears, 1 where it next does, and so on."""
     order = keys.argsort(kind="stable")
     counts = np.empty_like(order)

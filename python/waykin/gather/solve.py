@@ -1,5 +1,7 @@
 """`k_gather`, and the order of its steps."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
@@ -7,16 +9,16 @@ from numpy.typing import NDArray
 
 from waykin._checks import as_count, as_flag, as_threads
 from waykin.collection.trajectories import Trajectories, Trajectory
-from waykin.gather.carve import break_up, carve, subdivide
 from waykin.gather.cover import two_approximation
 from waykin.gather.distances import FINITE, Distances, Floats, Matrix, Searches
 from waykin.gather.exact import MOST_ROWS, least_radius
+from waykin.gather.greedy import greedy_groups, split_large_groups, subdivide
 from waykin.gather.inputs import as_outliers, as_people, as_square
+from waykin.gather.mean import lower_mean
 from waykin.gather.neighbors import Neighborhoods, lower_bound, neighborhoods
-from waykin.gather.polish import polish
 from waykin.gather.problem import Groups, Problem
+from waykin.gather.radius import lower_radius
 from waykin.gather.result import Gathering
-from waykin.gather.tighten import tighten
 from waykin.measures import Measure
 from waykin.verbs.inputs import Many, as_many
 
@@ -43,18 +45,54 @@ def k_gather(
 
     The same input always gives the same groups. Large collections need no matrix.
 
-    Args:
-        trips_or_matrix: Trajectories or, with no `measure`, their condensed or square matrix.
-        outliers: The most rows to leave out, as a count or a fraction (rounded down). A row is
-            left out only if it is beyond the radius of every centre.
-        refine: Seek the least radius and then the least mean distance. False gives the algorithm
-            of Aggarwal et al., whose radius is never smaller. For a metric and no outliers, both
-            are within twice the optimum.
-        exact: Find the least radius by integer programming, for up to 200 rows.
-        persons: A label for each row, such as ``trips.persons``. Then `k` counts different labels.
-        threads: As for `pdist`.
-        progress: As for `pdist`.
+    Parameters
+    ----------
+    trips_or_matrix : Trajectories, list of arrays, or array
+        Trajectories or, with no `measure`, their condensed or square matrix. A matrix must be
+        symmetric to one part in a million, with a diagonal of 0 and no NaN, negative or masked
+        cell. Infinity keeps a row from having the other as its centre.
+    measure : Measure, optional
+        How to compare the trajectories.
+    k : int
+        The fewest rows, or people, in a group.
+    outliers : int or float, default 0
+        The most rows to leave out, as a count or a fraction (rounded down). A row is left out only
+        if it is beyond the radius of every centre.
+    refine : bool, default True
+        Seek the least radius and then the least mean distance. False gives the algorithm of
+        Aggarwal et al., whose radius is never smaller, and whose groups one far trip makes few and
+        large. For a metric and no outliers, both are within twice the least radius.
+    exact : bool, default False
+        Find the least radius by integer programming, for up to 200 rows. The time is hard to
+        foresee. A program that takes over half a second moves to a child process, so that Ctrl-C
+        can stop it.
+    persons : sequence, optional
+        A label for each row, such as ``trips.persons``. Then `k` counts different labels. Without
+        it `k` counts rows, even if the collection has persons.
+    threads : int, optional
+        The most threads to compute distances with. By default, one per core.
+    progress : bool, optional
+        Whether to show a bar. By default one appears after a second, in a terminal or notebook.
 
+    Returns
+    -------
+    Gathering
+        With ``labels``, ``centers``, ``radius`` and a ``lower_bound`` on that.
+
+    Raises
+    ------
+    ValueError
+        If there are fewer than `k` rows or people, or infinite distances leave no grouping.
+
+    Notes
+    -----
+    The lower bound holds for every measure. Let p(c) be the least distance within which c finds `k`
+    people. Row x needs a radius of at least the minimum over c of max(d(x, c), p(c)), and the bound
+    is the largest need that is left when the outliers are set aside. If people own thousands of
+    near-identical trips each, a smaller bound that costs less may be reported.
+
+    Examples
+    --------
     >>> import waykin as wk
     >>> trips = wk.Trajectories.from_arrays([[(0, y), (9, y)] for y in (0, 1, 2, 50, 52, 54)])
     >>> groups = wk.k_gather(trips, wk.Frechet(), k=3)
@@ -89,7 +127,7 @@ def k_gather(
     problem = Problem(distances, people, k, outliers, is_metric)
     # Sums only rank the choices. They overflow where a matrix has the largest float for infinity.
     with np.errstate(over="ignore", invalid="ignore"):
-        groups, bound = _solve(problem, ids, refine, exact, progress)
+        groups, bound = _solve(problem, ids, refine, exact, progress, _time_remedy(measure))
     centers = groups.centers()
     labels = np.where(groups.owner < 0, -1, np.searchsorted(centers, groups.owner))
     radius = groups.radius(outliers)
@@ -103,8 +141,18 @@ def _as_collection(trips: Many, measure: Measure) -> Trajectories:
     return trips if isinstance(trips, Trajectories) else Trajectories(batch.fixes, batch.ids)
 
 
+def _time_remedy(measure: Measure | None) -> str:
+    """What else may help where infinite distances leave no grouping."""
+    if measure is not None and "times" not in measure.needs:
+        return ""
+    return (
+        ". Under a time window, trips made at different times are infinitely far apart: compare "
+        'times of day with retime("day"), or make every distance finite with ends="wait"'
+    )
+
+
 def _solve(
-    problem: Problem, ids: NDArray[Any], refine: bool, exact: bool, progress: bool | None
+    problem: Problem, ids: NDArray[Any], refine: bool, exact: bool, progress: bool | None, hint: str
 ) -> tuple[Groups, float]:
     """The groups, and a lower bound on the radius."""
     near = neighborhoods(problem, problem.rows)
@@ -114,7 +162,7 @@ def _solve(
         raise ValueError(
             f"{len(stranded):,} trajectories, first {ids[stranded[:1]].tolist()[0]!r}, are at an "
             f"infinite distance from every possible group of k={problem.k:,}: leave them out "
-            "with outliers=, or lower k"
+            f"with outliers=, or lower k{hint}"
         )
     if refine or exact:
         groups = _small_radius(problem, near, bound, needs)
@@ -126,13 +174,13 @@ def _solve(
         outcome, remedy = ("exists", "") if exact else ("was found", "try exact=True, ")
         raise ValueError(
             f"no gathering with k={problem.k:,} that avoids the infinite distances {outcome}: "
-            f"allow more outliers=, {remedy}or lower k"
+            f"allow more outliers=, {remedy}or lower k{hint}"
         )
     if refine:
         least = groups.radius(problem.outliers)
         subdivide(problem, groups, least)
-        break_up(problem, groups, least)
-        polish(problem, groups, least, progress)
+        split_large_groups(problem, groups, least)
+        lower_mean(problem, groups, least, progress)
     radius = groups.radius(problem.outliers)
     groups.join_nearest(problem, np.flatnonzero(groups.owner < 0), radius)
     return groups, radius if exact else bound
@@ -142,15 +190,15 @@ def _small_radius(
     problem: Problem, near: Neighborhoods, bound: float, needs: Floats
 ) -> Groups | None:
     """The better of our own search and the paper's algorithm, which the bound may make needless."""
-    groups = carve(problem, near)
+    groups = greedy_groups(problem, near)
     # New groups beyond the bound would only need repair, unless rows have no group at all.
     subdivide(problem, groups, FINITE if (groups.owner < 0).any() else bound)
-    tighten(problem, groups, near, bound, needs)
+    lower_radius(problem, groups, near, bound, needs)
     radius = groups.radius(problem.outliers)
     if radius > bound:
         rival = two_approximation(problem, near, bound)
         if rival and (rival_radius := rival.radius(problem.outliers)) < radius:
             subdivide(problem, rival, rival_radius)
-            tighten(problem, rival, near, bound, needs)
+            lower_radius(problem, rival, near, bound, needs)
             return rival
     return groups if np.isfinite(radius) else None

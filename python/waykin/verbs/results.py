@@ -1,5 +1,9 @@
 """What searches return, and how results pass to pandas, SciPy and scikit-learn."""
 
+from __future__ import annotations
+
+import math
+import sys
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any, Self
@@ -20,13 +24,23 @@ from waykin.verbs.graphs import Edges
 class Pairs(Tabular):
     """Pairs of near trajectories, as columns.
 
-    Attributes:
-        i: The row of the query or, without queries, the lower row of the pair.
-        j: The row of the other trajectory.
-        distance: How far apart they are.
-        ids: The ids of all the trajectories that were searched.
-        query_ids: The ids of all the queries, or None if there were none.
+    Attributes
+    ----------
+    i : array of int
+        The row of the query or, without queries, the lower row of the pair.
+    j : array of int
+        The row of the other trajectory.
+    distance : array of float or None
+        How far apart they are, or None after ``distances=False``.
+    ids : array
+        The ids of all the trajectories that were searched.
+    query_ids : array or None
+        The ids of all the queries, or None if there were none.
+    radius : float
+        No pair is farther apart than this.
 
+    Examples
+    --------
     >>> import waykin as wk
     >>> trips = wk.Trajectories.from_arrays([[(0, 0)], [(0, 0)], [(0, 3)]], ids=["a", "b", "c"])
     >>> pairs = wk.within(trips, wk.Frechet(), radius=1)
@@ -35,26 +49,56 @@ class Pairs(Tabular):
     >>> pairs.to_frame()
        i  j id_i id_j  distance
     0  0  1    a    b       0.0
-    >>> pairs.to_sparse().data.tolist()
-    [0.0, 0.0]
     """
 
     i: NDArray[np.int64]
     j: NDArray[np.int64]
-    distance: NDArray[np.float64]
+    distance: NDArray[np.float64] | None
     ids: NDArray[Any]
     query_ids: NDArray[Any] | None
+    radius: float = math.inf
 
     def to_columns(self) -> dict[str, NDArray[Any]]:
-        """A row per pair, for any frame library: ``i``, ``j``, their ids and the distance."""
-        return _columns(self._edges(), self.ids, self.query_ids)
+        """The table, for any frame library.
+
+        Returns
+        -------
+        dict of arrays
+            A row for each pair at a finite distance: ``i``, ``j``, their ids and any ``distance``.
+
+        Examples
+        --------
+        >>> import waykin as wk
+        >>> trips = wk.Trajectories.from_arrays([[(0, 0)], [(0, 1)], [(0, 5)]])
+        >>> list(wk.within(trips, wk.Frechet(), 1, distances=False).to_columns())
+        ['i', 'j', 'id_i', 'id_j']
+        """
+        columns = _columns(self._edges(), self.ids, self.query_ids)
+        if self.distance is None:
+            del columns["distance"]
+        return columns
 
     def to_sparse(self) -> Any:
-        """A SciPy CSR array of the distances, as DBSCAN and other radius methods take it.
+        """A graph of the distances, as DBSCAN and other radius methods take it.
 
-        Without queries it is symmetric, with nothing on the diagonal; with them it has a row for
-        each. Identical trips are stored zeros, which sparse arithmetic drops and ``toarray()``
-        confuses with pairs that are not near. Each row is sorted by distance.
+        Identical trips are stored zeros, which sparse arithmetic drops and ``toarray()`` confuses
+        with pairs that are not near. After ``distances=False`` every entry is the radius, so give
+        DBSCAN that as its ``eps``.
+
+        Returns
+        -------
+        scipy.sparse.csr_array
+            Without queries it is symmetric, with nothing on the diagonal. With them it has a row
+            for each. Each row is sorted by distance.
+
+        Examples
+        --------
+        >>> import waykin as wk
+        >>> from sklearn.cluster import DBSCAN
+        >>> trips = wk.Trajectories.from_arrays([[(0, 0)], [(0, 1)], [(0, 5)]])
+        >>> graph = wk.within(trips, wk.Frechet(), 2, distances=False).to_sparse()
+        >>> DBSCAN(eps=2, min_samples=2, metric="precomputed").fit_predict(graph).tolist()
+        [0, 0, -1]
         """
         if self.query_ids is not None:
             return self._edges().to_sparse((len(self.query_ids), len(self.ids)))
@@ -65,11 +109,22 @@ class Pairs(Tabular):
     def to_hdbscan(self, min_samples: int) -> Any:
         """A graph for scikit-learn's HDBSCAN, which cannot take that of `to_sparse`.
 
-        Pass HDBSCAN's own `min_samples`, which by default is its ``min_cluster_size``. From the
-        pairs of `within`, it builds the hierarchy of the full matrix up to the radius. Groups that
-        are separate there count as very far apart, and trips with too few neighbours are noise.
-        The graph has made-up edges and no zeros, so it suits nothing else.
+        From the pairs of `within`, it builds the hierarchy of the full matrix up to the radius.
+        Groups that are separate there count as very far apart, and trips with too few neighbours
+        are noise, so choose a radius wider than any cluster's gaps.
 
+        Parameters
+        ----------
+        min_samples : int
+            HDBSCAN's own `min_samples`, which by default is its ``min_cluster_size``.
+
+        Returns
+        -------
+        scipy.sparse.csr_array
+            It has made-up edges and no zeros, so it suits nothing else.
+
+        Examples
+        --------
         >>> import waykin as wk
         >>> from sklearn.cluster import HDBSCAN
         >>> trips = wk.Trajectories.from_arrays([[(x, 0)] for x in (0, 0, 1, 50, 51, 52, 900)])
@@ -79,16 +134,20 @@ class Pairs(Tabular):
         """
         min_samples, count = as_count(min_samples, "min_samples", 1), len(self.ids)
         _refuse_queries(self.query_ids, "HDBSCAN")
+        if self.distance is None:
+            raise ValueError("HDBSCAN needs the distances: search without distances=False")
         if min_samples > count:
             raise ValueError(f"min_samples={min_samples} is more than the {count:,} trajectories")
         return graphs.for_hdbscan(self._edges(), count, min_samples)
 
     def _edges(self) -> Edges:
         """An infinite radius matches infinite distances, which no graph or frame shows."""
+        if self.distance is None:
+            return Edges(self.i, self.j, np.full(len(self), min(self.radius, sys.float_info.max)))
         return Edges(self.i, self.j, self.distance).take(np.isfinite(self.distance))
 
     def __len__(self) -> int:
-        return len(self.distance)
+        return len(self.i)
 
     def __repr__(self) -> str:
         return f"<Pairs: {len(self):,} {_scope(self.ids, self.query_ids)}>"
@@ -97,10 +156,15 @@ class Pairs(Tabular):
 class Neighbors(tuple[NDArray[np.int64], NDArray[np.float64]], Tabular):
     """``(indices, distances)``, with a row per query. Frames and graphs omit missing neighbours.
 
-    Attributes:
-        ids: The ids of all the trajectories that were searched.
-        query_ids: The ids of all the queries, or None if there were none.
+    Attributes
+    ----------
+    ids : array
+        The ids of all the trajectories that were searched.
+    query_ids : array or None
+        The ids of all the queries, or None if there were none.
 
+    Examples
+    --------
     >>> import waykin as wk
     >>> trips = wk.Trajectories.from_arrays([[(0, 0)], [(0, 3)]], ids=["a", "b"])
     >>> neighbors = wk.knn(trips, wk.Frechet(), k=2)
@@ -137,25 +201,66 @@ class Neighbors(tuple[NDArray[np.int64], NDArray[np.float64]], Tabular):
         return self[1]
 
     def to_pairs(self) -> Pairs:
-        """The pairs in the order of `within`. Without queries each comes once, with ``i < j``."""
+        """The same neighbours as pairs.
+
+        Returns
+        -------
+        Pairs
+            In the order of `within`. Without queries each comes once, with ``i < j``.
+
+        Examples
+        --------
+        >>> import waykin as wk
+        >>> trips = wk.Trajectories.from_arrays([[(0, 0)], [(0, 1)], [(0, 5)]])
+        >>> wk.knn(trips, wk.Frechet(), 1).to_pairs().j.tolist()
+        [1, 2]
+        """
         edges = self._edges()
         if self.query_ids is None:
             edges = edges.undirected(len(self.ids))
         else:
             edges = edges.take(np.lexsort((edges.columns, edges.rows)))
-        return Pairs(*edges, self.ids, self.query_ids)
+        return Pairs(edges.rows, edges.columns, edges.lengths, self.ids, self.query_ids)
 
     def to_columns(self) -> dict[str, NDArray[Any]]:
-        """A row per neighbour ``j`` of ``i``, as for `Pairs`. The nearest has ``rank`` 1."""
+        """The table, for any frame library.
+
+        Returns
+        -------
+        dict of arrays
+            A row for each neighbour ``j`` of ``i``, as for `Pairs`. The nearest has ``rank`` 1.
+
+        Examples
+        --------
+        >>> import waykin as wk
+        >>> trips = wk.Trajectories.from_arrays([[(0, 0)], [(0, 1)], [(0, 5)]])
+        >>> wk.knn(trips, wk.Frechet(), 2).to_columns()["rank"].tolist()
+        [1, 2, 1, 2, 1, 2]
+        """
         ranks = np.nonzero(self.indices >= 0)[1] + 1
         return _columns(self._edges(), self.ids, self.query_ids) | {"rank": ranks}
 
     def to_sparse(self, *, include_self: bool = False) -> Any:
-        """A SciPy CSR array with each query's neighbours in a row, as KNeighborsClassifier takes.
+        """A graph of the distances, as KNeighborsClassifier takes it.
 
-        Identical trips are stored zeros. `include_self` puts each trip first in its own row, which
-        scikit-learn expects wherever it looks for the neighbours of the trips that it was fitted
-        on, as in ``kneighbors()``, LocalOutlierFactor and TSNE.
+        Parameters
+        ----------
+        include_self : bool, default False
+            Put each trip first in its own row. scikit-learn expects that wherever it looks for the
+            neighbours of the trips that it was fitted on, as in ``kneighbors()``,
+            LocalOutlierFactor and TSNE.
+
+        Returns
+        -------
+        scipy.sparse.csr_array
+            Each query's neighbours in a row. Identical trips are stored zeros.
+
+        Examples
+        --------
+        >>> import waykin as wk
+        >>> trips = wk.Trajectories.from_arrays([[(0, 0)], [(0, 1)], [(0, 5)]])
+        >>> wk.knn(trips, wk.Frechet(), 1).to_sparse().data.tolist()
+        [1.0, 1.0, 4.0]
         """
         edges = self._edges()
         if as_flag(include_self, "include_self"):
@@ -181,8 +286,24 @@ class Neighbors(tuple[NDArray[np.int64], NDArray[np.float64]], Tabular):
 def matrix_frame(
     distances: ArrayLike, ids: Iterable[Hashable], column_ids: Iterable[Hashable] | None = None
 ) -> Any:
-    """A result of `pdist`, or with `column_ids` of `cdist`, as a pandas frame labelled by ids.
+    """A matrix of distances as a pandas frame, labelled by ids.
 
+    Parameters
+    ----------
+    distances : array
+        A result of `pdist` or `cdist`.
+    ids : sequence
+        The ids of the rows, such as ``trips.ids``.
+    column_ids : sequence, optional
+        For a result of `cdist`, the ids of the columns.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The whole matrix, also where `distances` is condensed.
+
+    Examples
+    --------
     >>> import waykin as wk
     >>> trips = wk.Trajectories.from_arrays([[(0, 0)], [(3, 4)]], ids=["a", "b"])
     >>> wk.matrix_frame(wk.pdist(trips, wk.Frechet()), trips.ids)

@@ -18,13 +18,16 @@ pub(crate) fn arrange<const AXES: usize>(
     key: &impl Fn(usize) -> [f64; AXES],
     stop: &Stop,
 ) {
-    arrange_with(items, leaf, key, stop, &mut Vec::new());
+    arrange_by(items, leaf, key, &|_, spread| spread, stop, &mut Vec::new());
 }
 
-fn arrange_with<const AXES: usize>(
+/// The same for axes in different units, where a cut across a `spread` has a `worth(axis, spread)`.
+/// `keyed` is room to work in.
+pub(crate) fn arrange_by<const AXES: usize>(
     items: &mut [usize],
     leaf: usize,
     key: &impl Fn(usize) -> [f64; AXES],
+    worth: &impl Fn(usize, f64) -> f64,
     stop: &Stop,
     keyed: &mut Vec<(f64, usize)>,
 ) {
@@ -37,14 +40,14 @@ fn arrange_with<const AXES: usize>(
             (low[axis], high[axis]) = (low[axis].lesser(value), high[axis].greater(value));
         }
     }
-    let axis =
-        (0..AXES).max_by(|&a, &b| (high[a] - low[a]).total_cmp(&(high[b] - low[b]))).unwrap_or(0);
+    let worth_of = |axis: usize| worth(axis, high[axis] - low[axis]);
+    let axis = (0..AXES).max_by(|&a, &b| worth_of(a).total_cmp(&worth_of(b))).unwrap_or(0);
     let middle = cut(items.len(), leaf);
     keyed.clear();
     keyed.extend(items.iter().map(|&item| (key(item)[axis], item)));
     keyed.select_nth_unstable_by(middle, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     items.iter_mut().zip(keyed.iter()).for_each(|(item, keyed)| *item = keyed.1);
     let (first, second) = items.split_at_mut(middle);
-    arrange_with(first, leaf, key, stop, keyed);
-    arrange_with(second, leaf, key, stop, keyed);
+    arrange_by(first, leaf, key, worth, stop, keyed);
+    arrange_by(second, leaf, key, worth, stop, keyed);
 }

@@ -1,30 +1,36 @@
-//! A few numbers that sum up a curve, and the lower bounds that they give.
+//! A few numbers that sum up a curve.
 
 use crate::curves::Curve;
-use crate::geometry::{MARGIN, Space, sphere};
+use crate::geometry::{Flat, Space, difference, dot, sphere};
 use crate::simd::Real;
 use crate::window::{Ends, Span, TimeWindow};
 
 // Where each feature starts. Points have three coordinates, of which the last may be 0.
-const START: usize = 0;
-const END: usize = 3;
+pub(super) const START: usize = 0;
+pub(super) const END: usize = 3;
 /// Opposite corners of the bounding box.
-const LOW: usize = 6;
-const HIGH: usize = 9;
+pub(super) const LOW: usize = 6;
+pub(super) const HIGH: usize = 9;
 /// The centroid, or a sum of offsets.
-const CENTRE: usize = 12;
+pub(super) const CENTRE: usize = 12;
 /// A length of the measure's choosing, or how far the curve may bulge out of its box.
-const SIZE: usize = 15;
-/// The features before this are lengths, and so can be compared when the tree chooses a cut.
-pub(crate) const LENGTHS: usize = 16;
-const FIXES: usize = 16;
-const FIRST_TIME: usize = 17;
-const LAST_TIME: usize = 18;
-const COUNT: usize = 19;
+pub(super) const SIZE: usize = 15;
+pub(super) const FIRST_TIME: usize = 16;
+pub(super) const LAST_TIME: usize = 17;
+pub(super) const FIXES: usize = 18;
+/// The fixes that lie farthest from the curve's own start and end. No measure needs these and a
+/// centre too.
+pub(super) const FAR_FROM_START: usize = CENTRE;
+pub(super) const FAR_FROM_END: usize = 19;
+const COUNT: usize = 22;
+
+/// A tree may cut along the first so many features: lengths, and then the times.
+pub(crate) const AXES: usize = FIXES;
+pub(crate) const FIRST_TIME_AXIS: usize = FIRST_TIME;
 
 /// The features of one curve. Those that its measure has no use for stay 0.
 #[derive(Clone, Copy, Default)]
-pub struct Features([f64; COUNT]);
+pub struct Features(pub(super) [f64; COUNT]);
 
 fn points(curve: Curve<'_>) -> std::slice::ChunksExact<'_, f64> {
     curve.points.chunks_exact(curve.columns().dims)
@@ -52,15 +58,26 @@ impl Features {
     }
 
     pub(crate) fn with_box(self, curve: Curve) -> Self {
-        let Self(mut features) =
-            self.with_point(LOW, points(curve).next()).with_point(HIGH, points(curve).next());
-        for point in points(curve) {
-            for (axis, &value) in point.iter().enumerate() {
-                features[LOW + axis] = features[LOW + axis].lesser(value);
-                features[HIGH + axis] = features[HIGH + axis].greater(value);
-            }
+        let (low, high) = match curve.columns().dims {
+            2 => bounding_box::<2>(curve.points.as_chunks().0),
+            _ => bounding_box::<3>(curve.points.as_chunks().0),
+        };
+        self.with_point(LOW, Some(&low)).with_point(HIGH, Some(&high))
+    }
+
+    /// With all that [`FeatureBox::leash`](super::FeatureBox::leash) reads.
+    pub(crate) fn for_leash<G: Space>(curve: Curve, window: Option<TimeWindow>) -> Self {
+        let features = Self::of(curve).with_ends(curve).with_box(curve);
+        if window.is_none_or(|window| window.ends != Ends::Wait) {
+            return features;
         }
-        Self(features)
+        let farthest_from = |fix: usize| {
+            let away = |point: &[f64]| squared::<G>(point, curve.point::<G>(fix));
+            points(curve).max_by(|a, b| away(a).total_cmp(&away(b)))
+        };
+        features
+            .with_point(FAR_FROM_START, farthest_from(0))
+            .with_point(FAR_FROM_END, farthest_from(curve.len - 1))
     }
 
     /// With the sum of the fixes' offsets from `origin`.
@@ -90,13 +107,7 @@ impl Features {
 
     /// With how far great circles between the fixes stray from their chords.
     pub(crate) fn with_sag<G: Space>(self, curve: Curve) -> Self {
-        if !G::CURVED {
-            return self;
-        }
-        let chords = points(curve)
-            .zip(points(curve).skip(1))
-            .map(|(from, to)| sphere::Sphere.proxy(from, to));
-        self.with_size(sphere::sag(chords.fold(0.0, f64::greater)))
+        self.with_size(largest_sag::<G>(curve.points))
     }
 
     /// The number of fixes.
@@ -104,7 +115,16 @@ impl Features {
         self.0[FIXES]
     }
 
-    pub(crate) fn lengths(&self) -> [f64; LENGTHS] {
+    /// The length of the bounding box's diagonal.
+    pub(crate) fn diagonal(&self) -> f64 {
+        Flat::<3>.distance(&self.0[LOW..], &self.0[HIGH..])
+    }
+
+    pub(crate) fn span(&self) -> Span {
+        Span { first: self.0[FIRST_TIME], last: self.0[LAST_TIME] }
+    }
+
+    pub(crate) fn axes(&self) -> [f64; AXES] {
         std::array::from_fn(|feature| self.0[feature])
     }
 
@@ -113,146 +133,31 @@ impl Features {
     }
 }
 
-/// The least and greatest features of some curves. Each method bounds from below something about
-/// the query and any one of them.
-pub struct FeatureBox<'a> {
-    pub(crate) low: &'a Features,
-    pub(crate) high: &'a Features,
+/// The squared straight line between two points.
+#[inline(always)]
+pub(super) fn squared<G: Space>(a: &[f64], b: &[f64]) -> f64 {
+    let offset = difference::<G, f64>(a, b);
+    dot::<G, f64>(&offset, &offset)
 }
 
-impl FeatureBox<'_> {
-    /// Between the query's interval from one feature to another, and the region's.
-    #[inline(always)]
-    fn gap(&self, query: &Features, ours: (usize, usize), theirs: (usize, usize)) -> f64 {
-        (self.low.0[theirs.0] - query.0[ours.1])
-            .greater(query.0[ours.0] - self.high.0[theirs.1])
-            .greater(0.0)
+/// How far great circles between consecutive points stray from their chords.
+pub(super) fn largest_sag<G: Space>(points: &[f64]) -> f64 {
+    if !G::CURVED {
+        return 0.0;
     }
+    let steps = points.as_chunks::<3>().0.windows(2);
+    sphere::sag(steps.map(|ends| squared::<G>(&ends[0], &ends[1])).fold(0.0, f64::greater))
+}
 
-    #[inline(always)]
-    fn feature_gap(&self, query: &Features, feature: usize) -> f64 {
-        self.gap(query, (feature, feature), (feature, feature))
-    }
-
-    /// Between two boxes, each given by the features of its corners.
-    #[inline(always)]
-    fn spatial_gap(&self, query: &Features, ours: (usize, usize), theirs: (usize, usize)) -> f64 {
-        let gap = |axis: usize| {
-            self.gap(query, (ours.0 + axis, ours.1 + axis), (theirs.0 + axis, theirs.1 + axis))
-        };
-        (gap(0).powi(2) + gap(1).powi(2) + gap(2).powi(2)).sqrt()
-    }
-
-    #[inline(always)]
-    fn point_gap(&self, query: &Features, ours: usize, theirs: usize) -> f64 {
-        self.spatial_gap(query, (ours, ours), (theirs, theirs))
-    }
-
-    /// The distance between the starts, and between the ends.
-    pub(crate) fn end_gaps(&self, query: &Features) -> (f64, f64) {
-        (self.point_gap(query, START, START), self.point_gap(query, END, END))
-    }
-
-    /// The distance between any two fixes.
-    pub(crate) fn box_gap(&self, query: &Features) -> f64 {
-        self.spatial_gap(query, (LOW, HIGH), (LOW, HIGH))
-    }
-
-    /// The distance from the query's centroid to the other's box, and the other way round.
-    pub(crate) fn centroid_gaps(&self, query: &Features) -> (f64, f64) {
-        (
-            self.spatial_gap(query, (CENTRE, CENTRE), (LOW, HIGH)),
-            self.spatial_gap(query, (LOW, HIGH), (CENTRE, CENTRE)),
-        )
-    }
-
-    pub(crate) fn sum_gap(&self, query: &Features) -> f64 {
-        self.point_gap(query, CENTRE, CENTRE)
-    }
-
-    pub(crate) fn size_gap(&self, query: &Features) -> f64 {
-        self.feature_gap(query, SIZE)
-    }
-
-    pub(crate) fn length_gap(&self, query: &Features) -> f64 {
-        self.feature_gap(query, FIXES)
-    }
-
-    pub(crate) fn shortest(&self) -> f64 {
-        self.low.0[FIXES]
-    }
-
-    /// The most that either curve may bulge out of its box.
-    pub(crate) fn sag(&self, query: &Features) -> f64 {
-        query.0[SIZE].greater(self.high.0[SIZE])
-    }
-
-    /// The distance from the fix that sticks out most to the other curve.
-    pub(crate) fn side_gap(&self, query: &Features) -> f64 {
-        (LOW..HIGH + 3).map(|side| self.feature_gap(query, side)).fold(0.0, f64::greater)
-            - self.sag(query)
-    }
-
-    /// The distance between two points that the window forces together: if one curve is over
-    /// before the other starts, its end waits for that start.
-    pub(crate) fn time_gap(&self, query: &Features, window: Option<TimeWindow>) -> f64 {
-        let Some(TimeWindow { width, ends, period: None }) = window else { return 0.0 };
-        let is_earlier = |ours: usize, theirs: usize| query.0[ours] + width < self.low.0[theirs];
-        let is_later = |ours: usize, theirs: usize| self.high.0[theirs] + width < query.0[ours];
-        let is_apart = match ends {
-            Ends::Wait => false,
-            Ends::Overlap => is_earlier(LAST_TIME, FIRST_TIME) || is_later(FIRST_TIME, LAST_TIME),
-            Ends::Strict => [FIRST_TIME, LAST_TIME]
-                .into_iter()
-                .any(|time| is_earlier(time, time) || is_later(time, time)),
-        };
-        if is_apart {
-            f64::INFINITY
-        } else if is_earlier(LAST_TIME, FIRST_TIME) {
-            self.point_gap(query, END, START).greater(self.waiting_gap(query, END, START))
-        } else if is_later(FIRST_TIME, LAST_TIME) {
-            self.point_gap(query, START, END).greater(self.waiting_gap(query, START, END))
-        } else {
-            0.0
+/// The lowest and highest corner, padded to three coordinates. There must be a point.
+#[inline(always)]
+pub(super) fn bounding_box<const DIMS: usize>(points: &[[f64; DIMS]]) -> ([f64; 3], [f64; 3]) {
+    let (mut low, mut high) = (points[0], points[0]);
+    for point in points {
+        for axis in 0..DIMS {
+            (low[axis], high[axis]) =
+                (low[axis].lesser(point[axis]), high[axis].greater(point[axis]));
         }
     }
-
-    /// Each curve is travelled whole while the other waits at one of its ends.
-    fn waiting_gap(&self, query: &Features, ours: usize, theirs: usize) -> f64 {
-        let (query, low, high) = (&query.0, &self.low.0, &self.high.0);
-        let along = |axis: usize| {
-            let to_theirs = (query[HIGH + axis] - high[theirs + axis])
-                .greater(low[theirs + axis] - query[LOW + axis]);
-            let to_ours = (low[HIGH + axis] - query[ours + axis])
-                .greater(query[ours + axis] - high[LOW + axis]);
-            to_theirs.greater(to_ours)
-        };
-        along(0).greater(along(1)).greater(along(2))
-    }
-
-    /// Either Fréchet distance.
-    pub(crate) fn leash(&self, query: &Features, window: Option<TimeWindow>) -> f64 {
-        let (starts, ends) = self.end_gaps(query);
-        self.rounded_down(
-            query,
-            starts
-                .greater(ends)
-                .greater(self.side_gap(query))
-                .greater(self.time_gap(query, window)),
-        )
-    }
-
-    /// `bound`, less all that rounding could have added to it or taken from the distance.
-    pub(crate) fn rounded_down(&self, query: &Features, bound: f64) -> f64 {
-        let magnitude: f64 = [START, LOW, HIGH]
-            .into_iter()
-            .flat_map(|point| point..point + 3)
-            .chain([SIZE])
-            .map(|feature| query.0[feature].abs())
-            .sum();
-        // Long arcs obey the triangle inequality only to within a share of their own length.
-        let slack = MARGIN * (query.0[SIZE] + self.high.0[SIZE]);
-        (bound * (1.0 - MARGIN) - slack - 1e-14 * magnitude * (query.len() + self.high.0[FIXES]))
-            .greater(0.0)
-    }
+    [low, high].map(|corner| [0, 1, 2].map(|axis| *corner.get(axis).unwrap_or(&0.0))).into()
 }

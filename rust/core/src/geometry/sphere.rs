@@ -15,7 +15,7 @@ pub(crate) const SQUARED_RADIUS: f64 = RADIUS * RADIUS;
 pub(crate) const QUARTER_TURN: f64 = 2.0 * SQUARED_RADIUS;
 
 /// Up to this squared chord, [`SERIES`] is right to 1e-12.
-const NEAR: f64 = 200e3 * 200e3;
+pub(crate) const NEAR: f64 = 200e3 * 200e3;
 
 /// Arc over chord, as a polynomial in the squared chord: three terms of the arcsine's series.
 const SERIES: [f64; 3] = in_metres([1.0, 1.0 / 6.0, 3.0 / 40.0]);

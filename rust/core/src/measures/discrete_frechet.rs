@@ -9,7 +9,7 @@ use super::parts::greedy;
 use super::parts::timed::Timed;
 use super::{Detail, Measure};
 use crate::Error;
-use crate::bounds::{FeatureBounds, FeatureBox, Features};
+use crate::bounds::{FeatureBounds, FeatureBox, Features, Leash};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, Space};
 use crate::measures::parts::grid::{Grid, Swept};
@@ -132,10 +132,15 @@ fn outermost<G: Space>(curve: Curve) -> [usize; MAX_LANES] {
 
 impl<G: Space, const WINDOWED: bool> FeatureBounds for DiscreteFrechet<G, WINDOWED> {
     fn features(&self, curve: Curve) -> Features {
-        Features::of(curve).with_ends(curve).with_box(curve)
+        Features::for_leash::<G>(curve, self.0.time_window())
     }
 
+    #[inline(always)]
     fn lower_bound(&self, query: &Features, region: &FeatureBox) -> f64 {
-        region.leash(query, self.0.time_window())
+        region.leash(&self.0.space, query, self.0.time_window())
+    }
+
+    fn leash(&self, radius: f64) -> Option<Leash> {
+        Leash::new(&self.0.space, radius).filter(|_| !WINDOWED)
     }
 }

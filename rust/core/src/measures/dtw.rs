@@ -4,7 +4,7 @@ use super::parts::coupling::{Coupling, coupled};
 use super::parts::timed::Timed;
 use super::{Detail, Measure};
 use crate::Error;
-use crate::bounds::{FeatureBounds, FeatureBox, Features};
+use crate::bounds::{FeatureBounds, FeatureBox, Features, Gaps, Runs};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, MARGIN, Space};
 use crate::measures::parts::grid::{Grid, Swept};
@@ -79,6 +79,7 @@ impl<G: Space, const WINDOWED: bool> FeatureBounds for Dtw<G, WINDOWED> {
 
     /// Every fix is coupled with some point of the other curve's box. Distance to a box is convex,
     /// so the sum over the fixes is at least their number times the distance from their centroid.
+    #[inline(always)]
     fn lower_bound(&self, query: &Features, region: &FeatureBox) -> f64 {
         let (starts, ends) = region.end_gaps(query);
         let ends =
@@ -89,5 +90,13 @@ impl<G: Space, const WINDOWED: bool> FeatureBounds for Dtw<G, WINDOWED> {
             query,
             ends.greater(sums).greater(region.time_gap(query, self.0.time_window())),
         )
+    }
+
+    fn runs(&self, curve: Curve) -> Option<Runs> {
+        Some(Runs::of_fixes::<G>(curve))
+    }
+
+    fn bound_from_gaps(&self, gaps: &Gaps) -> f64 {
+        gaps.least_coupling()
     }
 }

@@ -4,7 +4,7 @@
 use super::parts::tolerance::Tolerance;
 use super::{Detail, Measure};
 use crate::Error;
-use crate::bounds::{FeatureBounds, FeatureBox, Features};
+use crate::bounds::{FeatureBounds, FeatureBox, Features, Gaps, Runs};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, Space, in_space};
 use crate::measures::parts::grid::{Grid, Swept};
@@ -52,11 +52,21 @@ impl<G: Space> FeatureBounds for Edr<G> {
         Features::of(curve).with_box(curve)
     }
 
+    #[inline(always)]
     fn lower_bound(&self, query: &Features, region: &FeatureBox) -> f64 {
         if self.0.separates(query, region) {
             query.len().greater(region.shortest())
         } else {
             region.length_gap(query)
         }
+    }
+
+    fn runs(&self, curve: Curve) -> Option<Runs> {
+        Some(Runs::of_fixes::<G>(curve))
+    }
+
+    fn bound_from_gaps(&self, gaps: &Gaps) -> f64 {
+        let [n, m] = gaps.fixes();
+        n.greater(m) - self.0.most_matches(gaps)
     }
 }

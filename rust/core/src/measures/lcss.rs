@@ -4,7 +4,7 @@
 use super::parts::tolerance::Tolerance;
 use super::{Detail, Measure};
 use crate::Error;
-use crate::bounds::{FeatureBounds, FeatureBox, Features};
+use crate::bounds::{FeatureBounds, FeatureBox, Features, Gaps, Runs};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, Space, in_space};
 use crate::measures::parts::grid::{Grid, Swept};
@@ -61,7 +61,17 @@ impl<G: Space> FeatureBounds for Lcss<G> {
         Features::of(curve).with_box(curve)
     }
 
+    #[inline(always)]
     fn lower_bound(&self, query: &Features, region: &FeatureBox) -> f64 {
         f64::from(self.0.separates(query, region))
+    }
+
+    fn runs(&self, curve: Curve) -> Option<Runs> {
+        Some(Runs::of_fixes::<G>(curve))
+    }
+
+    fn bound_from_gaps(&self, gaps: &Gaps) -> f64 {
+        let [n, m] = gaps.fixes();
+        1.0 - self.0.most_matches(gaps) / n.lesser(m)
     }
 }

@@ -4,7 +4,7 @@
 use super::Measure;
 use super::parts::proximity::{Link, Proximal, Proximity};
 use crate::Error;
-use crate::bounds::{FeatureBounds, FeatureBox, Features};
+use crate::bounds::{FeatureBounds, FeatureBox, Features, Gaps, Runs};
 use crate::curves::Curve;
 use crate::geometry::{Geometry, MARGIN, Space, in_space};
 use crate::polyline::{Chain, Nearest, Routes, Segments};
@@ -71,8 +71,18 @@ impl<G: Space> FeatureBounds for Sspd<G> {
     }
 
     /// A polyline lies in its box, and the mean distance to a box is at least the centroid's.
+    #[inline(always)]
     fn lower_bound(&self, query: &Features, region: &FeatureBox) -> f64 {
         let (from_query, to_query) = region.centroid_gaps(query);
         region.rounded_down(query, from_query.midpoint(to_query) - region.sag(query))
+    }
+
+    fn runs(&self, curve: Curve) -> Option<Runs> {
+        Some(Runs::of_segments::<G>(curve))
+    }
+
+    fn bound_from_gaps(&self, gaps: &Gaps) -> f64 {
+        let [first, second] = gaps.means();
+        first.midpoint(second)
     }
 }

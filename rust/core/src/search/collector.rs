@@ -5,16 +5,27 @@ use crate::Error;
 use crate::pairs::Reduction;
 use crate::simd::Real;
 
+/// What a search is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Goal {
+    /// The best few of each query. Without queries, both curves of a pair want it.
+    Nearest,
+    /// All within a radius, with their distances. Without queries, each pair is offered once, to
+    /// either of its curves.
+    Within,
+    /// The same, but any number within the radius may stand for a distance.
+    Decide,
+}
+
 /// The answers to all queries so far.
 pub(super) trait Collector: Sync {
-    /// Without queries, whether both curves of a pair want it, or only that of lower index.
-    const MUTUAL: bool;
+    const GOAL: Goal;
 
     /// A rank past which nothing is of use to the query. It never rises.
     fn limit(&self, query: usize) -> Rank;
 
-    /// Offers a curve within the limit, and returns the limit from then on.
-    fn keep(&self, query: usize, found: Rank) -> Result<Rank, Error>;
+    /// Offers curves within the limit, and returns the limit from then on.
+    fn keep(&self, query: usize, found: &[Rank]) -> Result<Rank, Error>;
 
     /// Whether the query already has this curve.
     fn holds(&self, _query: usize, _index: usize) -> bool {
@@ -38,7 +49,7 @@ impl<F: Collector> AllPairs<'_, F> {
     #[inline(always)]
     fn offer(&self, query: usize, index: usize, distance: f64) -> Result<(), Error> {
         if distance <= self.collector.limit(query).distance() {
-            self.collector.keep(query, Rank::new(distance, index))?;
+            self.collector.keep(query, &[Rank::new(distance, index)])?;
         }
         Ok(())
     }
@@ -47,7 +58,7 @@ impl<F: Collector> AllPairs<'_, F> {
 impl<F: Collector> Reduction for AllPairs<'_, F> {
     fn cutoffs(&self, row: usize, columns: &[usize], cutoffs: &mut Vec<f64>) {
         let own = self.collector.limit(row).cutoff();
-        if self.is_triangle && F::MUTUAL {
+        if self.is_triangle && F::GOAL == Goal::Nearest {
             cutoffs.extend(
                 columns.iter().map(|&column| self.collector.limit(column).cutoff().greater(own)),
             );
@@ -58,13 +69,9 @@ impl<F: Collector> Reduction for AllPairs<'_, F> {
 
     fn take(&self, row: usize, columns: &[usize], distances: &[f64]) -> Result<(), Error> {
         for (&column, &distance) in columns.iter().zip(distances) {
-            if !self.is_triangle {
-                self.offer(row, column, distance)?;
-            } else if F::MUTUAL {
-                self.offer(row, column, distance)?;
+            self.offer(row, column, distance)?;
+            if self.is_triangle && F::GOAL == Goal::Nearest {
                 self.offer(column, row, distance)?;
-            } else {
-                self.offer(row.min(column), row.max(column), distance)?;
             }
         }
         Ok(())

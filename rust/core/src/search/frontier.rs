@@ -1,4 +1,4 @@
-//! The candidates that a search has yet to look at, best first.
+//! The candidates that a search has yet to look at.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -35,57 +35,71 @@ impl Rank {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Candidate {
     pub rank: Rank,
-    /// The index's own name for a group.
-    pub group: Option<usize>,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Kind {
+    /// A curve with the index's bound.
+    Curve,
+    /// A curve with a tighter one, from the pair itself.
+    Filtered,
+    /// A group, by the index's own name for it.
+    Group(u32),
 }
 
 impl Candidate {
     pub fn curve(bound: f64, index: usize) -> Self {
-        Self { rank: Rank::new(bound, index), group: None }
+        Self { rank: Rank::new(bound, index), kind: Kind::Curve }
     }
 
+    /// An index holds fewer than 2^32 curves, and has no more groups.
     pub fn group(bound: f64, lowest_index: usize, name: usize) -> Self {
-        Self { rank: Rank::new(bound, lowest_index), group: Some(name) }
+        Self { rank: Rank::new(bound, lowest_index), kind: Kind::Group(name as u32) }
     }
 }
 
-/// The curves from `first` on, but for `except`.
+/// The curves from the index's place `first` on, but for curve number `except`.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Wanted {
     pub first: usize,
     pub except: Option<usize>,
 }
 
-impl Wanted {
-    pub fn includes(self, index: usize) -> bool {
-        index >= self.first && Some(index) != self.except
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Frontier {
-    candidates: BinaryHeap<Reverse<Candidate>>,
+    best_first: BinaryHeap<Reverse<Candidate>>,
+    /// Order is of no use where the limit never falls.
+    unordered: Vec<Candidate>,
+    is_ordered: bool,
     pub wanted: Wanted,
     /// The worst rank that is still of use.
     pub limit: Rank,
 }
 
 impl Frontier {
-    pub fn reset(&mut self, wanted: Wanted, limit: Rank) {
-        self.candidates.clear();
-        (self.wanted, self.limit) = (wanted, limit);
+    pub fn reset(&mut self, wanted: Wanted, limit: Rank, is_ordered: bool) {
+        self.best_first.clear();
+        self.unordered.clear();
+        (self.wanted, self.limit, self.is_ordered) = (wanted, limit, is_ordered);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn offer(&mut self, candidate: Candidate) {
-        if candidate.rank <= self.limit
-            && (candidate.group.is_some() || self.wanted.includes(candidate.rank.index))
-        {
-            self.candidates.push(Reverse(candidate));
+        let Candidate { rank, kind } = candidate;
+        if rank > self.limit || (kind == Kind::Curve && Some(rank.index) == self.wanted.except) {
+            return;
+        }
+        if self.is_ordered {
+            self.best_first.push(Reverse(candidate));
+        } else {
+            self.unordered.push(candidate);
         }
     }
 
+    #[inline(always)]
     pub fn next(&mut self) -> Option<Candidate> {
-        self.candidates.pop().map(|best| best.0).filter(|best| best.rank <= self.limit)
+        let next = self.unordered.pop().or_else(|| Some(self.best_first.pop()?.0));
+        next.filter(|next| next.rank <= self.limit)
     }
 }

@@ -1,21 +1,26 @@
 //! Exact nearest-neighbour and radius search.
 //!
 //! An index offers *candidates*, which are curves or groups of them, each with a true lower bound
-//! from the measure. A search takes them in order of bound, and has the kernel compare the curves
-//! a vector at a time under the present cutoff, until no bound can beat that. The answer is what
-//! the full matrix would give. The triangle inequality is never assumed.
+//! from the measure. A search filters the curves by a tighter bound, and has the kernel compare the
+//! rest a vector at a time under the present cutoff, until no bound can beat that. The answer is
+//! what the full matrix would give. No index assumes the triangle inequality.
 
+mod batch;
 mod collector;
+mod decider;
 mod frontier;
 mod nearest;
 mod postings;
 mod radius;
+mod routes;
 mod searcher;
 mod strategy;
 mod tree;
 
+use std::sync::OnceLock;
+
 use crate::Error;
-use crate::bounds::Bounds;
+use crate::bounds::{Bounds, Runs};
 use crate::curves::Curves;
 use crate::measures::Measure;
 use crate::pairs::accept;
@@ -24,12 +29,17 @@ use collector::Collector;
 use frontier::{Candidate, Frontier};
 pub use nearest::knn;
 use postings::Postings;
-pub use radius::{Neighbour, within};
+pub use radius::{Match, Neighbour, within};
+pub use routes::{Routes, routes};
 use tree::Tree;
 
 /// What finds the candidates among some curves. It is of use only with the measure and the curves
 /// that it was built from.
-pub struct Index(Structure);
+pub struct Index {
+    structure: Structure,
+    /// Each curve's boxes, once a query has needed them. Empty if they are of no use.
+    runs: Vec<OnceLock<Option<Box<Runs>>>>,
+}
 
 enum Structure {
     Tree(Tree),
@@ -40,17 +50,27 @@ impl Index {
     /// Builds the index, in O(n log n).
     pub fn new(measure: &dyn Measure, curves: &Curves, run: &mut Run) -> Result<Self, Error> {
         const CELLS_PER_TOKEN: f64 = 50.0;
+        /// Curves with fewer fixes, on average, are as quick to compare as to filter.
+        const WORTH_A_FILTER: usize = 12;
         accept(measure, curves.columns(), curves.largest())?;
         u32::try_from(curves.len())
             .map_err(|_| Error::Invalid("an index holds fewer than 2^32 curves"))?;
-        Ok(Self(match measure.bounds() {
-            Bounds::Features(bounds) => Structure::Tree(Tree::build(bounds, curves, run)?),
+        let mut runs = Vec::new();
+        let structure = match measure.bounds() {
+            Bounds::Features(bounds) => {
+                let is_long = curves.fixes() > WORTH_A_FILTER * curves.len();
+                if is_long && bounds.runs(curves.get(0)).is_some() {
+                    runs.resize_with(curves.len(), OnceLock::new);
+                }
+                Structure::Tree(Tree::build(bounds, measure.time_window(), curves, run)?)
+            }
             Bounds::Tokens(bounds) => Structure::Postings(
                 run.single(CELLS_PER_TOKEN * curves.fixes() as f64, |stop| {
                     Postings::build(bounds, curves, stop)
                 })?,
             ),
-        }))
+        };
+        Ok(Self { structure, runs })
     }
 }
 
@@ -65,4 +85,8 @@ pub struct Search<'a> {
     pub index: &'a Index,
     /// Without these, each indexed curve is a query against the others.
     pub queries: Option<&'a Curves>,
+}
+
+fn as_radius(radius: f64) -> Result<f64, Error> {
+    (radius >= 0.0).then_some(radius).ok_or(Error::Invalid("a search needs a radius of 0 or more"))
 }

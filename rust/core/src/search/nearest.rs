@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::collector::Goal;
 use super::frontier::Rank;
 use super::{Collector, Search};
 use crate::Error;
@@ -12,10 +13,11 @@ use crate::threads::{Run, lock};
 const FEW_NEIGHBOURS: usize = 128;
 
 /// Writes the `k` nearest curves of each query to its row of `indices` and `distances`, nearest
-/// first and ties by index. Where there are fewer at a finite distance, writes -1 and infinity.
+/// first and ties by index. Where there are fewer at a finite distance of at most `radius`, writes -1 and infinity.
 pub fn knn(
     search: Search,
     k: usize,
+    radius: f64,
     indices: &mut [i64],
     distances: &mut [f64],
     run: &mut Run,
@@ -25,6 +27,7 @@ pub fn knn(
     if k == 0 || Some(neighbours) != queries.checked_mul(k) || distances.len() != neighbours {
         return Err(Error::Invalid("the outputs need k > 0 cells per query"));
     }
+    let limit = Rank::at_most(super::as_radius(radius)?.min(f64::MAX));
     let (cells, per_job) = (CELLS_PER_NEIGHBOUR * neighbours as f64, (1 << 14) / k + 1);
     let rows = indices.chunks_mut(k).zip(distances.chunks_mut(k));
     let mut heaps: Vec<_> =
@@ -32,9 +35,13 @@ pub fn knn(
     run.fill(&mut heaps, per_job, cells, |_, heaps, _| {
         heaps.iter().for_each(|heap| lock(heap).clear())
     })?;
-    let limits = (0..queries).map(|_| AtomicU64::new(f64::MAX.to_bits())).collect();
-    let mut nearest =
-        Nearest { heaps, limits, passes_on: search.queries.is_none() && k <= FEW_NEIGHBOURS };
+    let limits = (0..queries).map(|_| AtomicU64::new(limit.distance().to_bits())).collect();
+    let mut nearest = Nearest {
+        heaps,
+        limit,
+        limits,
+        passes_on: search.queries.is_none() && k <= FEW_NEIGHBOURS,
+    };
     search.answer(&nearest, run)?;
     run.fill(&mut nearest.heaps, per_job, cells, |_, heaps, _| {
         heaps.iter().for_each(|heap| lock(heap).sort())
@@ -43,6 +50,8 @@ pub fn knn(
 
 struct Nearest<'a> {
     heaps: Vec<Mutex<Heap<'a>>>,
+    /// That of a query whose heap is not full.
+    limit: Rank,
     /// The bits of each heap's worst finite distance, to be read without its lock.
     limits: Vec<AtomicU64>,
     /// Whether a distance is also given to the pair's other curve, which then need not measure it.
@@ -51,26 +60,28 @@ struct Nearest<'a> {
 
 impl Nearest<'_> {
     /// Returns the query's limit from then on.
-    fn offer(&self, query: usize, found: Rank) -> Rank {
+    fn offer(&self, query: usize, found: &[Rank]) -> Rank {
         let mut heap = lock(&self.heaps[query]);
-        if found < heap.get(0) && !(self.passes_on && heap.holds(found.index)) {
-            heap.replace_worst(found, usize::MAX);
+        for &found in found {
+            if found < heap.get(0) && !(self.passes_on && heap.holds(found.index)) {
+                heap.replace_worst(found, usize::MAX);
+            }
         }
-        let limit = heap.get(0).min(Rank::at_most(f64::MAX));
+        let limit = heap.get(0).min(self.limit);
         self.limits[query].store(limit.distance().to_bits(), Relaxed);
         limit
     }
 }
 
 impl Collector for Nearest<'_> {
-    const MUTUAL: bool = true;
+    const GOAL: Goal = Goal::Nearest;
 
     #[inline(always)]
     fn limit(&self, query: usize) -> Rank {
         Rank::at_most(f64::from_bits(self.limits[query].load(Relaxed)))
     }
 
-    fn keep(&self, query: usize, found: Rank) -> Result<Rank, Error> {
+    fn keep(&self, query: usize, found: &[Rank]) -> Result<Rank, Error> {
         Ok(self.offer(query, found))
     }
 
@@ -80,13 +91,13 @@ impl Collector for Nearest<'_> {
 
     fn pass_on(&self, query: usize, found: Rank) {
         if self.passes_on && found <= self.limit(query) {
-            self.offer(query, found);
+            self.offer(query, &[found]);
         }
     }
 
     fn forget(&self, query: usize) {
         lock(&self.heaps[query]).clear();
-        self.limits[query].store(f64::MAX.to_bits(), Relaxed);
+        self.limits[query].store(self.limit.distance().to_bits(), Relaxed);
     }
 }
 

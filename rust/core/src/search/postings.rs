@@ -55,7 +55,7 @@ impl Postings {
         frontier: &mut Frontier,
         stop: &Stop,
     ) {
-        let Tally { tokens, shared, sharers } = tally;
+        let (Tally { tokens, shared, sharers }, first) = (&mut *tally, frontier.wanted.first);
         shared.resize(self.sizes.len(), 0);
         sharers.drain(..).for_each(|index| shared[index] = 0);
         tokens.clear();
@@ -71,7 +71,7 @@ impl Postings {
                 shared[index] += 1;
             }
         }
-        for &index in sharers.iter() {
+        for &index in sharers.iter().filter(|&&index| index >= first) {
             let most = (shared[index] as usize).min(tokens.len()).min(self.sizes[index]);
             frontier.offer(Candidate::curve(
                 measure.lower_bound(most, tokens.len(), self.sizes[index]),
@@ -90,7 +90,7 @@ impl Postings {
         frontier: &mut Frontier,
     ) {
         let index = self.by_size[rank];
-        if tally.shared[index] == 0 {
+        if tally.shared[index] == 0 && index >= frontier.wanted.first {
             frontier.offer(Candidate::curve(
                 measure.lower_bound(0, tally.tokens.len(), self.sizes[index]),
                 index,

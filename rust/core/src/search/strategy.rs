@@ -2,7 +2,8 @@
 
 use std::sync::Mutex;
 
-use super::collector::{AllPairs, Collector};
+use super::collector::{AllPairs, Collector, Goal};
+use super::decider::Simplifier;
 use super::searcher::{Effort, Searcher};
 use super::{Search, Structure};
 use crate::Error;
@@ -22,15 +23,20 @@ impl<'a> Search<'a> {
     ///
     /// A few queries go first. If the bounds spare them too little, the matrix engine takes over,
     /// which does far more pairs in a second.
-    pub(super) fn answer(self, collector: &impl Collector, run: &mut Run) -> Result<(), Error> {
+    pub(super) fn answer<F: Collector>(self, collector: &F, run: &mut Run) -> Result<(), Error> {
         let count = self.queries().len();
-        if count < FEW_QUERIES {
-            return self.by_index(collector, 1, |_| true, run).map(drop);
+        if F::GOAL == Goal::Decide
+            && count > 0
+            && let Some(simplifier) = Simplifier::new(self, collector.limit(0).distance())
+        {
+            return self.by_index(collector, Some(&simplifier), 1, |_| true, run).map(drop);
+        } else if count < FEW_QUERIES {
+            return self.by_index(collector, None, 1, |_| true, run).map(drop);
         }
         let spacing = count / (count / 32).clamp(4, 16);
         let is_trial = |turn: usize| turn % spacing == spacing / 2;
         let trials = (0..count).filter(|&turn| is_trial(turn));
-        let effort = self.by_index(collector, spacing, is_trial, run)?;
+        let effort = self.by_index(collector, None, spacing, is_trial, run)?;
         let tried = trials.clone().count();
         if self.in_pairs(effort) > tried as f64 / count as f64 * self.pairs() {
             trials.for_each(|turn| collector.forget(self.query_at(turn)));
@@ -38,14 +44,14 @@ impl<'a> Search<'a> {
         } else {
             let poll = &mut |done: u64| (run.poll)(tried as u64 + done);
             let run = &mut Run { level: run.level, threads: run.threads, poll };
-            self.by_index(collector, 1, |turn| !is_trial(turn), run).map(drop)
+            self.by_index(collector, None, 1, |turn| !is_trial(turn), run).map(drop)
         }
     }
 
     /// Neighbours in the tree take consecutive turns. They meet the same curves, which then stay
     /// in the cache.
-    fn query_at(&self, turn: usize) -> usize {
-        match (&self.index.0, self.queries) {
+    pub(super) fn query_at(&self, turn: usize) -> usize {
+        match (&self.index.structure, self.queries) {
             (Structure::Tree(tree), None) => tree.order[turn],
             _ => turn,
         }
@@ -55,6 +61,7 @@ impl<'a> Search<'a> {
     fn by_index(
         self,
         collector: &impl Collector,
+        simplifier: Option<&Simplifier>,
         spacing: usize,
         is_due: impl Fn(usize) -> bool + Sync,
         run: &mut Run,
@@ -64,11 +71,11 @@ impl<'a> Search<'a> {
         let per_job = (count / run.threads.saturating_mul(16).max(1)).clamp(1, 64).max(spacing);
         let effort = Mutex::new(Effort::default());
         run.share(count.div_ceil(per_job), cells, |queue| {
-            let mut searcher = Searcher::new(self, level, &queue.stop);
+            let mut searcher = Searcher::new(self, simplifier, level, &queue.stop);
             while let Some(job) = queue.next() {
                 let turns = (job * per_job..count).take(per_job).filter(|&turn| is_due(turn));
                 for turn in turns.take_while(|_| !queue.stop.raised()) {
-                    if let Err(error) = searcher.answer(self.query_at(turn), collector) {
+                    if let Err(error) = searcher.answer(turn, collector) {
                         queue.fail(error);
                     }
                     queue.advance(1);
@@ -76,6 +83,7 @@ impl<'a> Search<'a> {
             }
             let mut effort = lock(&effort);
             effort.sharers += searcher.effort.sharers;
+            effort.filtered += searcher.effort.filtered;
             effort.compared += searcher.effort.compared;
         })?;
         Ok(*lock(&effort))
@@ -96,10 +104,10 @@ impl<'a> Search<'a> {
     }
 
     /// About how many pairs the matrix engine does in the time that `effort` took.
-    fn in_pairs(&self, Effort { sharers, compared }: Effort) -> f64 {
+    fn in_pairs(&self, Effort { sharers, filtered, compared }: Effort) -> f64 {
         let (sharers, compared) = (sharers as f64, compared as f64);
-        match self.index.0 {
-            Structure::Tree(_) => 1.25 * compared,
+        match self.index.structure {
+            Structure::Tree(_) => 1.25 * compared + 0.1 * filtered as f64,
             // In units of a pair of short strings, which takes a few nanoseconds in a matrix.
             Structure::Postings(_) => {
                 let length = self.curves.fixes() as f64 / self.curves.len().max(1) as f64;

@@ -1,4 +1,4 @@
-//! A k-d tree over outlines, whose nodes know the region that their curves span.
+//! A k-d tree over features, whose nodes know the region that their curves span.
 //!
 //! It is packed once into flat arrays. A general R-tree would hold several times the memory for
 //! points of this many dimensions, and could not break ties by index.
@@ -7,18 +7,19 @@ use std::ops::Range;
 
 use super::{Candidate, Frontier};
 use crate::Error;
-use crate::arrange::{arrange, cut};
-use crate::bounds::{FeatureBounds, FeatureBox, Features};
+use crate::arrange::{arrange_by, cut};
+use crate::bounds::{AXES, FIRST_TIME_AXIS, FeatureBounds, FeatureBox, Features};
 use crate::curves::Curves;
 use crate::simd::Real;
 use crate::threads::Run;
+use crate::window::{Ends, TimeWindow};
 
 const LEAF: usize = 16;
 
 pub(super) struct Tree {
-    /// The curves, leaf by leaf, and their outlines in the same order.
+    /// The curves, leaf by leaf, and their features in the same order.
     pub order: Vec<usize>,
-    outlines: Vec<Features>,
+    pub features: Vec<Features>,
     /// Children come before their parents, and the root last.
     nodes: Vec<Node>,
 }
@@ -26,8 +27,7 @@ pub(super) struct Tree {
 struct Node {
     low: Features,
     high: Features,
-    /// The lowest and highest index of its curves.
-    indices: (usize, usize),
+    lowest_index: usize,
     members: Range<usize>,
     children: Option<[usize; 2]>,
 }
@@ -35,26 +35,28 @@ struct Node {
 impl Tree {
     pub fn build(
         measure: &dyn FeatureBounds,
+        window: Option<TimeWindow>,
         curves: &Curves,
         run: &mut Run,
     ) -> Result<Self, Error> {
         const CELLS_PER_FIX: f64 = 10.0;
         let cells = CELLS_PER_FIX * curves.fixes() as f64;
-        let mut outlines = vec![Features::default(); curves.len()];
-        run.fill(&mut outlines, 1024, cells, |start, chunk, _| {
+        let mut features = vec![Features::default(); curves.len()];
+        run.fill(&mut features, 1024, cells, |start, chunk, _| {
             chunk
                 .iter_mut()
                 .zip(start..)
-                .for_each(|(outline, index)| *outline = measure.features(curves.get(index)));
+                .for_each(|(one, index)| *one = measure.features(curves.get(index)));
         })?;
         let order = run.single(cells, |stop| {
             let mut order: Vec<usize> = (0..curves.len()).collect();
-            arrange(&mut order, LEAF, &|index| outlines[index].lengths(), stop);
+            let (key, worth) = (|index: usize| features[index].axes(), worth(&features, window));
+            arrange_by::<AXES>(&mut order, LEAF, &key, &worth, stop, &mut Vec::new());
             order
         })?;
-        permute(&mut outlines, &order);
+        permute(&mut features, &order);
         let mut tree =
-            Self { order, outlines, nodes: Vec::with_capacity(2 * curves.len().div_ceil(LEAF)) };
+            Self { order, features, nodes: Vec::with_capacity(2 * curves.len().div_ceil(LEAF)) };
         if !curves.is_empty() {
             tree.add_node(0..curves.len());
         }
@@ -66,11 +68,11 @@ impl Tree {
             let middle = members.start + cut(members.len(), LEAF);
             [self.add_node(members.start..middle), self.add_node(middle..members.end)]
         });
-        let first = self.outlines[members.start];
+        let first = self.features[members.start];
         let mut node = Node {
             low: first,
             high: first,
-            indices: (usize::MAX, 0),
+            lowest_index: usize::MAX,
             members: members.clone(),
             children,
         };
@@ -78,48 +80,46 @@ impl Tree {
             Some(children) => children
                 .iter()
                 .map(|&child| &self.nodes[child])
-                .for_each(|child| node.widen(&child.low, &child.high, child.indices)),
-            None => self
-                .members(members)
-                .for_each(|(index, outline)| node.widen(outline, outline, (index, index))),
+                .for_each(|child| node.widen(&child.low, &child.high, child.lowest_index)),
+            None => self.members(members).for_each(|(index, one)| node.widen(one, one, index)),
         }
         self.nodes.push(node);
         self.nodes.len() - 1
     }
 
     fn members(&self, members: Range<usize>) -> impl Iterator<Item = (usize, &Features)> {
-        self.order[members.clone()].iter().copied().zip(&self.outlines[members])
+        self.order[members.clone()].iter().copied().zip(&self.features[members])
     }
 
     pub fn root(&self) -> Option<usize> {
         self.nodes.len().checked_sub(1)
     }
 
-    /// Offers the children of a node, or the curves of a leaf.
+    /// Offers the children of a node, or the curves of a leaf. `bounds` is room to work in.
     pub fn expand(
         &self,
         node: usize,
         measure: &dyn FeatureBounds,
         query: &Features,
         frontier: &mut Frontier,
+        bounds: &mut Vec<f64>,
     ) {
-        let Some(children) = self.nodes[node].children else {
-            for (index, outline) in self.members(self.nodes[node].members.clone()) {
-                if frontier.wanted.includes(index) {
-                    frontier.offer(Candidate::curve(
-                        measure.lower_bound(query, &FeatureBox { low: outline, high: outline }),
-                        index,
-                    ));
-                }
+        let Node { members, children, .. } = &self.nodes[node];
+        let Some(children) = *children else {
+            let members = members.start.max(frontier.wanted.first)..members.end;
+            bounds.clear();
+            measure.lower_bounds(query, &self.features[members.clone()], bounds);
+            for (&index, &bound) in self.order[members].iter().zip(bounds.iter()) {
+                frontier.offer(Candidate::curve(bound, index));
             }
             return;
         };
         for child in children {
-            let Node { low, high, indices, .. } = &self.nodes[child];
-            if indices.1 >= frontier.wanted.first {
+            let Node { low, high, lowest_index, members, .. } = &self.nodes[child];
+            if members.end > frontier.wanted.first {
                 frontier.offer(Candidate::group(
                     measure.lower_bound(query, &FeatureBox { low, high }),
-                    indices.0,
+                    *lowest_index,
                     child,
                 ));
             }
@@ -128,10 +128,36 @@ impl Tree {
 }
 
 impl Node {
-    fn widen(&mut self, low: &Features, high: &Features, indices: (usize, usize)) {
+    fn widen(&mut self, low: &Features, high: &Features, index: usize) {
         self.low = self.low.combine(low, f64::lesser);
         self.high = self.high.combine(high, f64::greater);
-        self.indices = (self.indices.0.min(indices.0), self.indices.1.max(indices.1));
+        self.lowest_index = self.lowest_index.min(index);
+    }
+}
+
+/// What a cut is worth, as a length, from its axis and the spread of the curves along that.
+///
+/// Curves that are a whole trip apart in time are about a trip's extent apart while they wait for
+/// each other, and infinitely far apart if they may not.
+fn worth(features: &[Features], window: Option<TimeWindow>) -> impl Fn(usize, f64) -> f64 {
+    /// Slices of time thinner than so many trips would make each query visit several.
+    const THINNEST: f64 = 4.0;
+    let mean =
+        |of: fn(&Features) -> f64| features.iter().map(of).sum::<f64>() / features.len() as f64;
+    let extent = mean(Features::diagonal);
+    let duration = mean(|one| one.span().last - one.span().first);
+    move |axis, spread| match window {
+        _ if axis < FIRST_TIME_AXIS => spread,
+        None => 0.0,
+        Some(TimeWindow { width, ends, .. }) => {
+            let reach = if ends == Ends::Strict { width } else { width + duration };
+            let trips = spread / reach.greater(1e-9);
+            if ends != Ends::Wait && trips > THINNEST {
+                f64::INFINITY
+            } else {
+                extent * trips.lesser(1.0)
+            }
+        }
     }
 }
 

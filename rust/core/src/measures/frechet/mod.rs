@@ -20,7 +20,7 @@ mod walk;
 use super::parts::timed::Timed;
 use super::{Alignment, Detail, Kernel, Measure};
 use crate::Error;
-use crate::bounds::{Bounds, FeatureBounds, FeatureBox, Features};
+use crate::bounds::{Bounds, FeatureBounds, FeatureBox, Features, Leash};
 use crate::curves::{Columns, Curve, Size};
 use crate::geometry::{Geometry, Space, in_space};
 use crate::polyline::Polylines;
@@ -116,11 +116,16 @@ impl<G: Space, const TIMED: bool> Measure for Frechet<G, TIMED> {
 
 impl<G: Space, const TIMED: bool> FeatureBounds for Frechet<G, TIMED> {
     fn features(&self, curve: Curve) -> Features {
-        Features::of(curve).with_ends(curve).with_box(curve).with_sag::<G>(curve)
+        Features::for_leash::<G>(curve, self.window).with_sag::<G>(curve)
     }
 
+    #[inline(always)]
     fn lower_bound(&self, query: &Features, region: &FeatureBox) -> f64 {
-        region.leash(query, self.window)
+        region.leash(&self.lines.space, query, self.window)
+    }
+
+    fn leash(&self, radius: f64) -> Option<Leash> {
+        Leash::new(&self.lines.space, radius).filter(|_| !TIMED)
     }
 }
 

@@ -1,6 +1,6 @@
 //! What EDR and LCSS share: two fixes match if they are at most a tolerance apart.
 
-use crate::bounds::{FeatureBox, Features};
+use crate::bounds::{FeatureBox, Features, Gaps};
 use crate::curves::Curve;
 use crate::geometry::Space;
 use crate::simd::Real;
@@ -26,6 +26,12 @@ impl<G: Space> Tolerance<G> {
     #[inline(always)]
     pub fn matches<V: Real>(&self, a: &[V], b: &[V]) -> V::Mask {
         self.space.proxy(a, b).at_most(a[0].splat(self.proxy))
+    }
+
+    /// At least the number of pairs in any matching of two curves' fixes.
+    pub fn most_matches(&self, gaps: &Gaps) -> f64 {
+        let [first, second] = gaps.fixes_within(self.distance);
+        first.lesser(second)
     }
 
     /// Whether no fix of the query matches any fix of the region.

@@ -4,7 +4,7 @@ import numpy as np
 
 from waykin.gather.distances import FINITE, Floats, Mask, Rows
 from waykin.gather.neighbors import Neighborhoods
-from waykin.gather.problem import Groups, Problem, firsts
+from waykin.gather.problem import Groups, Problem, first_occurrences
 from waykin.gather.region import LARGEST, Layout, Region
 
 _STEPS = 40
@@ -26,7 +26,7 @@ _CLOSE_ENOUGH = 1.004
 """Radii this near to one that failed are not tried."""
 
 
-def tighten(
+def lower_radius(
     problem: Problem, groups: Groups, near: Neighborhoods, bound: float, needs: Floats
 ) -> None:
     """Lower the radius of `groups` towards `bound`."""
@@ -115,7 +115,7 @@ def _surroundings(
         closing = owner == owner[row], np.isin(owner, owner[listed])
         listed = np.concatenate([listed, *(near.rows[members].T.ravel() for members in closing)])
     listed = np.r_[listed[listed >= 0], found[np.isfinite(gaps)]]
-    touched = owner[listed][firsts(owner[listed])]
+    touched = owner[listed][first_occurrences(owner[listed])]
     sizes = np.bincount(owner)[touched]
     if sizes[0] > LARGEST:
         return np.empty(0, np.int64)

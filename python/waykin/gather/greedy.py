@@ -4,7 +4,7 @@ import numpy as np
 
 from waykin.gather.distances import FINITE, Rows
 from waykin.gather.neighbors import Neighborhoods, neighborhoods
-from waykin.gather.problem import Groups, Problem, turns
+from waykin.gather.problem import Groups, Problem, occurrence_numbers
 
 _ROUNDS = 3
 
@@ -12,7 +12,7 @@ _BATCH = 200
 """Spare members of large groups that are compared with each other at once."""
 
 
-def carve(problem: Problem, near: Neighborhoods) -> Groups:
+def greedy_groups(problem: Problem, near: Neighborhoods) -> Groups:
     """Groups of near neighbours, which the rest join. The radius may be far from the least."""
     groups = Groups.empty(len(problem))
     _open_groups(problem, groups, problem.rows, near, FINITE)
@@ -34,7 +34,7 @@ def subdivide(problem: Problem, groups: Groups, radius: float) -> None:
             return
 
 
-def break_up(problem: Problem, groups: Groups, radius: float) -> None:
+def split_large_groups(problem: Problem, groups: Groups, radius: float) -> None:
     """Like `subdivide`, for large groups, among a batch of their spare members at a time.
 
     Where many distances tie, as among identical rows, every search names the same few, and the
@@ -45,7 +45,9 @@ def break_up(problem: Problem, groups: Groups, radius: float) -> None:
     is_large = np.bincount(owner)[owner] >= np.where(groups.gap[spare] > 0, 2, 1) * problem.k
     spare, owner = spare[is_large], owner[is_large]
     # People take turns, so that one person's rows do not fill a batch.
-    spare = spare[np.lexsort([turns(owner * len(problem) + problem.people[spare]), owner])]
+    spare = spare[
+        np.lexsort([occurrence_numbers(owner * len(problem) + problem.people[spare]), owner])
+    ]
     size, opened = max(_BATCH // problem.k, 2) * problem.k, 0
     for start in range(0, len(spare) - problem.k + 1, size):
         rows = spare[start : start + size]

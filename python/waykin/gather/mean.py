@@ -6,7 +6,7 @@ import numpy as np
 
 from waykin._progress import Progress
 from waykin.gather.distances import Rows
-from waykin.gather.problem import Groups, Problem, firsts
+from waykin.gather.problem import Groups, Problem, first_occurrences
 from waykin.gather.region import LARGEST, Layout, Region
 
 _ADJACENT = 8
@@ -19,7 +19,7 @@ _THOROUGH_UP_TO = 10_000
 """Rows. Larger sets get one pass, over smaller regions."""
 
 
-def polish(problem: Problem, groups: Groups, radius: float, progress: bool | None) -> None:
+def lower_mean(problem: Problem, groups: Groups, radius: float, progress: bool | None) -> None:
     """Improve `groups` in passes, each of which cuts the set into regions differently."""
     thorough = len(problem) <= _THOROUGH_UP_TO
     size = min(max(240 if thorough else 100, 8 * problem.k), LARGEST)
@@ -35,7 +35,7 @@ def polish(problem: Problem, groups: Groups, radius: float, progress: bool | Non
                 region = Region(problem, rows, radius, budget)
                 layout = _improve(region, region.read(groups), radius, 4 if thorough else 0)
                 if len(problem) <= size:
-                    layout = _shake(region, layout, radius)
+                    layout = _perturb(region, layout, radius)
                 region.write(layout, groups)
 
 
@@ -75,7 +75,7 @@ def _improve(region: Region, layout: Layout, radius: float, patience: int) -> La
     return layout
 
 
-def _shake(region: Region, layout: Layout, radius: float) -> Layout:
+def _perturb(region: Region, layout: Layout, radius: float) -> Layout:
     """Move one centre at random, many times, and keep what settles lower."""
     rng, able = np.random.default_rng(0), np.flatnonzero(region.could_be_centers(radius))
     for _ in range(2 * len(able)):
@@ -132,7 +132,7 @@ def _other_centers(region: Region, layout: Layout, radius: float, count: int) ->
     net[~region.could_be_centers(radius)] = np.inf
     order = net.argsort(kind="stable")
     order = order[np.isfinite(net[order])]
-    newcomers = order[firsts(layout.owner[order])][: count or 1]
+    newcomers = order[first_occurrences(layout.owner[order])][: count or 1]
     if has_room:
         yield from (np.union1d(centers, [row]) for row in newcomers)
     if not count or len(centers) < 2:
