@@ -1,5 +1,7 @@
 """Results that have rows."""
 
+from __future__ import annotations
+
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -18,7 +20,19 @@ class Tabular(ABC):
 
     @abstractmethod
     def to_columns(self) -> dict[str, NDArray[Any]]:
-        """Its columns by name, which any frame library takes."""
+        """The table in a form that any frame library takes.
+
+        Returns
+        -------
+        dict of str to numpy.ndarray
+            The columns by name.
+
+        Examples
+        --------
+        >>> import waykin as wk
+        >>> wk.k_gather([[0, 1], [1, 0]], k=2).to_columns()["label"].tolist()
+        [0, 0]
+        """
 
     def to_frame(self) -> Any:
         """The table as a pandas frame.
@@ -36,23 +50,39 @@ class Tabular(ABC):
         """
         return frames.to_frame(self._sheet())
 
+    def to_geopandas(self) -> Any:
+        """The table with a geometry for each row, if its rows have a place on the map.
+
+        Returns
+        -------
+        geopandas.GeoDataFrame
+            The columns of `to_frame`. The CRS is WGS 84, or None for planar data.
+
+        Examples
+        --------
+        >>> import waykin as wk
+        >>> wk.k_gather([[0, 1], [1, 0]], k=2).to_geopandas()
+        Traceback (most recent call last):
+        ValueError: this table has no positions: use to_frame()
+        """
+        return frames.to_geopandas(self._sheet())
+
     def write(self, path: str | os.PathLike[str]) -> None:
         """Write the table to a file, whole or not at all.
 
         Parameters
         ----------
         path : str or path
-            Its ending gives the format: ``.csv``, ``.csv.gz`` or ``.parquet``. A file that is
-            already there is replaced.
+            Its ending gives the format: ``.csv``, ``.csv.gz``, ``.parquet``, ``.gpkg``,
+            ``.geojson`` or ``.gpx``. The last two take no planar positions, and GPX only points
+            and lines. A file that is already there is replaced.
 
         Examples
         --------
-        >>> import pathlib, tempfile
         >>> import waykin as wk
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     file = pathlib.Path(folder, "groups.csv")
-        ...     wk.k_gather([[0, 1], [1, 0]], k=2).write(file)
-        ...     print(file.read_text().splitlines()[0])
+        >>> wk.k_gather([[0, 1], [1, 0]], k=2).write("groups.csv")
+        >>> with open("groups.csv") as file:
+        ...     print(file.readline().strip())
         id,label,center,distance
         """
         write_sheet(self._sheet(), path)
@@ -60,6 +90,11 @@ class Tabular(ABC):
     def _sheet(self) -> Sheet:
         """A table with zoned times, or with a place on the map, says so here."""
         return Sheet(self.to_columns())
+
+
+def sheet_of(table: Tabular) -> Sheet:
+    """A result's columns, with their zone and their shapes."""
+    return table._sheet()
 
 
 file_format = ending_of

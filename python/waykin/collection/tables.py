@@ -1,42 +1,131 @@
-"""Collections as long tables."""
+"""Collections as tables: a row for each fix, or a line for each trajectory."""
 
-from datetime import tzinfo
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from datetime import UTC, tzinfo
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from waykin._extras import require
 from waykin.collection.display import axis_names
 from waykin.collection.fixes import Clock, Fixes
 from waykin.collection.split import number_pieces
+from waykin.columns import Column
+from waykin.io.writing import frames
+from waykin.io.writing.sheet import Cells, Shapes, Sheet, typed, unused_name
 
 SOURCE = "split_from"
-"""The column of ids from before a split, without which a person's pieces would pass for people."""
+GUESSED = "person_guessed_from"
 
 
-def to_frame(
-    fixes: Fixes,
-    ids: NDArray[Any],
-    persons: NDArray[Any] | None,
-    sources: NDArray[Any],
-    zone: tzinfo | None,
-) -> Any:
-    """A pandas frame with a row per fix, which shares no memory with the collection."""
-    pandas = require("pandas", "pandas")
-    columns: dict[str, Any] = {"id": fixes.per_fix(ids)}
-    has_copies = pandas.Series(ids).duplicated().any()
-    if has_copies:  # Or the copies would be read back as one.
-        columns["trajectory"] = fixes.per_fix(number_pieces(ids))
-    if fixes.clock is Clock.ZONED:
-        columns["time"] = pandas.DatetimeIndex(fixes.times, tz="UTC").tz_convert(zone or "UTC")
-    elif fixes.times is not None:
+def takes_role(name: str, beside: Collection[str]) -> bool:
+    return name in ("id", "time", "trip_id", "person", "place", "lon", "lat", "x", "y", "z")
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """All that a collection holds, under the names that its constructor takes."""
+
+    fixes: Fixes
+    ids: NDArray[Any]
+    persons: NDArray[Any] | None
+    sources: NDArray[Any]
+    dropped: Mapping[str, int]
+    roles: Mapping[str, str]
+    zone: tzinfo | None
+    guessed_persons: str | None
+
+
+def to_frame(fixes: Fixes, ids: Any, persons: Any, sources: Any, zone: Any) -> Any:
+    return fix_frame(Contents(fixes, ids, persons, sources, {}, {}, zone, None))
+
+
+def fix_frame(trips: Contents) -> Any:
+    """A pandas frame with a row for each fix."""
+    return frames.to_frame(fix_sheet(trips, as_given=True))
+
+
+def map_frame(trips: Contents, geometry: str) -> Any:
+    """A GeoDataFrame of points or of lines."""
+    return frames.to_geopandas(map_sheet(trips, geometry))
+
+
+def fix_sheet(trips: Contents, *, as_given: bool = False) -> Sheet:
+    """A row for each fix. Its labels are typed for a file, unless wanted `as_given`."""
+    fixes, owners, names = trips.fixes, trips.fixes.owners(), name_columns(trips)
+
+    def spread(labels: NDArray[Any], rows: NDArray[Any]) -> Cells:
+        return labels[rows] if as_given else typed(labels).take(rows)
+
+    columns = {
+        name: spread(names.pop(name), owners) for name in ("id", "trajectory") if name in names
+    }
+    if fixes.times is not None:
         columns["time"] = fixes.times
     if fixes.points is not None:
         columns.update(zip(axis_names(fixes), fixes.points.T, strict=True))
     if fixes.places is not None and fixes.place_labels is not None:
-        columns["place"] = fixes.place_labels[fixes.places]
-    if persons is not None:
-        columns["person"] = fixes.per_fix(persons)
-    if has_copies or ids.tolist() != sources.tolist():
-        columns[SOURCE] = fixes.per_fix(sources)
-    return pandas.DataFrame(columns, copy=True)
+        columns["place"] = spread(fixes.place_labels, fixes.places)
+    columns |= {name: spread(labels, owners) for name, labels in names.items()}
+    return Sheet(columns | _renamed(fixes.columns, columns), _zone(trips))
+
+
+def map_sheet(trips: Contents, geometry: str) -> Sheet:
+    """A point for each fix, or a line for each trajectory with the columns of its summary."""
+    fixes = trips.fixes
+    if geometry not in ("points", "lines"):
+        raise ValueError(f'geometry must be "points" or "lines", not {geometry!r}')
+    if fixes.points is None:
+        raise ValueError(
+            "these trajectories have places but no positions to put on a map: give from_places "
+            "their coords=, or use .parquet, .csv or to_frame()"
+        )
+    if geometry == "points":
+        sheet = fix_sheet(trips)
+        columns = {n: cells for n, cells in sheet.columns.items() if n not in axis_names(fixes)}
+        return Sheet(columns, sheet.zone, Shapes.points(fixes.points, fixes.lonlat))
+
+    names = name_columns(trips)
+    totals = {"fixes": fixes.lengths()}
+    along: dict[str, Cells] = {} if fixes.times is None else {"time": fixes.times}
+    if fixes.places is not None and fixes.place_labels is not None:
+        along["place"] = fixes.place_labels[fixes.places]
+    constant = {}
+    own = [*names, *totals, *along, *axis_names(fixes)]
+    for name, column in _renamed(fixes.columns, own).items():
+        if (column.changes() & ~fixes.is_first()[1:]).any():
+            along[name] = column
+        else:
+            constant[name] = column.take(fixes.offsets[:-1])
+    shapes = Shapes("lines", fixes.points, fixes.lonlat, fixes.offsets, along)
+    return Sheet({**names, **totals, **constant}, _zone(trips), shapes, list(totals))
+
+
+def name_columns(trips: Contents) -> dict[str, NDArray[Any]]:
+    """For each trajectory: its id, and whatever else is needed to read back whose it is."""
+    ids, columns = trips.ids, {"id": trips.ids}
+    has_copies = len(set(map(str, ids.tolist())) - {""}) < len(ids)
+    if has_copies:  # Or they would be read back as one.
+        columns["trajectory"] = number_pieces(ids)
+    if trips.persons is not None:
+        columns["person"] = trips.persons
+        if trips.guessed_persons is not None:
+            columns[GUESSED] = np.full(len(ids), trips.guessed_persons, object)
+    if has_copies or ids.tolist() != trips.sources.tolist():
+        columns[SOURCE] = trips.sources
+    return columns
+
+
+def _renamed(kept: Mapping[str, Column], own: Collection[str]) -> dict[str, Column]:
+    """The kept columns, under names that reading will take for nothing more."""
+    taken, renamed = {*own, "geometry"}, {}
+    for name, column in kept.items():
+        safe = unused_name(f"{name}_kept" if takes_role(name, own) else name, taken)
+        taken.add(safe.lower())
+        renamed[safe] = column
+    return renamed
+
+
+def _zone(trips: Contents) -> tzinfo | None:
+    return (trips.zone or UTC) if trips.fixes.clock is Clock.ZONED else None

@@ -6,12 +6,18 @@ from pathlib import Path
 
 from waykin._files import replacing
 from waykin.io.writing.flat import write_csv, write_parquet
+from waykin.io.writing.geojson import write_geojson
+from waykin.io.writing.geopackage import write_geopackage
+from waykin.io.writing.gpx import write_gpx
 from waykin.io.writing.sheet import Sheet
 
 _WRITERS: dict[str, Callable[[Sheet, Path], None]] = {
     ".csv": write_csv,
     ".csv.gz": write_csv,
     ".parquet": write_parquet,
+    ".gpkg": write_geopackage,
+    ".geojson": write_geojson,
+    ".gpx": write_gpx,
 }
 
 

@@ -1,7 +1,8 @@
 """CSV and Parquet, which need neither pandas nor pyarrow."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,60 +10,57 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waykin._sql import database, identifier, literal
-from waykin.io.writing.sheet import Sheet, typed
+from waykin.columns import Column
+from waykin.io.writing.sheet import Sheet
 
-_FORMULA = r"^'*(\s*[=+@-]|[\t\r])"
+_FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)'*(\s*[=+@-]|[\t\r])")
 """Text that a spreadsheet would run, and the same after apostrophes, so the guard can be undone."""
-_NEGATIVE_NUMBER = r"-\d+(\.\d+)?"
 
 
 def write_csv(sheet: Sheet, file: Path) -> None:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    columns = {}
+    for name, column in sheet.typed().items():
+        if column.labels is not None:
+            column = replace(column, labels=np.array(list(map(_guarded, column.labels)), object))
+        columns[_guarded(name)] = column
     compression = "gzip" if file.suffix.lower() == ".gz" else "none"
-    _copy(sheet, file, f"FORMAT csv, COMPRESSION {compression}", _csv_column)
+    _copy(columns, file, f"FORMAT csv, COMPRESSION {compression}")
 
 
-def write_parquet(sheet: Sheet, file: Path, metadata: str | None = None) -> None:
-    """`metadata` is stored under the key ``waykin``."""
-    stored = "" if metadata is None else f", KV_METADATA {{waykin: {literal(metadata)}}}"
-    _copy(sheet, file, f"FORMAT parquet, COMPRESSION zstd{stored}", _parquet_column)
+def write_parquet(sheet: Sheet, file: Path, record: str | None = None) -> None:
+    """`record` is stored in the file's metadata, under the key ``waykin``."""
+    stored = "" if record is None else f", KV_METADATA {{waykin: {literal(record)}}}"
+    _copy(sheet.typed(), file, f"FORMAT parquet, COMPRESSION zstd{stored}")
 
 
-def _csv_column(value: str, kind: str, name: str) -> tuple[str, str]:
-    if kind == "O":
-        runs = f"regexp_matches({value}, {literal(_FORMULA)})"
-        number = f"regexp_full_match({value}, {literal(_NEGATIVE_NUMBER)})"
-        value = f"CASE WHEN {runs} AND NOT {number} THEN '''' || {value} ELSE {value} END"
-    return _parquet_column(value, kind, "'" + name if re.match(_FORMULA, name) else name)
+def _guarded(text: str) -> str:
+    return "'" + text if _FORMULA.match(text) else text
 
 
-def _parquet_column(value: str, kind: str, name: str) -> tuple[str, str]:
-    # Parquet's own intervals stop at milliseconds, and few programs read them.
-    return f"{value} / 1e6" if kind == "m" else value, name
-
-
-def _copy(
-    sheet: Sheet, file: Path, options: str, spell: Callable[[str, str, str], tuple[str, str]]
-) -> None:
+def _copy(columns: Mapping[str, Column], file: Path, options: str) -> None:
     import duckdb
 
     arrays: dict[str, NDArray[Any]] = {}
     selected = []
-    for number, (name, column) in enumerate(sheet.columns.items()):
-        key = value = f"c{number}"
-        cells = typed(column)
-        kind = cells.dtype.kind
-        arrays[key] = cells.view(np.int64) if kind in "mM" else cells
-        if kind == "M":
-            value = f"make_timestamp{'tz' if sheet.zone_of(name) else ''}({key})"
-        elif kind == "O":
-            value = f"{key}::VARCHAR"
-        value, heading = spell(value, kind, name)
-        selected.append(f"{value} AS {identifier(heading or '_')}")
+    for number, (name, column) in enumerate(columns.items()):
+        key = f"c{number}"
+        cells = column.to_numpy() if column.kind == "text" else column.to_masked()
+        arrays[key] = cells.view(np.int64) if cells.dtype.kind in "mM" else cells
+        value = {
+            "text": f"{key}::VARCHAR",
+            "instant": f"make_timestamp{'tz' * column.utc}({key})",
+            "duration": f"{key} / 1e6",  # Few programs read Parquet's own intervals.
+        }.get(column.kind, key)
+        selected.append(f"{value} AS {identifier(name)}")
     with database() as db:
-        db.connection.register("rows", arrays)
-        query = f"SELECT {', '.join(selected)} FROM rows"
+        db.connection.register("sheet", arrays)
         try:
-            db.run(f"COPY ({query}) TO {literal(str(file))} ({options})")
-        except duckdb.IOException as error:
-            raise OSError(f"cannot write {file.name}: {error}") from error
+            db.run(
+                f"COPY (SELECT {', '.join(selected)} FROM sheet) TO {literal(str(file))} ({options})"
+            )
+        except duckdb.Error as error:
+            failure = OSError if isinstance(error, duckdb.IOException) else ValueError
+            raise failure(f"cannot write {file.name}: {error}") from error
+        finally:
+            db.connection.unregister("sheet")

@@ -1,12 +1,18 @@
 """The one kind of table that is written."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from waykin.columns import Column
+
+Cells = NDArray[Any] | Column
+"""A flat array, in which None, NaN, NaT and masked cells are empty, or a kept column."""
 
 
 @dataclass(frozen=True)
@@ -19,7 +25,7 @@ class Shapes:
     lonlat: bool
     offsets: NDArray[np.int64] | None = None
     """Line k has the vertices ``offsets[k]:offsets[k + 1]``: at least one."""
-    along: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    along: Mapping[str, Cells] = field(default_factory=dict)
     """Columns with a value for each vertex. That of their times is called ``time``."""
 
     @classmethod
@@ -44,41 +50,39 @@ class Shapes:
 
 @dataclass(frozen=True)
 class Sheet:
-    """Flat columns of equal length, in which None, NaN, NaT and masked cells are empty."""
+    """Named columns of equal length."""
 
-    columns: Mapping[str, NDArray[Any]]
-    zone: tzinfo | Mapping[str, tzinfo] | None = None
-    """The zone of all the columns of instants, or of some by name. Those hold UTC."""
+    columns: Mapping[str, Cells]
+    zone: tzinfo | None = None
+    """If given, the arrays of instants are in UTC and are shown in this zone."""
     shapes: Shapes | None = None
+    derived: Sequence[str] = ()
+    """The columns that only sum up the shapes, and that reading should leave out."""
 
-    def zone_of(self, name: str) -> tzinfo | None:
-        """The zone of a column of instants, if it has one."""
-        return self.zone.get(name) if isinstance(self.zone, Mapping) else self.zone
-
-
-def typed(column: NDArray[Any]) -> NDArray[Any]:
-    """The column as numbers, flags, microseconds or objects that are text, masked where empty.
-
-    Objects that are not all of one plain type, such as the ids 1 and "a", become text.
-    """
-    cells, empty = np.ma.getdata(column), np.ma.getmaskarray(column)
-    if cells.dtype.kind in "mM":
-        cells = cells.astype(f"{cells.dtype.kind}8[us]", copy=False)
-    if cells.dtype.kind in "biufmM":
-        return np.ma.array(np.ascontiguousarray(cells), mask=empty | (cells != cells))
-    cells = cells.astype(object, copy=False)
-    empty = empty | np.fromiter((cell is None for cell in cells), bool, len(cells))
-    known = cells[~empty].tolist()
-    kinds = set(map(type, known))
-    if kinds <= {str}:
-        return np.ma.array(np.where(empty, "", cells), mask=empty)
-    if kinds not in ({int}, {float}, {bool}) or not _holds(values := np.array(known), kinds):
-        values = np.array([str(cell) for cell in known], object)
-    filled = np.full(len(cells), "" if values.dtype == object else 0, values.dtype)
-    filled[~empty] = values
-    return typed(np.ma.array(filled, mask=empty))
+    def typed(self, columns: Mapping[str, Cells] | None = None) -> dict[str, Column]:
+        """Its columns, or others on the same clock, each with one type."""
+        return {
+            name: typed(cells, utc=self.zone is not None)
+            for name, cells in (self.columns if columns is None else columns).items()
+        }
 
 
-def _holds(values: NDArray[Any], kinds: set[type]) -> bool:
-    """NumPy makes floats or objects of integers that are too wide."""
-    return kinds != {int} or values.dtype.kind in "iu"
+def unused_name(name: str, taken: Container[str]) -> str:
+    """`name`, with a suffix if it is taken. Databases ignore case, so `taken` is in lower case."""
+    while not name or name.lower() in taken:
+        name += "_kept"
+    return name
+
+
+def typed(cells: Cells, *, utc: bool = False) -> Column:
+    """The cells with one type. A mixture, such as the ids 1 and "a", becomes text."""
+    if isinstance(cells, Column):
+        return cells
+    if cells.dtype == object:
+        items = cells.tolist()
+        kinds = set(map(type, items)) - {type(None)}
+        if kinds in ({int}, {float}, {bool}):
+            with suppress(OverflowError):
+                values = np.array([item or 0 for item in items], kinds.pop())
+                cells = np.ma.array(values, mask=[item is None for item in items])
+    return Column.from_numpy(cells, utc=utc and cells.dtype.kind == "M")

@@ -6,6 +6,9 @@ from waykin.io.formats.rows import Record
 from waykin.io.formats.tracks.markup import fields, text_of
 from waykin.io.formats.tracks.track import Track
 
+REPEATED = "repeated by waykin"
+"""The source of a point that is written only to make a line of a lone fix."""
+
 _NOT_ABOUT = {"name", "link", "trkseg", "rtept"}
 
 
@@ -15,7 +18,7 @@ def gpx_tracks(root: Element) -> list[Track]:
         tracks = [
             Track(text_of(element.find("name")), fixes, fields(element, _NOT_ABOUT))
             for element in root.findall(line)
-            if (fixes := list(map(_fix, element.iter(point))))
+            if (fixes := [_fix(p) for p in element.iter(point) if p.findtext("src") != REPEATED])
         ]
         if tracks:
             return tracks
