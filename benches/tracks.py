@@ -6,11 +6,9 @@ from functools import cached_property
 import numpy as np
 import waykin as wk
 from numpy.typing import NDArray
-from waykin.collection.fixes import EARTH_RADIUS
+from waykin.geometry import METRES_PER_DEGREE
 
 Floats = NDArray[np.float64]
-
-METRES_PER_DEGREE = np.radians(EARTH_RADIUS)
 
 
 @dataclass(frozen=True)

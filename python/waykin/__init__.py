@@ -36,6 +36,7 @@ from waykin.store.writing import pdist_to_zarr
 from waykin.verbs.matrix import cdist, pdist
 from waykin.verbs.pair import EditStep, Match, distance, match
 from waykin.verbs.results import Neighbors, Pairs, matrix_frame
+from waykin.verbs.routes import Routes, routes
 from waykin.verbs.search import Index, knn, within
 
 __all__ = [
@@ -58,6 +59,7 @@ __all__ = [
     "Neighbors",
     "Pairs",
     "Release",
+    "Routes",
     "StoredMatrix",
     "TooLargeError",
     "Trajectories",
@@ -75,6 +77,7 @@ __all__ = [
     "pdist",
     "pdist_to_zarr",
     "read",
+    "routes",
     "simd_level",
     "within",
 ]

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 import waykin as wk
 from waykin._files import check_writable, replacing
-from waykin._tables import file_format, write_table
 from waykin.cli import measure_options, trip_options
 from waykin.io.formats.paths import find_files
+from waykin.io.writing.files import ending_of, write_sheet
+from waykin.io.writing.sheet import Sheet
 
 
 def pdist(options: Namespace) -> str:
@@ -59,7 +60,7 @@ def gather(options: Namespace) -> str:
     trips, measure = _start_table(options)
     settings = {name: getattr(options, name) for name in ("k", "outliers", "refine", "exact")}
     groups = wk.k_gather(trips, measure, **settings, **_running(options))
-    write_table(groups.to_columns(), options.output)
+    groups.write(options.output)
     return f"Wrote {groups!r} to {options.output}"
 
 
@@ -103,7 +104,7 @@ def _start(options: Namespace, *outputs: Path) -> tuple[wk.Trajectories, wk.Meas
 
 
 def _start_table(options: Namespace) -> tuple[wk.Trajectories, wk.Measure]:
-    file_format(options.output)
+    ending_of(options.output)
     return _start(options, options.output)
 
 
@@ -127,7 +128,7 @@ def _write_matrix(matrix: NDArray[Any], path: Path, ids: dict[Path, wk.Trajector
         with ExitStack() as drafts:
             _save(matrix, drafts.enter_context(replacing(path)))
             for beside, trips in ids.items():
-                write_table({"id": trips.ids}, drafts.enter_context(replacing(beside)))
+                write_sheet(Sheet({"id": trips.ids}), drafts.enter_context(replacing(beside)))
     except OSError as error:
         raise OSError(f"cannot write {path} and its ids: {error.__cause__ or error}") from error
     return (
@@ -145,5 +146,5 @@ def _save(matrix: NDArray[Any], path: Path) -> None:
 
 
 def _write_pairs(columns: dict[str, NDArray[Any]], path: Path) -> str:
-    write_table(columns, path)
+    write_sheet(Sheet(columns), path)
     return f"Wrote {len(columns['distance']):,} pairs to {path}"

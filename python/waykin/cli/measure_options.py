@@ -29,7 +29,10 @@ _MEASURES: dict[str, type[Measure]] = {
 _FIELDS: dict[str, dict[str, Any]] = {
     "window": {"metavar": "DURATION", "help": "how far apart in time coupled points may be"},
     "speed": {"choices": ["constant", "varying"], "help": "between fixes"},
-    "ends": {"choices": ["wait", "strict"], "help": "if trips start or end at different times"},
+    "ends": {
+        "choices": ["overlap", "wait", "strict"],
+        "help": "if trips start or end at different times",
+    },
     "band": {"type": int, "metavar": "FIXES", "help": "a window in fixes"},
     "order": {
         "type": lambda text: text.replace("-", "_"),

@@ -12,8 +12,8 @@ from matplotlib.colors import to_rgba_array
 from numpy.typing import NDArray
 
 from waykin.collection.labels import as_list, is_missing
-from waykin.collection.sphere import Floats
 from waykin.gather.result import Gathering
+from waykin.geometry import Floats
 
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 """Text properties under which a dollar sign in a user's label is a dollar sign."""

@@ -11,9 +11,9 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
+from waykin import geometry
 from waykin.collection.arguments import as_amount, length_unit
-from waykin.collection.spaces import space_of
-from waykin.collection.sphere import Floats
+from waykin.geometry import Floats
 from waykin.measures import DTW, DiscreteFrechet, Frechet
 from waykin.measures.windowed import window_of
 from waykin.plot.canvas import PLAIN, RED, add_legend, axes
@@ -26,6 +26,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 _PIXELS = 600
 _ROUNDING = 1e-9
+_ROUNDING_IN_METRES = 1e-6
 _SHADES = {
     "too far, outside window": "#8c96a3",
     "near, outside window": "#c3cad3",
@@ -67,11 +68,9 @@ def free_space(
     radius = as_amount(radius, "radius", length_unit(first.fixes), zero=True)
 
     i, j = _samples(first, measure), _samples(second, measure)
-    space = space_of(first.fixes)
-    apart = space.distance(
-        space.embed(first.points_at(i))[None], space.embed(second.points_at(j))[:, None]
-    )
-    is_near = apart <= radius * (1 + _ROUNDING) + space.rounding
+    on_globe = first.fixes.lonlat
+    apart = geometry.distance(first.points_at(i), second.points_at(j)[:, None], on_globe)
+    is_near = apart <= radius * (1 + _ROUNDING) + _ROUNDING_IN_METRES * on_globe
     shades = is_near + 2 * _allowed(first, i, second, j, measure)
 
     ax = axes(ax)

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import ScalarFormatter
 from numpy.typing import NDArray
 
-from waykin.collection.sphere import Floats
+from waykin.geometry import Floats
 from waykin.plot.canvas import axes
 
 _MOST_STRETCHED_LATITUDE = 85

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
 from waykin.collection.arguments import need_points
-from waykin.collection.trajectories import Trajectories, Trajectory
+from waykin.collection.trajectories import Trajectories, Trajectory, fixes_of
 from waykin.measures import Measure
 from waykin.plot.canvas import BLUE, GREY, ORANGE, PLAIN, RED, add_legend, as_groups, colors_of
 from waykin.plot.map_view import Map
@@ -43,7 +43,7 @@ def trajectories(
     """
     if not isinstance(trips, Trajectories | Trajectory):
         trips = Trajectories.from_arrays(trips)
-    fixes = trips._fixes
+    fixes = fixes_of(trips)
     points, starts = need_points(fixes, "a plot"), fixes.offsets[:-1]
     codes, names = as_groups(groups, len(starts))
     view = Map(ax, points, fixes.lonlat)

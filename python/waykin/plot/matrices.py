@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
 from waykin.collection.labels import ids_and_persons
-from waykin.collection.sphere import Floats
 from waykin.collection.trajectories import Trajectories, Trajectory
 from waykin.gather.inputs import as_square
+from waykin.geometry import Floats
 from waykin.plot.canvas import GREY, as_groups, axes
 
 _A_MATRIX = "the result of wk.pdist(trips, measure)"

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from waykin import geometry
 from waykin.collection.arguments import need_points
 from waykin.collection.fixes import Fixes
-from waykin.collection.spaces import space_of
-from waykin.collection.sphere import Floats
+from waykin.geometry import Floats
 from waykin.measures import Measure
 from waykin.verbs.inputs import One, as_one
 
@@ -31,11 +31,11 @@ class Side:
     def points_at(self, at: Floats) -> Floats:
         """The positions at fractional indices: 2.5 is half-way from fix 2 to fix 3."""
         before, after = self.segments(at)
-        space = space_of(self.fixes)
-        return space.interpolate(self.points[before], self.points[after], at - before)
+        ends = self.points[before], self.points[after]
+        return geometry.interpolate(*ends, at - before, self.fixes.lonlat)
 
 
 def links(a: Side, b: Side, path: Floats) -> tuple[Floats, Floats]:
     """The two ends of each row of a match's path, and how far apart they are."""
-    space, ends = space_of(a.fixes), (a.points_at(path[:, 0]), b.points_at(path[:, 1]))
-    return np.stack(ends, axis=1), space.distance(*map(space.embed, ends))
+    ends = a.points_at(path[:, 0]), b.points_at(path[:, 1])
+    return np.stack(ends, axis=1), geometry.distance(*ends, a.fixes.lonlat)
