@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use crate::bisect::first_that_fails;
-use crate::simd::{Level, Real, vectorize};
+use crate::simd::{Level, Double, vectorize};
 use crate::threads::Stop;
 
 /// Probabilities are held times 2^500, so that the product of two tiny ones is seldom subnormal,
@@ -55,7 +55,7 @@ pub fn poisson_binomial(probabilities: &[f64], level: Level, stop: &Stop) -> Dis
 
 /// The distributions of consecutive groups of trials, one group per lane.
 #[inline(always)]
-fn small_groups<V: Real>(zero: V, probabilities: &[f64]) -> Vec<Distribution> {
+fn small_groups<V: Double>(zero: V, probabilities: &[f64]) -> Vec<Distribution> {
     let mut groups = Vec::with_capacity(probabilities.len() / TRIALS_PER_LANE + V::LANES);
     for trials in probabilities.chunks(TRIALS_PER_LANE * V::LANES) {
         let mut masses = [zero; TRIALS_PER_LANE + 1];
@@ -79,7 +79,7 @@ fn small_groups<V: Real>(zero: V, probabilities: &[f64]) -> Vec<Distribution> {
 
 /// The distribution of the sum of two counts.
 #[inline(always)]
-fn convolve<V: Real>(
+fn convolve<V: Double>(
     zero: V,
     a: &Distribution,
     b: &Distribution,
