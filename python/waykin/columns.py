@@ -14,16 +14,14 @@ _EXACT_IN_A_FLOAT = 2**53
 class Column:
     """A typed value for each row, any of which may be null, with no Python object per row.
 
-    ======== ================== =========================
-    `kind`   `values`           A null is
-    ======== ================== =========================
-    number   ``float64``        NaN
-    integer  ``int64``          0, and true in `missing`
-    boolean  ``bool``           False, and true in `missing`
-    instant  ``datetime64[us]`` NaT
-    duration ``timedelta64[us]`` NaT
-    text     ``int32`` codes    -1
-    ======== ================== =========================
+    | `kind`   | `values`          | A null is                    |
+    |----------|-------------------|------------------------------|
+    | number   | float64           | NaN                          |
+    | integer  | int64             | 0, and true in `missing`     |
+    | boolean  | bool              | False, and true in `missing` |
+    | instant  | datetime64[us]    | NaT                          |
+    | duration | timedelta64[us]   | NaT                          |
+    | text     | int32 codes       | -1                           |
 
     >>> from waykin.columns import Column
     >>> Column.from_texts(["tug", None, "tug"]).to_numpy().tolist()
@@ -66,18 +64,21 @@ class Column:
     @classmethod
     def concat(cls, parts: Sequence["Column"]) -> "Column":
         """One after another. Integers join numbers if no digit is lost; other mixtures are text."""
-        known = [part for part in parts if not part.is_null().all()] or [parts[0]]
+        is_blank = [bool(part.is_null().all()) for part in parts]
+        known = [part for part, blank in zip(parts, is_blank, strict=True) if not blank] or parts[
+            :1
+        ]
         kinds = {(part.kind, part.utc) for part in known}
         if len(kinds) == 1 and known[0].kind != "text":
             dtype = known[0].values.dtype
             arrays = [
-                part.to_masked() if part in known else np.ma.masked_all(len(part), dtype)
-                for part in parts
+                np.ma.array(np.zeros(len(part), dtype), mask=True) if blank else part.to_masked()
+                for part, blank in zip(parts, is_blank, strict=True)
             ]
             return cls.from_numpy(np.ma.concatenate(arrays), utc=known[0].utc)
         if all(part.kind == "number" or part._fits_floats() for part in known):
             return cls(np.concatenate([part._floats() for part in parts]))
-        return cls._join_texts([part.to_text() for part in parts])
+        return cls._join_texts([part.to_text().without_unused_labels() for part in parts])
 
     @property
     def kind(self) -> str:
@@ -115,7 +116,11 @@ class Column:
         with nulls, and integers that floats would change, are objects too.
         """
         if self.labels is not None:
-            return np.append(self.labels, np.array([None]))[self.values]
+            if not len(self.labels):
+                return np.full(len(self), None)
+            texts = self.labels[self.values]
+            texts[self.values < 0] = None
+            return np.asarray(texts)
         if self.missing is None or not self.missing.any():
             return self.values
         if self._fits_floats():
@@ -136,8 +141,10 @@ class Column:
             return self
         used = np.zeros(len(self.labels) + 1, bool)
         used[self.values] = True
-        codes = np.append(np.cumsum(used[:-1]) - 1, -1).astype(np.int32)
-        return replace(self, values=codes[self.values], labels=self.labels[used[:-1]])
+        codes = np.full(len(used), -1, np.int32)
+        rows = np.flatnonzero(used[:-1])
+        codes[rows] = np.arange(len(rows))
+        return replace(self, values=codes[self.values], labels=self.labels[rows])
 
     def _fits_floats(self) -> bool:
         return self.kind == "integer" and bool(

@@ -2,7 +2,7 @@
 
 import math
 import re
-from datetime import timedelta
+from datetime import time, timedelta
 from fractions import Fraction
 from functools import lru_cache
 from numbers import Real
@@ -54,6 +54,14 @@ def to_seconds(value: object, name: str) -> float:
     if math.isnan(seconds) or seconds < 0:
         raise ValueError(f"{name} must be a duration of zero or more, not {value!r}")
     return seconds + 0.0  # Turns -0.0 into 0.0.
+
+
+def to_seconds_of_day(value: object, name: str) -> float:
+    """`to_seconds`, which also takes a time of day such as ``"04:00"``."""
+    written = value.isoformat() if isinstance(value, time) else value
+    if isinstance(written, str) and re.fullmatch(r"\d\d?:\d\d", written):
+        written += ":00"
+    return to_seconds(written, name)
 
 
 def _signed_seconds(value: Any, name: str) -> float:

@@ -49,7 +49,7 @@ def test_out_of_range(trips, key):
         trips[key]
 
 
-@pytest.mark.parametrize("key", ["cab", ["cab"], 1.0, [1.5], (0, 1), True, None])
+@pytest.mark.parametrize("key", [["cab"], 1.0, [1.5], (0, 1), True, None])
 def test_ids_are_not_indices(trips, key):
     with pytest.raises(TypeError, match="by id"):
         trips[key]

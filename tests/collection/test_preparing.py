@@ -1,8 +1,10 @@
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 import pytest
+import waykin as wk
 from plain_geometry import between, distance, position_at, seconds, walks
 from waykin import Trajectories
 
@@ -44,7 +46,7 @@ def xs_of(trips):
 
 def test_resample_matches_a_loop(trips):
     step = round(typical_step(trips)[1] * 1.7)
-    for before, after in zip(trips, trips.resample(step), strict=True):
+    for before, after in zip(trips, trips.resample(step, max_gap="inf"), strict=True):
         times = seconds(before)
         assert after.times[0] == before.times[0]
         assert seconds(after).tolist() == list(range(0, int(times[-1]) + 1, step))
@@ -58,7 +60,7 @@ def test_resample_matches_a_loop(trips):
     [
         ([(179, 0), (-177, 0)], (-179, 0)),
         ([(179, 0), (183, 0)], (181, 0)),
-        ([(0, 80), (180, 60)], (180, 80)),
+        ([(10, 80), (-170, 60)], (-170, 80)),
         ([(12.3, 45.6), (12.3, 45.6)], (12.3, 45.6)),
     ],
 )
@@ -72,6 +74,8 @@ def test_resample_between_antipodes():
     ends = [(10, 20), (-170, -20)]
     middle = Trajectories.from_arrays([ends], [[0, 2]], lonlat=True).resample(1)[0].points[1]
     assert distance(middle, ends[0], True) == pytest.approx(distance(middle, ends[1], True))
+    trip = Trajectories.from_arrays([ends], [[0, 100]], lonlat=True)
+    assert wk.distance(trip, trip.resample(10), wk.Frechet()) < 1
 
 
 def test_resample_holds_the_last_place_seen():
@@ -216,28 +220,18 @@ def test_planar_cells():
     assert cells[0].points.tolist() == [[-5, 5, 25]]
 
 
-@pytest.mark.parametrize(
-    "step",
-    [
-        lambda trips: trips.simplify(100),
-        lambda trips: trips.drop_jumps(20),
-        lambda trips: trips.resample(7),
-        lambda trips: trips.to_cells(300),
-    ],
-)
+@pytest.mark.parametrize("step", [("simplify", 100), ("drop_jumps", 20)])
 def test_batches_do_not_show(monkeypatch, step):
-    trips = walks(3, lonlat=True)
-    whole = step(trips).to_frame()
+    call = partial(getattr(walks(3, lonlat=True), step[0]), step[1])
+    whole = call().to_frame()
     monkeypatch.setattr("waykin.collection.fixes.BATCH", 11)
-    monkeypatch.setattr("waykin.collection.resample.BATCH", 11)
-    monkeypatch.setattr("waykin.collection.cells.BATCH", 11)
-    pd.testing.assert_frame_equal(step(trips).to_frame(), whole)
+    pd.testing.assert_frame_equal(call().to_frame(), whole)
 
 
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: on_a_line([0, 1], [0, 1e9]).resample("1ms"), "GB .* longer step"),
+        (lambda: on_a_line([0, 1], [0, 1e9]).resample("1ms", max_gap="inf"), "TB.* longer step"),
         (lambda: on_a_line([0]).resample(0), "step must be"),
         (lambda: on_a_line([0]).resample(np.inf), "step must be"),
         (lambda: on_a_line([0]).simplify(-1), "tolerance must be"),

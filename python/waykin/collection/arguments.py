@@ -30,6 +30,14 @@ def need_times(fixes: Fixes, step: str) -> NDArray[Any]:
     return fixes.times
 
 
+def need_speeds(fixes: Fixes, step: str) -> None:
+    """An error unless there are positions, and times that count seconds."""
+    need_points(fixes, step)
+    need_times(fixes, step)
+    if fixes.clock is Clock.UNIT:
+        raise ValueError(f'after retime("unit") there are no speeds: call {step} before it')
+
+
 def as_amount(value: Any, name: str, unit: str, *, zero: bool = False) -> float:
     """A finite number above zero, or from zero up with `zero`."""
     if not is_plain_number(value):

@@ -11,6 +11,7 @@ from waykin.collection.fixes import Fixes
 
 _ROWS_AT_EACH_END = 5
 _LONGEST_CELL = 60
+_MOST_NAMES = 20
 
 
 def counted(count: int, one: str, many: str) -> str:
@@ -36,11 +37,13 @@ def axis_names(fixes: Fixes) -> tuple[str, ...]:
     return ("lon", "lat") if fixes.lonlat else ("x", "y", "z")[: fixes.points.shape[1]]
 
 
-def summary(fixes: Fixes, columns: Mapping[str, str], dropped: Mapping[str, int]) -> list[str]:
-    """A line on the contents, then one each on the columns chosen and the rows left out."""
+def describe(fixes: Fixes, roles: Mapping[str, str], dropped: Mapping[str, int]) -> list[str]:
+    """A line each on the contents, the columns chosen, those kept and the rows left out."""
     lines = [f"{counted(len(fixes.offsets) - 1, 'trajectory', 'trajectories')}, {contents(fixes)}"]
-    if columns:
-        lines.append("columns: " + ", ".join(f"{role}={name!r}" for role, name in columns.items()))
+    if roles:
+        lines.append("columns: " + ", ".join(f"{role}={name!r}" for role, name in roles.items()))
+    if names := list(map(repr, fixes.columns)):
+        lines.append("kept: " + ", ".join(names[:_MOST_NAMES] + ["…"] * (len(names) > _MOST_NAMES)))
     if reasons := [f"{count:,} {reason}" for reason, count in dropped.items() if count]:
         lines.append("dropped: " + ", ".join(reasons))
     return lines

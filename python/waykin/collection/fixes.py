@@ -117,6 +117,21 @@ class Fixes:
         """The trajectory of each fix."""
         return self.per_fix(np.arange(len(self.offsets) - 1))
 
+    def owners_of(self, rows: NDArray[np.int64]) -> NDArray[np.int64]:
+        """The trajectory of each of some fixes."""
+        return np.searchsorted(self.offsets, rows, side="right") - 1
+
+    def firsts(self) -> "Fixes":
+        """The first fix of each trajectory."""
+        return self.take(self.offsets[:-1], np.arange(len(self.offsets)))
+
+    @staticmethod
+    def times_after(origins: NDArray[Any], ticks: NDArray[np.float64]) -> NDArray[Any]:
+        """The times that are `ticks` after `origins`, which are as `exact_ticks` gives them."""
+        if origins.dtype.kind == "f":
+            return np.asarray((origins + ticks) / 1e6)
+        return np.asarray(np.rint(ticks).astype(np.int64) + origins).view("M8[us]")
+
     def is_first(self) -> NDArray[np.bool_]:
         """Whether each fix starts its trajectory."""
         first = np.zeros(self.offsets[-1], bool)
@@ -127,20 +142,24 @@ class Fixes:
         """The given rows, grouped by new offsets."""
         return Fixes(
             offsets,
-            None if self.points is None else self.points[rows],
+            None if self.points is None else _rows_of(self.points, rows),
             self.lonlat,
             None if self.times is None else self.times[rows],
             self.clock,
             None if self.places is None else self.places[rows],
             self.place_labels,
             {name: column.take(rows) for name, column in self.columns.items()},
-            None if self.sampling is None else self.sampling[rows],
+            None if self.sampling is None else _rows_of(self.sampling, rows),
         )
 
     def keep(self, mask: NDArray[np.bool_]) -> "Fixes":
-        """The fixes where `mask` is true, which must be somewhere in every trajectory."""
+        """The fixes where `mask` is true. The caller removes any trajectory left with none."""
         rows = np.flatnonzero(mask)
-        return self.take(rows, np.searchsorted(rows, self.offsets))
+        kept = self.take(rows, np.searchsorted(rows, self.offsets))
+        if kept.sampling is not None:  # Nothing is known of a step over dropped fixes.
+            ticks, skips = kept.exact_ticks(), np.flatnonzero(np.diff(rows) > 1)
+            kept.sampling[skips + 1, 0] = ticks[skips + 1] - ticks[skips]
+        return kept
 
     def select(self, trajectories: NDArray[np.int64]) -> "Fixes":
         """The trajectories at the given non-negative indices."""
@@ -192,6 +211,11 @@ class Fixes:
             return fixes
         used, places = np.unique(self.places, return_inverse=True)
         return replace(fixes, places=places.astype(np.int32), place_labels=self.place_labels[used])
+
+
+def _rows_of(matrix: NDArray[Any], rows: NDArray[np.int64] | slice) -> NDArray[Any]:
+    # For short rows, `take` is several times as fast as indexing.
+    return matrix[rows] if isinstance(rows, slice) else matrix.take(rows, axis=0)
 
 
 def offsets_of(lengths: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -67,5 +67,12 @@ def inherit(pieces: Fixes, whole: Fixes, rows: NDArray[Any]) -> Fixes:
     return replace(pieces, sampling=sampling_of(whole).take(rows, axis=0))
 
 
+def with_max_gap(fixes: Fixes, ticks: float) -> Fixes:
+    """The same fixes, whose gaps by default are the steps longer than `ticks`."""
+    sampling = np.empty((fixes.offsets[-1], 2))
+    sampling[:, 0], sampling[:, 1] = fixes.step_ticks(), ticks
+    return replace(fixes, sampling=sampling)
+
+
 def _default_limits(fixes: Fixes) -> Floats:
     return fixes.per_fix(_core.default_max_gaps(fixes.to_log()))

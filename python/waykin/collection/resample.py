@@ -1,68 +1,69 @@
-"""Sampling trajectories at a constant rate."""
+"""Where trajectories are at given times."""
 
 from dataclasses import replace
+from datetime import tzinfo
 
 import numpy as np
+from numpy.typing import NDArray
 
-from waykin.collection.arguments import need_times, period_ticks
-from waykin.collection.fixes import BATCH, Fixes, offsets_of, ranges
-from waykin.collection.spaces import share, space_of
-from waykin.collection.sphere import Floats
+from waykin import _core, geometry
+from waykin._checks import as_flag
+from waykin._memory import check_room
+from waykin.collection.arguments import need_points, need_times, period_ticks
+from waykin.collection.fixes import Fixes, offsets_of
+from waykin.collection.gaps import find_gaps, with_max_gap
+from waykin.collection.moments import since_starts
+from waykin.geometry import Floats
 
-_PEAK_BYTES_PER_SAMPLE = 100
-
-
-def resample(fixes: Fixes, step: object) -> Fixes:
-    """A fix every `step` from each trajectory's start, up to its end."""
-    times = need_times(fixes, "resample")
-    period = period_ticks(step, "step", fixes)
-    elapsed = fixes.elapsed_ticks()
-    steps = _in_steps(elapsed, period)
-    last = fixes.offsets[1:] - 1
-    counts = np.floor(steps[last]) + 1
-    _refuse_too_many(counts.sum(), step)
-    lengths = counts.astype(np.int64)
-    offsets = offsets_of(lengths)
-
-    # Each fix is the latest one seen for the samples from its own time until the next fix.
-    first_sample = fixes.per_fix(offsets[:-1]) + np.ceil(steps).astype(np.int64)
-    latest = np.repeat(np.arange(len(times)), np.diff(first_sample, append=offsets[-1]))
-    sampled = fixes.take(latest, offsets)
-    number = ranges(np.zeros_like(lengths), lengths)
-
-    if fixes.points is not None and sampled.points is not None and fixes.places is None:
-        following = np.minimum(np.arange(1, len(times) + 1), fixes.per_fix(last))
-        space = space_of(fixes)
-        for start in range(0, len(latest), BATCH):
-            batch = slice(start, start + BATCH)
-            a = latest[batch]
-            b = following[a]
-            fraction = share(number[batch] - steps[a], steps[b] - steps[a])
-            sampled.points[batch] = space.interpolate(fixes.points[a], fixes.points[b], fraction)
-
-    since_start = np.minimum(number * period, sampled.per_fix(elapsed[last]))
-    first = fixes.offsets[:-1]
-    if times.dtype.kind == "M":
-        new_times = sampled.per_fix(times[first]) + np.rint(since_start).astype("m8[us]")
-    else:
-        new_times = (sampled.per_fix(fixes.ticks()[first]) + since_start) / 1e6
-    return replace(sampled, times=new_times)
+_PEAK_BYTES_PER_SAMPLE = 80
+_BYTES_PER_COLUMN = 9
 
 
-def _in_steps(elapsed: Floats, period: float) -> Floats:
-    """``elapsed / period``, whole where only rounding prevents it, as for a step of 1/3."""
-    steps = elapsed / period
-    whole = np.rint(steps)
-    return np.where(np.abs(steps - whole) <= 4 * np.spacing(whole), whole, steps)
+def positions_at(fixes: Fixes, time: object, max_gap: object, zone: tzinfo | None) -> Floats:
+    """The position of each trajectory at `time`, or NaN."""
+    points = need_points(fixes, "at")
+    need_times(fixes, "at")
+    moments = since_starts(fixes, time, zone, "time")
+    rows, fractions = _core.locate(fixes.to_log(), find_gaps(fixes, max_gap), moments)
+    following = rows + (fractions > 0) if fixes.places is None else rows
+    positions = geometry.interpolate(points[rows], points[following], fractions, fixes.lonlat)
+    return np.where(np.isnan(fractions)[:, None], np.nan, positions)
 
 
-def _refuse_too_many(samples: float, step: object) -> None:
-    import psutil
+def resample(
+    fixes: Fixes, step: object, align: object, max_gap: object
+) -> tuple[Fixes, NDArray[np.int64]]:
+    """A fix every `step` outside gaps, and the trajectories that have any."""
+    need_times(fixes, "resample")
+    period, starts = period_ticks(step, "step", fixes), fixes.firsts()
+    phases = np.zeros(len(starts.offsets) - 1)
+    if as_flag(align, "align"):
+        whole = period.is_integer() and period < 2**62
+        phases += -starts.exact_ticks() % (int(period) if whole else period)
+    gaps = find_gaps(fixes, max_gap)
+    sampler = fixes.to_log(), gaps, phases, period
+    counts = _core.count_samples(sampler)
+    total = counts.sum(dtype=float)
+    check_room(
+        total * (_PEAK_BYTES_PER_SAMPLE + _BYTES_PER_COLUMN * len(fixes.columns)),
+        f"the {total:,.0f} fixes that a step of {step!r} makes",
+        "use a longer step",
+    )
 
-    needed, free = samples * _PEAK_BYTES_PER_SAMPLE, psutil.virtual_memory().available
-    if needed > free:
-        raise ValueError(
-            f"a step of {step!r} makes {samples:,.0f} fixes, which need {needed / 1e9:,.1f} GB "
-            f"of memory, and {free / 1e9:,.1f} GB is free: use a longer step, or cut out long "
-            "pauses first with split(gap=)"
-        )
+    moving = fixes.points if fixes.places is None else None
+    rows, elapsed = np.empty(int(total), np.int64), np.empty(int(total))
+    points = np.empty((len(rows), 0 if moving is None else moving.shape[1]))
+    _core.fill_samples(sampler, counts, rows, elapsed, points.reshape(-1))
+    held = replace(
+        fixes, points=fixes.points if moving is None else None, times=None, sampling=None
+    )
+    sampled = held.take(rows, offsets_of(counts))
+    sampled = replace(
+        sampled,
+        points=sampled.points if moving is None else points,
+        times=fixes.times_after(sampled.per_fix(starts.exact_ticks()), elapsed),
+    )
+    spanned = np.flatnonzero(counts)
+    sampled = replace(sampled, offsets=offsets_of(counts[spanned]))
+    # Just the steps that skip a sample are gaps, however short or common they are.
+    return with_max_gap(sampled, 1.5 * period) if gaps.any() else sampled, spanned

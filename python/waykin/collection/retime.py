@@ -1,8 +1,7 @@
 """Changing what the times of a collection count from."""
 
-import re
 from dataclasses import replace
-from datetime import time, tzinfo
+from datetime import tzinfo
 from typing import Any
 
 import numpy as np
@@ -11,8 +10,7 @@ from numpy.typing import NDArray
 from waykin._checks import as_flag
 from waykin.collection.arguments import need_times
 from waykin.collection.fixes import Clock, Fixes
-from waykin.collection.spaces import share
-from waykin.durations import to_seconds
+from waykin.durations import to_seconds_of_day
 from waykin.times import zones
 
 _LOOKS_LIKE_A_DATE = 1e8 * 1e6
@@ -50,7 +48,8 @@ def _as_fractions(fixes: Fixes) -> Fixes:
     """The share of each trajectory's duration that has passed; 0 if it has no duration."""
     elapsed = fixes.elapsed_ticks()
     durations = fixes.per_fix(elapsed[fixes.offsets[1:] - 1])
-    return replace(fixes, times=share(elapsed, durations), clock=Clock.UNIT, sampling=None)
+    fractions = np.divide(elapsed, durations, out=np.zeros_like(elapsed), where=durations > 0)
+    return replace(fixes, times=fractions, clock=Clock.UNIT, sampling=None)
 
 
 def _time_of_day(fixes: Fixes, tz: str | tzinfo | None, day_starts: object) -> NDArray[Any]:
@@ -61,7 +60,7 @@ def _time_of_day(fixes: Fixes, tz: str | tzinfo | None, day_starts: object) -> N
             f'retime("day") needs dates, and these times are {fixes.clock.value}: '
             "retime the original instead"
         )
-    starts = fixes.take(fixes.offsets[:-1], np.arange(len(fixes.offsets)))
+    starts = fixes.firsts()
     counts_from_1970 = fixes.clock is Clock.SECONDS and (starts.ticks() > _LOOKS_LIKE_A_DATE).any()
     if tz is None and (fixes.clock is Clock.ZONED or counts_from_1970):
         raise ValueError(
@@ -75,9 +74,8 @@ def _time_of_day(fixes: Fixes, tz: str | tzinfo | None, day_starts: object) -> N
 
 def local_ticks(fixes: Fixes, tz: str | tzinfo | None) -> NDArray[Any]:
     """What clocks in `tz` show at each fix. Plain seconds count from 1970 in UTC."""
-    assert fixes.times is not None
     assert fixes.clock is not None
-    ticks = fixes.times.view(np.int64) if fixes.times.dtype.kind == "M" else fixes.ticks()
+    ticks = fixes.exact_ticks()
     if tz is None:
         return ticks
     zone = zones.as_zone(tz)
@@ -93,10 +91,7 @@ def local_ticks(fixes: Fixes, tz: str | tzinfo | None) -> NDArray[Any]:
 
 def day_start_ticks(day_starts: object) -> int:
     """Ticks after midnight, from a duration or a time of day like ``"04:00"``."""
-    written = day_starts.isoformat() if isinstance(day_starts, time) else day_starts
-    if isinstance(written, str) and re.fullmatch(r"\d\d?:\d\d", written):
-        written += ":00"
-    seconds = to_seconds(written, "day_starts")
+    seconds = to_seconds_of_day(day_starts, "day_starts")
     if seconds >= 86_400:
         raise ValueError(f'day_starts must be a time of day such as "4h", not {day_starts!r}')
     return round(seconds * 1e6)

@@ -1,4 +1,4 @@
-"""Reading what stands between the brackets of ``trips[...]``."""
+"""Reading which trajectories or fixes a user selects."""
 
 from typing import Any
 
@@ -32,3 +32,19 @@ def as_indices(key: Any, count: int) -> NDArray[np.int64]:
         as_index(int(array.min()), count)
         as_index(int(array.max()), count)
     return array.astype(np.int64) % count
+
+
+def as_fix_mask(mask: Any, count: int) -> NDArray[np.bool_]:
+    """A truth for each fix. A masked value is false."""
+    array = np.asarray(mask.filled(False) if np.ma.isMaskedArray(mask) else mask)
+    if array.size and array.dtype != bool:
+        raise TypeError(
+            f"the mask must be True or False for each fix, not {array.dtype}: compare the values, "
+            'as in trips["occupied"] == 1'
+        )
+    if array.shape != (count,):
+        raise ValueError(
+            f"the mask has shape {array.shape} for {count:,} fixes: give a value per fix, or "
+            "select whole trajectories with trips[mask]"
+        )
+    return array.astype(bool, copy=False)

@@ -1,40 +1,37 @@
-"""The collection. Its methods are thin: each step has a module of its own."""
+"""The collection, with its ways in and out. Its other methods are in its bases."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from datetime import UTC, time, tzinfo
-from functools import partial
-from typing import Any, Literal, overload
+from __future__ import annotations
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+import os
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from datetime import tzinfo
+from typing import Any, Literal
+
+from numpy.typing import ArrayLike
 
 from waykin.collection import (
     arrays,
-    cells,
-    display,
     labels,
-    migration,
-    resample,
-    retime,
-    split,
+    saving,
     tables,
-    thinning,
 )
-from waykin.collection.fixes import Clock, Fixes, read_only
-from waykin.collection.selection import as_index, as_indices
+from waykin.collection.fixes import Fixes
+from waykin.collection.measuring import Measuring
+from waykin.collection.preparing import Preparing
 from waykin.collection.trajectory import Trajectory
-from waykin.durations import Duration
-from waykin.times import zones
 
-__all__ = ["Trajectories", "Trajectory", "fixes_of", "guessed_persons_of", "zone_of"]
+__all__ = ["Trajectories", "Trajectory", "contents_of", "fixes_of", "guessed_persons_of", "zone_of"]
 
 
-class Trajectories:
+class Trajectories(Preparing, Measuring):
     """An unchanging collection of trajectories, stored as columns.
 
     Make one with `waykin.read`, `from_frame`, `from_arrays` or `from_places`. An integer index
-    gives a `Trajectory`; a slice, a mask or a list of indices gives a collection.
+    gives a `Trajectory`; a slice, a mask or a list of indices gives a collection; the name of a
+    kept column gives its value at every fix.
 
+    Examples
+    --------
     >>> import waykin as wk
     >>> trips = wk.Trajectories.from_arrays([[(0, 0), (1, 0)], [(5, 5)]], ids=["a", "b"])
     >>> trips[trips.lengths > 1]
@@ -42,39 +39,6 @@ class Trajectories:
     >>> trips.ids.tolist(), trips.sources.tolist(), trips.persons, trips.dropped, trips.lonlat
     (['a', 'b'], ['a', 'b'], None, {}, False)
     """
-
-    def __init__(
-        self,
-        fixes: Fixes,
-        ids: NDArray[Any],
-        *,
-        persons: NDArray[Any] | None = None,
-        sources: NDArray[Any] | None = None,
-        dropped: Mapping[str, int] | None = None,
-        roles: Mapping[str, str] | None = None,
-        zone: str | tzinfo | None = None,
-        guessed_persons: str | None = None,
-        columns: Mapping[str, str] | None = None,
-    ) -> None:
-        """Internal: trusts its arguments.
-
-        `roles` names the column that was read for each role, and `zone` the zone that the times
-        were given in. See `guessed_persons_of`. `columns` is `roles` in the pickles of 0.2.0.
-        """
-        if columns is not None:
-            roles, guessed_persons = columns, migration.guessed_persons(columns)
-        if not isinstance(fixes, Fixes):
-            raise TypeError("make a collection with Trajectories.from_arrays or from_frame")
-        self._fixes = fixes.read_only()
-        self._ids = read_only(ids)
-        self._persons = None if persons is None else read_only(persons)
-        self._sources = self._ids if sources is None else read_only(sources)
-        self._dropped = dict(dropped or {})
-        self._roles = dict(roles or {})
-        self._guessed_persons = guessed_persons
-        # UTC is how times are exchanged, so it says nothing of where midnight is.
-        local = None if zone is None or fixes.clock is not Clock.ZONED else zones.as_zone(zone)
-        self._zone = None if local is UTC or str(local) in ("UTC", "Etc/UTC") else local
 
     @classmethod
     def from_arrays(
@@ -87,7 +51,7 @@ class Trajectories:
         lonlat: bool = False,
         tz: str | tzinfo | None = None,
         time_unit: str | None = None,
-    ) -> "Trajectories":
+    ) -> Trajectories:
         """Copy a list of (n, 2) or planar (n, 3) arrays, or one 3-D array.
 
         `times` has an array of instants or seconds for each trajectory. `tz` is the zone of
@@ -115,7 +79,7 @@ class Trajectories:
         lonlat: bool = False,
         tz: str | tzinfo | None = None,
         time_unit: str | None = None,
-    ) -> "Trajectories":
+    ) -> Trajectories:
         """Copy lists of places, which are any hashable labels. `coords` maps each to a position.
 
         The other options are those of `from_arrays`.
@@ -148,7 +112,7 @@ class Trajectories:
         day_first: bool | None = None,
         time_format: str | None = None,
         keep: bool | str | Sequence[str] = True,
-    ) -> "Trajectories":
+    ) -> Trajectories:
         """Read a data frame with a row per fix. The options are those of `waykin.read`.
 
         >>> import pandas as pd
@@ -167,178 +131,76 @@ class Trajectories:
         )
         return read_frame(frame, options)
 
-    @property
-    def ids(self) -> NDArray[Any]:
-        """The name of each trajectory."""
-        return self._ids
-
-    @property
-    def persons(self) -> NDArray[Any] | None:
-        """Who made each trajectory, or None if that is not known."""
-        return self._persons
-
-    @property
-    def sources(self) -> NDArray[Any]:
-        """The id that each trajectory had before any `split`."""
-        return self._sources
-
-    @property
-    def lengths(self) -> NDArray[np.int64]:
-        """The number of fixes in each trajectory."""
-        return self._fixes.lengths()
-
-    @property
-    def dropped(self) -> dict[str, int]:
-        """How many rows were left out on reading or by `drop_jumps`, by reason."""
-        return dict(self._dropped)
-
-    @property
-    def lonlat(self) -> bool:
-        """Whether positions are longitude and latitude, and so distances are metres."""
-        return self._fixes.lonlat
-
-    def __len__(self) -> int:
-        return len(self._ids)
-
-    def __iter__(self) -> Iterator[Trajectory]:
-        return map(self._one, range(len(self)))
-
-    @overload
-    def __getitem__(self, key: int | np.integer[Any]) -> Trajectory: ...
-    @overload
-    def __getitem__(self, key: slice | Sequence[int] | NDArray[Any]) -> "Trajectories": ...
-    def __getitem__(self, key: Any) -> "Trajectory | Trajectories":
-        if isinstance(key, int | np.integer) and not isinstance(key, bool):
-            return self._one(as_index(int(key), len(self._ids)))
-        rows = as_indices(key, len(self))
-        return self._with(self._fixes.select(rows), ids=self._ids[rows], **self._origins(rows))
-
     def to_frame(self) -> Any:
         """A pandas frame with a row per fix, which `from_frame` reads back.
 
+        Returns
+        -------
+        pandas.DataFrame
+            ``id``, ``time``, the position, ``place``, ``person`` and the kept columns. A kept name
+            that reading would take for one of these ends in ``_kept``. Where they are needed,
+            ``trajectory`` tells copies apart, ``split_from`` holds `sources`, and
+            ``person_guessed_from`` says that the persons are only vehicles or devices.
+
+        Examples
+        --------
         >>> import waykin as wk
         >>> wk.Trajectories.from_arrays([[(3, 4)]], [[60]]).to_frame()
            id  time    x    y
         0   0  60.0  3.0  4.0
         """
-        return tables.to_frame(self._fixes, self._ids, self._persons, self._sources, self._zone)
+        return tables.fix_frame(contents_of(self))
 
-    def split(
-        self,
-        gap: Duration | None = None,
-        every: Duration | None = None,
-        *,
-        tz: str | tzinfo | None = None,
-        day_starts: Duration | time = 0,
-    ) -> "Trajectories":
-        """Cut where fixes are more than `gap` apart, and at each multiple of `every`.
+    def to_geopandas(self, geometry: Literal["lines", "points"] = "lines") -> Any:
+        """A GeoDataFrame in WGS 84, or with no CRS for planar data.
 
-        Periods follow the clock in `tz`, by default the zone that the times were given in:
-        days begin at `day_starts` and weeks on Monday.
+        Parameters
+        ----------
+        geometry : {"lines", "points"}
+            A line per trajectory with the columns of `summary`, or a point per fix with those of
+            `to_frame`. A line that crosses the antimeridian is cut there into a MultiLineString,
+            and that of a lone fix has it twice.
 
+        Returns
+        -------
+        geopandas.GeoDataFrame
+
+        Examples
+        --------
         >>> import waykin as wk
-        >>> trips = wk.Trajectories.from_places(["abc"], times=[[0, 60, 4000]], ids=["bus"])
-        >>> trips.split(gap="30min").ids.tolist()
-        ['bus_0', 'bus_1']
+        >>> wk.Trajectories.from_arrays([[(0, 0), (3, 4)]]).to_geopandas().geometry[0].wkt
+        'LINESTRING (0 0, 3 4)'
         """
-        pieces, parents = split.split(self._fixes, gap, every, tz or self._zone, day_starts)
-        ids = split.number_pieces(self._ids[parents])
-        return self._with(pieces, ids=ids, **self._origins(parents))
+        return tables.map_frame(contents_of(self), geometry)
 
-    def retime(
-        self,
-        to: Literal["start", "day", "unit"],
-        *,
-        tz: str | tzinfo | None = None,
-        day_starts: Duration | time = 0,
-        wrap: bool = True,
-    ) -> "Trajectories":
-        """Count time from each trip's start, from its local midnight, or as a fraction of it.
+    def write(
+        self, path: str | os.PathLike[str], *, geometry: Literal["lines", "points"] | None = None
+    ) -> None:
+        """Write a file, whole or not at all. One that is already there is replaced.
 
-        ``"day"`` needs `tz` when times are in UTC, and takes `day_starts` in place of midnight.
+        Parameters
+        ----------
+        path : str or path
+            Its ending gives the format. `waykin.read` restores ``.parquet`` exactly. ``.csv`` and
+            ``.csv.gz`` have the columns of `to_frame`. ``.gpkg`` has a layer of lines and one of
+            points with their times, ``.geojson`` has lines with a time for each vertex, and
+            ``.gpx`` has tracks. The last two take no planar positions.
+        geometry : {"lines", "points"}, optional
+            For ``.gpkg`` and ``.geojson``: write just these, as `to_geopandas` gives them.
 
+        Examples
+        --------
         >>> import waykin as wk
-        >>> trips = wk.Trajectories.from_places(["abc"], times=[[100, 110, 140]])
-        >>> trips.retime("unit")[0].times.tolist()
-        [0.0, 0.25, 1.0]
+        >>> wk.Trajectories.from_arrays([[(0, 0), (3, 4)]], ids=["a"]).write("trips.parquet")
+        >>> wk.read("trips.parquet").ids.tolist()
+        ['a']
         """
-        return self._with(retime.retime(self._fixes, to, tz, day_starts, wrap, self._zone))
+        saving.write(contents_of(self), path, geometry)
 
-    def resample(self, step: Duration) -> "Trajectories":
-        """A fix every `step` from each start: interpolated, or at the last place seen.
 
-        >>> import waykin as wk
-        >>> trips = wk.Trajectories.from_arrays([[(0, 0), (50, 0)]], [[0, 25]])
-        >>> trips.resample("10s")[0].points.tolist()
-        [[0.0, 0.0], [20.0, 0.0], [40.0, 0.0]]
-        """
-        return self._with(resample.resample(self._fixes, step))
-
-    def simplify(self, tolerance: float) -> "Trajectories":
-        """Drop fixes that are within `tolerance` of where the rest put the object at that time.
-
-        Without times, the Fréchet distance to the original is within `tolerance`.
-
-        >>> import waykin as wk
-        >>> trips = wk.Trajectories.from_arrays([[(0, 0), (5, 1), (10, 0)]], [[0, 5, 10]])
-        >>> trips.simplify(2)[0].times.tolist()
-        [0.0, 10.0]
-        """
-        return self._with(thinning.simplify(self._fixes, tolerance))
-
-    def drop_jumps(self, max_speed: float) -> "Trajectories":
-        """Drop the fewest fixes that leave no step faster than `max_speed`, per second.
-
-        >>> import waykin as wk
-        >>> trips = wk.Trajectories.from_arrays([[(900, 0), (0, 0), (1, 0)]], [[0, 1, 2]])
-        >>> trips.drop_jumps(10)[0].points.tolist()
-        [[0.0, 0.0], [1.0, 0.0]]
-        """
-        kept = thinning.drop_jumps(self._fixes, max_speed)
-        dropped = self.dropped
-        if count := int(self._fixes.offsets[-1] - kept.offsets[-1]):
-            dropped["too fast"] = dropped.get("too fast", 0) + count
-        return self._with(kept, dropped=dropped)
-
-    def to_cells(self, size: float, *, repeats: bool = True) -> "Trajectories":
-        """Move each fix to the centre of a grid cell `size` wide, which becomes its place.
-
-        With ``repeats=False``, a stay in one cell keeps only its first fix.
-
-        >>> import waykin as wk
-        >>> trips = wk.Trajectories.from_arrays([[(10, 10), (20, 30), (150, 30)]])
-        >>> trips.to_cells(100)[0].places.tolist()
-        ['100:0:0', '100:0:0', '100:1:0']
-        """
-        return self._with(cells.to_cells(self._fixes, size, repeats))
-
-    def __repr__(self) -> str:
-        return "<Trajectories: " + "\n  ".join(self._summary()) + ">"
-
-    def _repr_html_(self) -> str:
-        return display.html_table(self._summary(), self._fixes, self._ids, self._persons)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        # Through the constructor, because arrays come out of a pickle writable.
-        return partial(type(self), **self._attributes()), (self._fixes.without_unused_labels(),)
-
-    def _summary(self) -> list[str]:
-        return display.summary(self._fixes, self._roles, self._dropped)
-
-    def _one(self, row: int) -> Trajectory:
-        person = None if self._persons is None else self._persons.item(row)
-        return Trajectory(self._fixes.between(row, row + 1), self._ids.item(row), person)
-
-    def _origins(self, rows: NDArray[np.int64]) -> dict[str, Any]:
-        persons = None if self._persons is None else self._persons[rows]
-        return {"persons": persons, "sources": self._sources[rows]}
-
-    def _attributes(self) -> dict[str, Any]:
-        names = "ids", "persons", "sources", "dropped", "roles", "zone", "guessed_persons"
-        return {name: getattr(self, f"_{name}") for name in names}
-
-    def _with(self, fixes: Fixes, **changes: Any) -> "Trajectories":
-        return type(self)(fixes, **(self._attributes() | changes))
+def contents_of(trips: Trajectories) -> tables.Contents:
+    """All that the collection holds, for writing it or drawing it."""
+    return tables.Contents(trips._fixes, **trips._attributes())
 
 
 def fixes_of(trips: Trajectories | Trajectory) -> Fixes:

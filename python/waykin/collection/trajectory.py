@@ -1,17 +1,24 @@
 """One trajectory."""
 
+from __future__ import annotations
+
+from operator import getitem
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from waykin.collection import display
+from waykin.collection import display, kept
 from waykin.collection.fixes import Fixes, read_only
 
 
 class Trajectory:
     """One trajectory of a collection, as given by ``trips[i]``. Its arrays are read-only.
 
+    ``trip[name]`` gives a kept column's value at each fix.
+
+    Examples
+    --------
     >>> import waykin as wk
     >>> trip = wk.Trajectories.from_arrays([[(0, 0), (3, 4)]], [[0, 60]], ids=["a"])[0]
     >>> trip
@@ -20,10 +27,13 @@ class Trajectory:
     array([ 0., 60.])
     """
 
-    __slots__ = ("_fixes", "_id", "_person")
+    __slots__ = ("_fixes", "_id", "_origin", "_person")
 
-    def __init__(self, fixes: Fixes, id: Any, person: Any = None) -> None:
-        self._fixes, self._id, self._person = fixes, id, person
+    def __init__(
+        self, fixes: Fixes, id: Any, person: Any = None, origin: tuple[Any, int] | None = None
+    ) -> None:
+        # The origin is its collection and row, which know the rest of what `concat` must keep.
+        self._fixes, self._id, self._person, self._origin = fixes, id, person, origin
 
     @property
     def id(self) -> Any:
@@ -56,15 +66,32 @@ class Trajectory:
         codes, labels = self._fixes.places, self._fixes.place_labels
         return None if codes is None or labels is None else read_only(labels[codes])
 
+    @property
+    def columns(self) -> list[str]:
+        """The names of the kept columns."""
+        return list(self._fixes.columns)
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        if not isinstance(name, str):
+            # Which also tells NumPy that this is no sequence.
+            raise KeyError(
+                "a trajectory takes a column's name: its fixes are in .points and .times"
+            )
+        return kept.values_of(self._fixes, name)
+
     def __len__(self) -> int:
         return int(self._fixes.offsets[-1])
 
     def __repr__(self) -> str:
         return f"<Trajectory {self._id!r}: {display.contents(self._fixes)}>"
 
-    def __getstate__(self) -> tuple[Fixes, Any, Any]:
-        return self._fixes.without_unused_labels(), self._id, self._person
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._origin is None:
+            return object.__new__, (type(self),), (self._fixes, self._id, self._person)
+        collection, row = self._origin
+        return getitem, (collection[[row]], 0)
 
     def __setstate__(self, state: tuple[Fixes, Any, Any]) -> None:
+        # As 0.2.0 pickled it, with no collection.
         fixes, self._id, self._person = state
-        self._fixes = fixes.read_only()
+        self._fixes, self._origin = fixes.read_only(), None

@@ -1,6 +1,7 @@
 //! The only code that knows the plane from the sphere.
 
 pub mod grid;
+pub(crate) mod motion;
 pub mod positions;
 mod space;
 pub mod sphere;

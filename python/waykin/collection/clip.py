@@ -1,0 +1,59 @@
+"""Cutting trajectories at the boundary of a zone and of a span of time."""
+
+from dataclasses import replace
+from datetime import tzinfo
+
+import numpy as np
+from numpy.typing import NDArray
+
+from waykin import _core
+from waykin.collection.arguments import need_points, need_times
+from waykin.collection.fixes import Fixes, offsets_of, ranges
+from waykin.collection.gaps import find_gaps, inherit
+from waykin.collection.moments import since_starts
+from waykin.collection.regions import edges_of
+from waykin.geometry import Floats
+
+
+def clip(
+    fixes: Fixes, zone: object, start: object, end: object, max_gap: object, tz: tzinfo | None
+) -> tuple[Fixes, NDArray[np.int64]]:
+    """The pieces that are inside, and the trajectory that each was cut from."""
+    if zone is None and start is None and end is None:
+        raise TypeError("clip needs a zone, or start= or end=")
+    if zone is not None:
+        need_points(fixes, "clipping to a zone")
+    edges = None if zone is None else edges_of(zone, fixes.lonlat)
+    spans = _spans(fixes, start, end, tz)
+    gaps = find_gaps(fixes, max_gap)
+    end_rows, cuts = _core.clip(fixes.to_log(), gaps, edges, spans, fixes.places is None)
+
+    cuts = cuts.reshape(-1, 4)
+    is_cut, firsts = ~np.isnan(cuts[:, 0]), end_rows[::2]
+    lengths = end_rows[1::2] - firsts + 1 + is_cut[1::2]
+    rows, offsets = ranges(firsts, lengths), offsets_of(lengths)
+    made_up = np.column_stack([offsets[:-1], offsets[1:] - 1]).ravel()[is_cut]
+    # A fix that is made up copies the one before it, but lies on the step to the one after.
+    before, after = end_rows[is_cut], rows[made_up]
+    rows[made_up] = before
+    pieces = replace(fixes, sampling=None).take(rows, offsets)
+    rows[made_up] = after
+
+    if pieces.points is not None:
+        pieces.points[made_up] = cuts[is_cut, 1 : 1 + pieces.points.shape[1]]
+    if pieces.times is not None and fixes.times is not None:
+        origins = fixes.take(before, np.array([0, len(before)])).exact_ticks()
+        times = fixes.times_after(origins, cuts[is_cut, 0])
+        pieces.times[made_up] = times.clip(fixes.times[before], fixes.times[before + 1])
+    return inherit(pieces, fixes, rows), fixes.owners_of(firsts)
+
+
+def _spans(fixes: Fixes, start: object, end: object, tz: tzinfo | None) -> Floats:
+    spans = np.tile([-np.inf, np.inf], (len(fixes.offsets) - 1, 1))
+    for side, (name, moment) in enumerate({"start": start, "end": end}.items()):
+        if moment is not None:
+            need_times(fixes, f"clip({name}=)")
+            spans[:, side] = since_starts(fixes, moment, tz, name)
+    if (spans[:, 0] > spans[:, 1]).any():
+        raise ValueError(f"start={start!r:.60} is after end={end!r:.60}: swap them")
+    return spans
