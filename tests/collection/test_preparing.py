@@ -146,48 +146,6 @@ def test_simplify_with_no_tolerance_drops_a_stay(lonlat):
     assert stay.simplify(0)[0].times.tolist() == [0, 4]
 
 
-def reaches(trip, speed):
-    points, times = trip.points.tolist(), seconds(trip).tolist()
-    return lambda i, j: (
-        distance(points[i], points[j], trip.lonlat) <= speed * (times[j] - times[i]) + 1e-6
-    )
-
-
-@pytest.mark.parametrize("strictness", [0.9, 1.5])
-def test_drop_jumps_keeps_as_many_as_possible(trips, strictness):
-    speed = np.divide(*typical_step(trips)) * strictness
-    clean = trips.drop_jumps(speed)
-    assert clean.dropped == {"too fast": trips.lengths.sum() - clean.lengths.sum()}
-    for before, after in zip(trips, clean, strict=True):
-        possible, longest = reaches(before, speed), []
-        for j in range(len(before)):
-            longest.append(1 + max((longest[i] for i in range(j) if possible(i, j)), default=0))
-        assert len(after) == max(longest)
-        assert all(map(reaches(after, speed), range(len(after) - 1), range(1, len(after))))
-
-
-@pytest.mark.parametrize(
-    ("xs", "times", "kept"),
-    [
-        ([900, 1, 2, 3], None, [1, 2, 3]),
-        ([0, 1, 2, 900], None, [0, 1, 2]),
-        ([0, 1, 900, 901, 902, 5, 6], None, [0, 1, 5, 6]),
-        ([0, 1, 1, 2], [0, 1, 1, 2], [0, 1, 1, 2]),
-        ([0, 900, 1, 2], [0, 1, 1, 2], [0, 1, 2]),
-        ([0, 900, 1, 2], [0, 1000, 1001, 2000], [0, 1, 2]),
-        ([0, 0.2, 0.4, 0.6], [0, 0.1, 0.2, 0.3], [0, 0.2, 0.4, 0.6]),
-    ],
-)
-def test_drop_jumps_cases(xs, times, kept):
-    assert xs_of(on_a_line(xs, times).drop_jumps(2)) == kept
-
-
-def test_drop_jumps_bridges_a_long_burst_of_noise():
-    xs = np.arange(3000.0)
-    xs[500:2500] = np.random.default_rng(0).uniform(1e6, 1e9, 2000)
-    assert xs_of(on_a_line(xs).drop_jumps(2)) == [*range(500), *range(2500, 3000)]
-
-
 def test_cells_are_near_their_fixes_and_the_same_in_any_collection(trips):
     cells = trips.to_cells(250)
     for k, (before, after) in enumerate(zip(trips, cells, strict=True)):

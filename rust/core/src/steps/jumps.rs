@@ -1,8 +1,10 @@
-//! Removing the fewest fixes that leave every speed within a limit.
+//! Removing the fewest fixes that leave every speed within a limit, apart from lasting [`moves`].
 //!
 //! If fix a can reach b in time and b can reach c, then a can reach c. So the answer is a longest
 //! chain in a partial order, found as in patience sorting: level k holds the fixes that end a chain
 //! of k + 1, and a new fix goes just above the highest level that reaches it, found by bisection.
+
+mod moves;
 
 use std::iter::successors;
 
@@ -11,13 +13,15 @@ use crate::Error;
 use crate::curves::{Curve, Curves};
 use crate::geometry::{Geometry, Space, in_space};
 use crate::threads::{Run, Stop};
+use moves::{Moves, Part};
 
 /// Fixes remembered per level beside its first. Pure noise would otherwise take quadratic time.
 const RIVALS: usize = 64;
 /// Metres. How far apart two spellings of one position on the sphere can seem.
 const SPELLING: f64 = 1e-6;
 
-/// The longest subsequence of each curve that never exceeds `speed`; of equals, the least travelled.
+/// Between lasting moves, the longest subsequence of each curve that never exceeds `speed`; of
+/// equals, the steadiest.
 pub fn drop_jumps(
     curves: &Curves,
     geometry: Geometry,
@@ -31,8 +35,25 @@ pub fn drop_jumps(
     let speed = speed * (1.0 + 1e-12);
     in_space!(geometry, space => {
         let chains = Chains { space, speed, levels: Vec::new(), links: Vec::new() };
-        sift_all(&chains, curves, geometry, run)?
+        sift_all(&Jumps { speed, chains }, curves, geometry, run)?
     })
+}
+
+#[derive(Clone)]
+struct Jumps<G> {
+    speed: f64,
+    chains: Chains<G>,
+}
+
+impl<G: Space> Sieve for Jumps<G> {
+    fn sift(&mut self, curve: Curve, keep: &mut [bool], stop: &Stop) {
+        let moves = Moves { space: &self.chains.space, curve, speed: self.speed };
+        for Part { fixes, context, speed } in moves.parts() {
+            let part = curve.part::<G>(context.clone());
+            let chain = self.chains.longest(part, speed, stop).map(|fix| context.start + fix);
+            chain.filter(|fix| fixes.contains(fix)).for_each(|fix| keep[fix] = true);
+        }
+    }
 }
 
 /// The first fix to reach a level, and the latest other.
@@ -45,7 +66,8 @@ struct Level {
 /// The best chain that ends at one fix.
 #[derive(Clone, Copy, Default)]
 struct Link {
-    travelled: f64,
+    /// The squared speed, summed over time. Unlike distance, it tells a stale fix from a good one.
+    effort: f64,
     previous: Option<usize>,
     /// The fix that joined the same level before this one, unless that is its leader.
     rival: Option<usize>,
@@ -65,27 +87,27 @@ impl<G: Space> Chains<G> {
         [level.leader].into_iter().chain(rivals.take(RIVALS))
     }
 
-    /// The fixes of `level` that reach `fix` in time, each after the distance travelled that way.
+    /// The fixes of `level` that reach `fix` in time, each after the effort of coming that way.
     fn ways(&self, curve: Curve, level: Level, fix: usize) -> impl Iterator<Item = (f64, usize)> {
         self.members(level).filter_map(move |earlier| {
             let step = self.space.distance(curve.point::<G>(earlier), curve.point::<G>(fix));
-            let reach = self.speed * (curve.times[fix] - curve.times[earlier]);
-            (step <= reach + if G::CURVED { SPELLING } else { 0.0 })
-                .then(|| (self.links[earlier].travelled + step, earlier))
+            let time = curve.times[fix] - curve.times[earlier];
+            (step <= self.speed * time + if G::CURVED { SPELLING } else { 0.0 })
+                .then(|| (self.links[earlier].effort + step * step / time.max(1.0), earlier))
         })
     }
 
     fn place(&mut self, curve: Curve, fix: usize) {
         let from_below =
-            |level: usize| shortest(self.ways(curve, *self.levels[..level].last()?, fix));
+            |level: usize| easiest(self.ways(curve, *self.levels[..level].last()?, fix));
         let mut level = self.levels.len();
         let way = from_below(level).or_else(|| {
             let lower = &self.levels[..level.saturating_sub(1)];
             level = lower.partition_point(|&level| self.ways(curve, level, fix).next().is_some());
             from_below(level)
         });
-        let mut link = way.map_or(Link::default(), |(travelled, previous)| Link {
-            travelled,
+        let mut link = way.map_or(Link::default(), |(effort, previous)| Link {
+            effort,
             previous: Some(previous),
             rival: None,
         });
@@ -95,21 +117,20 @@ impl<G: Space> Chains<G> {
         }
         self.links.push(link);
     }
-}
 
-impl<G: Space> Sieve for Chains<G> {
-    fn sift(&mut self, curve: Curve, keep: &mut [bool], stop: &Stop) {
+    /// The fixes of the longest chain within `speed`, from last to first.
+    fn longest(&mut self, curve: Curve, speed: f64, stop: &Stop) -> impl Iterator<Item = usize> {
+        self.speed = speed;
         self.levels.clear();
         self.links.clear();
         (0..curve.len).take_while(|_| !stop.raised()).for_each(|fix| self.place(curve, fix));
-        let Some(&top) = self.levels.last() else { return };
-        let end = shortest(self.members(top).map(|fix| (self.links[fix].travelled, fix)));
+        let ends = self.levels.last().into_iter().flat_map(|&top| self.members(top));
+        let end = easiest(ends.map(|fix| (self.links[fix].effort, fix)));
         successors(end.map(|end| end.1), |&fix| self.links[fix].previous)
-            .for_each(|fix| keep[fix] = true);
     }
 }
 
 /// Ties go to the earlier fix.
-fn shortest(ways: impl Iterator<Item = (f64, usize)>) -> Option<(f64, usize)> {
+fn easiest(ways: impl Iterator<Item = (f64, usize)>) -> Option<(f64, usize)> {
     ways.reduce(|best, way| if way < best { way } else { best })
 }
