@@ -1,5 +1,6 @@
-//! Steady movement between two fixes, cheap enough to ask about for every pair of steps.
+//! Movers as points in space: where they are at a fix and between two, with few calls to a sine.
 
+use super::positions::{Position, padded, to_degrees};
 use super::sphere::{RADIUS, SQUARED_RADIUS};
 use super::{Space, Way, difference, dot};
 
@@ -9,15 +10,10 @@ pub(crate) type Point = [f64; 3];
 /// Up to this squared chord, two terms of the sine's series place a point to a tenth of a millimetre.
 const SHORT: f64 = 30e3 * 30e3;
 
-#[inline(always)]
-pub(crate) fn padded<G: Space>(point: &[f64]) -> Point {
-    difference::<G, f64>(point, &[0.0; 3])
-}
-
 /// The point at a fraction of the way from `start` to `end`.
 #[inline(always)]
 pub(crate) fn partway<G: Space>(start: &[f64], end: &[f64], fraction: f64) -> Point {
-    let (from, step) = (padded::<G>(start), difference::<G, f64>(end, start));
+    let (from, step) = (padded(start), difference::<G, f64>(end, start));
     let straight = [0, 1, 2].map(|axis| from[axis] + step[axis] * fraction);
     if !G::CURVED {
         return straight;
@@ -51,11 +47,38 @@ pub(crate) fn surfaced<G: Space>(mean: Point) -> Point {
     if G::CURVED && length > 0.0 { mean.map(|axis| axis * (RADIUS / length)) } else { mean }
 }
 
-/// Appends the coordinates of a point as users give them.
-pub(crate) fn push_given<G: Space>(given: &mut Vec<f64>, [x, y, z]: Point) {
-    if G::CURVED {
-        given.extend([y.atan2(x).to_degrees(), z.atan2((x * x + y * y).sqrt()).to_degrees()]);
-    } else {
-        given.extend(&[x, y, z][..G::DIMS]);
-    }
+/// The coordinates of a stored point as users give them.
+pub(crate) fn given<G: Space>(point: Point) -> Position {
+    if G::CURVED { to_degrees(point) } else { point }
+}
+
+/// The stored points of a track's positions.
+///
+/// Most fixes are near the one before, so their sines and cosines come from an earlier fix's, by
+/// the formulas for a sum of angles.
+#[inline(always)]
+pub(crate) fn stored<G: Space>(
+    track: impl Iterator<Item = Position>,
+) -> impl Iterator<Item = Point> {
+    /// Radians. The series below are then right to a hundredth of a micrometre.
+    const NEAR: f64 = 0.01;
+    let mut known = [(0.0, (0.0, 1.0)); 2];
+    track.map(move |position| {
+        if !G::CURVED {
+            return position;
+        }
+        let mut sin_cos = |axis: usize| {
+            let angle = position[axis].to_radians();
+            if (angle - known[axis].0).abs() > NEAR {
+                known[axis] = (angle, angle.sin_cos());
+            }
+            let (turn, (sin, cos)) = (angle - known[axis].0, known[axis].1);
+            let square = turn * turn;
+            let aside = turn * (1.0 + square * (square * (1.0 / 120.0) - 1.0 / 6.0));
+            let ahead = 1.0 + square * (square * (1.0 / 24.0) - 0.5);
+            (sin * ahead + cos * aside, cos * ahead - sin * aside)
+        };
+        let ((sin_lon, cos_lon), (sin_lat, cos_lat)) = (sin_cos(0), sin_cos(1));
+        [RADIUS * cos_lat * cos_lon, RADIUS * cos_lat * sin_lon, RADIUS * sin_lat]
+    })
 }
