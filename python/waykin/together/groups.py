@@ -1,0 +1,214 @@
+"""Who travelled together."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from waykin import _core, _memory
+from waykin._checks import as_count, as_threads
+from waykin.collection.episodes import Episodes, Setting, counted_trajectories, own_times
+from waykin.collection.fixes import Fixes, offsets_of, ranges
+from waykin.collection.trajectories import Trajectories, zone_of
+from waykin.durations import Duration
+from waykin.geometry import interpolate
+from waykin.io.writing import frames
+from waykin.io.writing.sheet import Shapes, Sheet
+from waykin.together.terms import (
+    as_side,
+    as_terms,
+    check_one_day,
+    number_alike,
+    owners_of,
+    searching,
+    timed_fixes,
+)
+
+MOST_MEMBERS = 20_000_000
+"""Over all convoys. The groups within a milling crowd grow as the cube of its size."""
+
+_BYTES_PER_MEMBER = 100
+"""In a convoy of two, which has an array to itself."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Convoys(Episodes):
+    """The groups that `convoys` finds, in order of `start`.
+
+    A mask, a slice or a list of rows selects some of them. On a map, a convoy is the path of its
+    first member.
+
+    Attributes
+    ----------
+    members : ndarray of ndarray
+        For each convoy, the rows of its trajectories, rising.
+    start, end : ndarray
+        When it forms and when it parts, in the collection's own form.
+    ids, persons : ndarray or None
+        Those of the whole collection, which the members index.
+
+    Examples
+    --------
+    >>> import waykin as wk
+    >>> paths = [[(0, y), (900, y)] for y in (0, 40, 80)]
+    >>> boats = wk.Trajectories.from_arrays(paths, [[0, 600]] * 3, ids=["a", "b", "c"])
+    >>> wk.convoys(boats, radius=50, min_duration="5min", min_speed=1).to_frame()
+         members        ids  size  start    end  duration
+    0  [0, 1, 2]  [a, b, c]     3    0.0  600.0     600.0
+    """
+
+    members: NDArray[np.object_]
+    _fixes: Fixes = field(kw_only=True)
+
+    _PER_ROW = ("members",)
+
+    @property
+    def sizes(self) -> NDArray[np.int64]:
+        """The number of members of each convoy."""
+        return np.fromiter(map(len, self.members), np.int64, len(self))
+
+    def to_columns(self) -> dict[str, NDArray[Any]]:
+        """The table as arrays, with a row for each convoy.
+
+        Returns
+        -------
+        dict of ndarray
+            Lists of the ``members``, their ``ids`` and their ``persons`` if known; then ``size``,
+            ``start``, ``end`` and ``duration`` in seconds.
+
+        Examples
+        --------
+        >>> import waykin as wk
+        >>> pair = wk.Trajectories.from_arrays([[(0, 0), (99, 0)]] * 2, [[0, 60]] * 2, ids=[7, 8])
+        >>> found = wk.convoys(pair, radius=10, min_duration=60, min_speed=1, min_size=2)
+        >>> found.to_columns()["ids"].tolist()
+        [[7, 8]]
+        """
+        names = {"members": np.arange(len(self.ids)), "ids": self.ids, "persons": self.persons}
+        lists = {
+            name: np.fromiter((values[rows].tolist() for rows in self.members), object, len(self))
+            for name, values in names.items()
+            if values is not None
+        }
+        return lists | {"size": self.sizes} | self._times()
+
+    def to_frame(self) -> Any:
+        # Without tracing the paths, which a frame does not show.
+        return frames.to_frame(Sheet(self.to_columns(), self._setting.zone))
+
+    def _shapes(self) -> Shapes:
+        rows = np.fromiter((members[0] for members in self.members), np.int64, len(self))
+        return _paths(self._fixes, rows, self.start, self.end)
+
+    def _scope(self) -> str:
+        return f"among {counted_trajectories(self.ids)}"
+
+
+def convoys(
+    trips: Trajectories,
+    *,
+    radius: float,
+    min_duration: Duration,
+    min_speed: float,
+    min_size: int = 3,
+    max_break: Duration | None = None,
+    max_gap: Duration | None = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> Convoys:
+    """The groups that travel together.
+
+    At each moment, link the pairs that are in an encounter. A convoy is a set of trajectories that
+    stay connected by such links, even through others, for an interval; and no other convoy has all
+    its members for all its time. So three that travel for an hour, joined by a fourth for part of
+    it, are two convoys. These are the maximal groups of Buchin, Buchin, van Kreveld, Speckmann and
+    Staals, *Trajectory Grouping Structure* (2013).
+
+    Parameters
+    ----------
+    trips : Trajectories
+        With positions and times.
+    radius : float
+        The longest link: in metres for longitude and latitude, else in the coordinates' unit.
+    min_duration : duration
+        The shortest time together.
+    min_speed : float
+        Both ends of a link must move this fast, in that unit per second. With 0, neighbours at
+        rest are convoys too.
+    min_size : int, default 3
+        The fewest members, from 2 up.
+    max_break, max_gap, threads, progress : optional
+        As for `encounters`.
+
+    Returns
+    -------
+    Convoys
+        A row for each group.
+
+    Raises
+    ------
+    TooLargeError
+        If the convoys have more than 20 million members in all, or more than memory holds.
+
+    Examples
+    --------
+    >>> import waykin as wk
+    >>> paths = [[(0, y), (900, y)] for y in (0, 40, 80, 500)]
+    >>> boats = wk.Trajectories.from_arrays(paths, [[0, 600]] * 4)
+    >>> wk.convoys(boats, radius=50, min_duration="5min", min_speed=1).members[0].tolist()
+    [0, 1, 2]
+    """
+    fixes, threads = timed_fixes(trips, "trips", "convoys"), as_threads(threads)
+    terms = as_terms(fixes, radius, min_duration, min_speed, max_break)
+    most = min(MOST_MEMBERS, _memory.available() // _BYTES_PER_MEMBER)
+    wanted = as_count(min_size, "min_size", 2), terms.min_duration, most
+    check_one_day(fixes)
+    side = as_side(fixes, number_alike(owners_of(trips))[0], max_gap, threads)
+    with searching(terms, "lower it, raise min_speed", progress) as report:
+        # However brief a link is, it may hold a group together.
+        links = terms._replace(min_duration=0)
+        found = _core.convoys(side, fixes.geometry, links, wanted, (threads, report))
+    if found is None:
+        raise _memory.TooLargeError(
+            f"these convoys have more than {most:,} members in all, too many to list: in a crowd, "
+            "every mover that joins or leaves makes new groups. Lower radius, or raise "
+            "min_duration or min_speed"
+        )
+    (sizes, rows), (start, end) = found
+    members = (rows[first:last] for first, last in pairwise(offsets_of(sizes).tolist()))
+    return Convoys(
+        own_times(start, fixes),
+        own_times(end, fixes),
+        trips.ids,
+        trips.persons,
+        np.fromiter(members, object, len(sizes)),
+        _setting=Setting.of(fixes, zone_of(trips)),
+        _fixes=replace(fixes, columns={}, sampling=None, places=None, place_labels=None),
+    )
+
+
+def _paths(fixes: Fixes, rows: NDArray[np.int64], start: NDArray[Any], end: NDArray[Any]) -> Shapes:
+    """The lines that the trajectories at `rows` follow from `start` to `end`."""
+    assert fixes.points is not None
+    assert fixes.times is not None
+    firsts, lasts = np.empty_like(rows), np.empty_like(rows)
+    for line, row in enumerate(rows.tolist()):
+        origin = fixes.offsets[row]
+        inner = fixes.times[origin + 1 : fixes.offsets[row + 1] - 1]
+        firsts[line] = origin + inner.searchsorted(start[line], "right")
+        lasts[line] = origin + 1 + inner.searchsorted(end[line])
+    lengths = np.maximum(lasts - firsts, 1) + 1
+    _memory.check_room(40 * lengths.sum(), "the paths of these convoys", "select fewer of them")
+    offsets, vertices = offsets_of(lengths), ranges(firsts, lengths)
+    points, times = fixes.points[vertices], fixes.times[vertices]
+    for at, step, time in (offsets[:-1], firsts, start), (offsets[1:] - 1, lasts - 1, end):
+        before, after = fixes.times[step], fixes.times[step + 1]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            share = np.nan_to_num((time - before) / (after - before)).clip(0, 1)
+        points[at] = interpolate(fixes.points[step], fixes.points[step + 1], share, fixes.lonlat)
+        times[at] = time
+    return Shapes.lines(points, offsets, fixes.lonlat, times)

@@ -1,0 +1,206 @@
+//! When two stretches are within a radius of each other, and where they are closest.
+//!
+//! Their two lists of times cut time into pieces. On the plane the offset between the movers is
+//! linear on each piece, so one quadratic answers everything. On the sphere it is nearly so, and a
+//! piece is halved wherever the difference could matter.
+
+use crate::curves::Curve;
+use crate::geometry::motion::{Point, bulge, partway};
+use crate::geometry::positions::padded;
+use crate::geometry::{Space, difference, dot};
+use crate::simd::Real;
+
+/// Metres. A piece whose offset strays less than this from a line is taken as linear.
+const STRAIGHT: f64 = 1e-3;
+
+/// A moment, and the squared straight line between the movers then.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Closest {
+    pub time: f64,
+    pub proxy: f64,
+    /// Halfway along that line.
+    pub middle: Point,
+}
+
+/// One step of each mover.
+#[derive(Clone, Copy)]
+struct Steps<'a> {
+    curves: &'a [Curve<'a>; 2],
+    from: [usize; 2],
+}
+
+impl Steps<'_> {
+    #[inline(always)]
+    fn span(self, side: usize) -> (f64, f64) {
+        let times = self.curves[side].times;
+        (times[self.from[side]], times[self.from[side] + 1])
+    }
+
+    #[inline(always)]
+    fn ends<G: Space>(&self, side: usize) -> (&[f64], &[f64]) {
+        let (curve, from) = (self.curves[side], self.from[side]);
+        (curve.point::<G>(from), curve.point::<G>(from + 1))
+    }
+
+    #[inline(always)]
+    fn position<G: Space>(self, side: usize, time: f64) -> Point {
+        let ((start, end), (from, to)) = (self.span(side), self.ends::<G>(side));
+        if time == end {
+            return padded(to);
+        }
+        partway::<G>(from, to, (time - start) / (end - start))
+    }
+
+    #[inline(always)]
+    fn moment<G: Space>(self, time: f64) -> Moment {
+        let (a, b) = (self.position::<G>(0, time), self.position::<G>(1, time));
+        Moment { time, offset: difference::<G, f64>(&a, &b) }
+    }
+
+    /// At least how far the offset strays from a line over so much time.
+    #[inline(always)]
+    fn slack<G: Space>(self, time: f64) -> f64 {
+        let of = |side: usize| {
+            let ((start, end), (from, to)) = (self.span(side), self.ends::<G>(side));
+            bulge::<G>(from, to) * (time / (end - start)).powi(2)
+        };
+        if G::CURVED { of(0) + of(1) } else { 0.0 }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Moment {
+    time: f64,
+    offset: Point,
+}
+
+/// A time during which neither mover has a fix.
+#[derive(Clone, Copy)]
+pub(super) struct Piece<'a> {
+    steps: Steps<'a>,
+    start: Moment,
+    end: Moment,
+    slack: f64,
+}
+
+/// Calls `visit` on each piece of the time that two stretches share, in order.
+#[inline(always)]
+pub(super) fn for_each_piece<G: Space>(curves: &[Curve; 2], mut visit: impl FnMut(&Piece)) {
+    let [a, b] = curves.map(|curve| curve.times);
+    let (first, last) = (a[0].greater(b[0]), a[a.len() - 1].lesser(b[b.len() - 1]));
+    let step_at = |times: &[f64]| times[1..times.len() - 1].partition_point(|&time| time <= first);
+    let mut steps = Steps { curves, from: [step_at(a), step_at(b)] };
+    let mut start = steps.moment::<G>(first);
+    loop {
+        let ends = [steps.span(0).1, steps.span(1).1];
+        let end = steps.moment::<G>(ends[0].lesser(ends[1]));
+        visit(&Piece { steps, start, end, slack: steps.slack::<G>(end.time - start.time) });
+        if end.time >= last {
+            return;
+        }
+        steps.from = [0, 1].map(|side| steps.from[side] + usize::from(ends[side] == end.time));
+        start = end;
+    }
+}
+
+impl Piece<'_> {
+    /// Whether the two are at the very same position throughout.
+    pub fn coincides(&self) -> bool {
+        self.start.offset == [0.0; 3] && self.end.offset == [0.0; 3]
+    }
+
+    /// The least squared length of the linear offset, and the first fraction at which it has it.
+    #[inline(always)]
+    fn nearest<G: Space>(&self) -> (f64, f64) {
+        let (from, to) = (&self.start.offset, &self.end.offset);
+        let change = difference::<G, f64>(to, from);
+        let (closing, rate) = (-dot::<G, f64>(from, &change), dot::<G, f64>(&change, &change));
+        if closing <= 0.0 {
+            (squared::<G>(from), 0.0)
+        } else if closing >= rate {
+            (squared::<G>(to), 1.0)
+        } else {
+            let fraction = closing / rate;
+            (squared::<G>(&[0, 1, 2].map(|axis| from[axis] + change[axis] * fraction)), fraction)
+        }
+    }
+
+    /// Whether the offset is surely longer than the root of `proxy` throughout.
+    #[inline(always)]
+    pub fn stays_beyond<G: Space>(&self, proxy: f64) -> bool {
+        self.nearest::<G>().0 > if G::CURVED { (proxy.sqrt() + self.slack).powi(2) } else { proxy }
+    }
+
+    /// Calls `found` on intervals, in order, which make up the time when the movers are in `reach`.
+    #[inline]
+    pub fn within<G: Space>(&self, reach: f64, found: &mut impl FnMut(&Piece, f64, f64)) {
+        let ends = [&self.start.offset, &self.end.offset].map(squared::<G>);
+        let farthest = ends[0].greater(ends[1]);
+        if self.is_bent::<G>() && (farthest.sqrt() + self.slack).powi(2) > reach {
+            let near = self.halves::<G>().into_iter().filter(|half| !half.stays_beyond::<G>(reach));
+            near.for_each(|half| half.within::<G>(reach, found));
+        } else if farthest <= reach {
+            found(self, self.start.time, self.end.time);
+        } else if self.nearest::<G>().0 <= reach {
+            // About the foot of the perpendicular, which loses no digits when the piece is long.
+            let from = &self.start.offset;
+            let change = difference::<G, f64>(&self.end.offset, from);
+            let rate = squared::<G>(&change);
+            let foot = -dot::<G, f64>(from, &change) / rate;
+            let miss = squared::<G>(&[0, 1, 2].map(|axis| from[axis] + change[axis] * foot));
+            let half = ((reach - miss).greater(0.0) / rate).sqrt();
+            let enters = if ends[0] <= reach { 0.0 } else { foot - half };
+            let leaves = if ends[1] <= reach { 1.0 } else { foot + half };
+            found(self, self.time_at(enters), self.time_at(leaves));
+        }
+    }
+
+    /// Replaces `best` if the movers come closer on this piece.
+    #[inline]
+    pub fn improve<G: Space>(&self, best: &mut Closest) {
+        if self.stays_beyond::<G>(best.proxy) {
+            return;
+        }
+        let (proxy, fraction) = self.nearest::<G>();
+        let time = self.time_at(fraction);
+        let [a, b] = [0, 1].map(|side| self.steps.position::<G>(side, time));
+        let proxy =
+            if self.is_bent::<G>() { squared::<G>(&difference::<G, f64>(&a, &b)) } else { proxy };
+        if proxy < best.proxy {
+            *best =
+                Closest { time, proxy, middle: [0, 1, 2].map(|axis| a[axis].midpoint(b[axis])) };
+        }
+        if self.is_bent::<G>() {
+            self.halves::<G>().iter().for_each(|half| half.improve::<G>(best));
+        }
+    }
+
+    #[inline(always)]
+    fn is_bent<G: Space>(&self) -> bool {
+        // A piece of a tick or two cannot be halved.
+        G::CURVED && self.slack > STRAIGHT && {
+            let middle = self.time_at(0.5);
+            self.start.time < middle && middle < self.end.time
+        }
+    }
+
+    fn halves<G: Space>(&self) -> [Self; 2] {
+        let (middle, slack) = (self.steps.moment::<G>(self.time_at(0.5)), self.slack / 4.0);
+        [Self { end: middle, slack, ..*self }, Self { start: middle, slack, ..*self }]
+    }
+
+    #[inline(always)]
+    fn time_at(&self, fraction: f64) -> f64 {
+        let (start, end) = (self.start.time, self.end.time);
+        if fraction >= 1.0 {
+            end
+        } else {
+            (start + (end - start) * fraction.greater(0.0)).lesser(end)
+        }
+    }
+}
+
+#[inline(always)]
+fn squared<G: Space>(offset: &Point) -> f64 {
+    dot::<G, f64>(offset, offset)
+}
