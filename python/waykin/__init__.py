@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 from waykin._core import VERSION as __version__
 from waykin._core import simd_level
 from waykin._memory import TooLargeError
+from waykin.collection.concat import concat
+from waykin.collection.stops import Stops
 from waykin.collection.trajectories import Trajectories, Trajectory
 from waykin.gather.result import Gathering
 from waykin.gather.solve import k_gather
@@ -33,6 +35,7 @@ from waykin.privacy.cloaking import cloak
 from waykin.privacy.release import Release
 from waykin.store.stored_matrix import StoredMatrix, open_matrix
 from waykin.store.writing import pdist_to_zarr
+from waykin.together import Convoys, Encounters, convoys, encounters
 from waykin.verbs.matrix import cdist, pdist
 from waykin.verbs.pair import EditStep, Match, distance, match
 from waykin.verbs.results import Neighbors, Pairs, matrix_frame
@@ -45,9 +48,11 @@ __all__ = [
     "ERP",
     "LCSS",
     "SSPD",
+    "Convoys",
     "DiscreteFrechet",
     "Edit",
     "EditStep",
+    "Encounters",
     "Frechet",
     "Gathering",
     "Hausdorff",
@@ -60,6 +65,7 @@ __all__ = [
     "Pairs",
     "Release",
     "Routes",
+    "Stops",
     "StoredMatrix",
     "TooLargeError",
     "Trajectories",
@@ -68,7 +74,10 @@ __all__ = [
     "anonymize",
     "cdist",
     "cloak",
+    "concat",
+    "convoys",
     "distance",
+    "encounters",
     "k_gather",
     "knn",
     "match",
