@@ -1,162 +1,166 @@
 import secrets
-from collections import defaultdict
+import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 import waykin as wk
 from numpy.testing import assert_array_equal
+from plain_privacy import PLACES, inside, located
 from scipy import stats
-from waykin.collection.sphere import great_circle, to_lonlat, to_unit_vectors
+from waykin import _core
+from waykin.geometry import distance, to_local
 
-PLACES = [(8, 50), (180, 0), (-179.9999, 60), (359, -30), (0, 90), (77, -89.9999)]
-
-
-def apart(a, b, lonlat=False):
-    return great_circle(a, b) if lonlat else np.linalg.norm(a - b, axis=-1)
+SPOTS = [(8, 50), (180, 0), (-179.9999, 60), (359, -30), (0, 90), (77, -89.9999)]
 
 
-def sharers(centers, radii, persons):
-    """The people who report each disc."""
-    discs = defaultdict(set)
-    for center, radius, person in zip(centers, radii, persons, strict=True):
-        discs[(*center, radius)].add(person)
-    return list(discs.values())
+def centers_under_many_keys(position, radius, lonlat):
+    keys = np.random.default_rng(0).bytes(16 * 2000)
+    point = np.array([position], float)
+    return np.vstack(
+        [
+            _core.first_discs(point, radius, lonlat, keys[at : at + 16])
+            for at in range(0, 32_000, 16)
+        ]
+    )
 
 
-def walks(people, steps, seed=0):
-    """Positions in order of time, and whose they are."""
+def assert_uniform(areas, offsets):
+    assert areas.max() <= 1
+    assert stats.kstest(areas, "uniform").pvalue > 1e-4
+    assert stats.kstest(np.arctan2(*offsets.T), "uniform", (-np.pi, 2 * np.pi)).pvalue > 1e-4
+
+
+def crowd(seed, place, rows=300):
     rng = np.random.default_rng(seed)
-    paths = rng.uniform(0, 3000, (people, 2)) + rng.normal(0, 60, (steps, people, 2)).cumsum(0)
-    return paths.reshape(-1, 2), np.tile(np.arange(people), steps)
+    positions = located(rng.normal(0, 1500, (rows, 2)), place)
+    return positions, {"persons": rng.integers(40, size=rows), "times": rng.uniform(0, 2700, rows)}
 
 
-def assert_discs_are_kept(positions, persons, centers, radii, lonlat=False):
-    assert (apart(positions, centers, lonlat) <= radii).all()
-    for person in set(persons):
-        rows = np.flatnonzero(persons == person)
-        for count, row in enumerate(rows[1:], 1):
-            earlier = rows[:count]
-            holds = apart(centers[earlier], positions[row], lonlat) <= radii[earlier]
-            same = (centers[earlier] == centers[row]).all(axis=1)
-            assert same[-1] == holds[-1]
-            assert same.any() == holds.any()
+def quietly(positions, **options):
+    with warnings.catch_warnings(action="ignore"):
+        return wk.cloak(positions, **options)
 
 
-def test_the_position_is_uniform_in_its_disc():
-    centers, radii = wk.cloak(np.zeros((5000, 2)), radius=50, seed=1)
-    assert (radii == 50).all()
-    assert stats.kstest((centers**2).sum(axis=1) / 50**2, "uniform").pvalue > 0.001
-    assert stats.kstest(np.arctan2(*centers.T), "uniform", (-np.pi, 2 * np.pi)).pvalue > 0.001
+@pytest.mark.parametrize("position", [(0, 0), (50, 50), (-1e9, 33.3)])
+def test_the_position_is_uniform_in_its_disc(position):
+    offsets = centers_under_many_keys(position, 50, False) - position
+    assert_uniform((offsets**2).sum(axis=1) / 50**2, offsets)
+
+
+@pytest.mark.parametrize("spot", SPOTS)
+@pytest.mark.parametrize("radius", [500, 9e6, 2e7])
+def test_discs_are_round_and_uniform_anywhere_on_the_globe(spot, radius):
+    centers, spot = centers_under_many_keys(spot, radius, True), np.array(spot, float)
+    areas = (
+        np.sin(distance(centers, spot, True) / 12_742_017.6) / np.sin(radius / 12_742_017.6)
+    ) ** 2
+    assert_uniform(areas, to_local(spot, centers, True))
+    assert (np.abs(centers) <= (180, 90)).all()
 
 
 @pytest.mark.parametrize("place", PLACES)
-@pytest.mark.parametrize("radius", [500, 9e6])
-def test_discs_are_round_and_uniform_anywhere_on_the_globe(place, radius):
-    positions = np.full((4000, 2), place, float)
-    centers, _ = wk.cloak(positions, radius=radius, lonlat=True, seed=2)
-    distances = great_circle(centers, positions)
-    areas = (np.sin(distances / 12_742_017.6) / np.sin(radius / 12_742_017.6)) ** 2
-    assert distances.max() <= radius
-    assert stats.kstest(areas, "uniform").pvalue > 0.001
-    assert (np.abs(centers) <= (180, 90)).all()
-    assert great_circle(to_lonlat(to_unit_vectors(centers).sum(0)), positions[0]) < 0.05 * radius
+def test_each_position_gets_the_first_disc_of_one_sequence(place):
+    positions, lonlat = crowd(0, place, 2000)[0], place != "plane"
+    centers, radii = wk.cloak(positions, radius=700, lonlat=lonlat, seed=0)
+    discs, chosen = np.unique(centers, axis=0, return_inverse=True)
+    covers = distance(positions[:, None], discs[None], lonlat) <= 700
+    assert covers[np.arange(2000), chosen.ravel()].all()
+    assert (radii == 700).all()
+    # A chosen disc is before the others that cover the position, and that must give an order.
+    before = np.zeros((len(discs), len(discs)), bool)
+    np.logical_or.at(before, chosen.ravel(), covers)
+    np.fill_diagonal(before, False)
+    while len(before):
+        later = before.any(axis=0)
+        assert not later.all()
+        before = before[later][:, later]
 
 
-@pytest.mark.parametrize("option", [{"radius": 100}, {"k": 3}])
-def test_noise_is_the_operating_systems_unless_seeded(option, monkeypatch):
-    def centers(**seed):
-        return wk.cloak(walks(9, 1)[0], **option, **seed)[0]
+def test_only_a_key_keeps_the_discs_from_call_to_call(monkeypatch):
+    positions = crowd(0, "plane", 9)[0]
+
+    def centers(rows=slice(None), **options):
+        return wk.cloak(positions[rows], radius=100, **options)[0]
 
     assert (centers() != centers()).all()
-    assert_array_equal(centers(seed=0), centers(seed=0))
-    monkeypatch.setattr(secrets, "token_bytes", lambda count: b"\x55" * count)
-    assert_array_equal(centers(), centers())
+    assert (centers(key="a") != centers(key="b")).all()
+    assert_array_equal(centers(key="a")[::-2], centers(slice(None, None, -2), key=b"a"))
+    assert_array_equal(centers(seed=0), centers(seed=0, persons=range(9)))
+    monkeypatch.setattr(secrets, "token_bytes", lambda: b"from the system")
+    assert_array_equal(centers(), centers(key="from the system"))
 
 
-@pytest.mark.parametrize("option", [{"radius": 200}, {"k": 3}])
-@pytest.mark.parametrize("origin", [None, (179.985, 10), (0, 89.9)])
-def test_a_person_keeps_a_disc_while_inside_it_and_gets_it_back(option, origin):
-    positions, persons = walks(30, 25)
-    if lonlat := origin is not None:
-        positions = positions / 1e5 + origin
-    centers, radii = wk.cloak(positions, persons=persons, lonlat=lonlat, seed=3, **option)
-    assert_discs_are_kept(positions, persons, centers, radii, lonlat)
-    people = sharers(centers, radii, persons)
-    assert len(people) > 3
-    assert min(map(len, people)) >= option.get("k", 1)
+def test_a_key_gives_the_same_discs_in_every_version():
+    """Users keep a key for years, and new discs for a home could be intersected with the old."""
+    planar = wk.cloak([(0, 0)], radius=500, key="kept")[0]
+    on_globe = wk.cloak([(8, 50)], radius=500, key="kept", lonlat=True)[0]
+    assert np.r_[planar[0], on_globe[0]] == pytest.approx(
+        [198.2201211, 118.5406436, 7.9982499, 49.9990536], abs=1e-6
+    )
 
 
-@pytest.mark.parametrize("option", [{"radius": 300}, {"k": 4}])
-def test_a_hundred_nights_at_home_do_not_average_out_to_the_home(option):
-    homes, offices = np.random.default_rng(4).uniform(0, 1000, (2, 8, 2))
-    positions = np.tile(np.vstack([homes, offices + 50_000]), (100, 1))
-    persons = np.arange(len(positions)) % 8
-    centers, _ = wk.cloak(positions, persons=persons, seed=4, **option)
-    assert (centers.reshape(100, 16, 2) == centers[:16]).all()
+@pytest.mark.parametrize("seed", range(3))
+def test_boxes_take_people_from_small_to_large_in_each_slot(seed):
+    positions, who = crowd(seed, "plane")
+    expected = np.full((300, 4), np.nan)
+    for side in 100 * 2 ** np.arange(12):
+        corners = positions // side * side
+        rows = pd.DataFrame({"x": corners[:, 0], "y": corners[:, 1], **who})
+        waiting = rows[np.isnan(expected[:, 0])]
+        sizes = waiting.groupby(["x", "y", waiting.times // 900]).persons.transform("nunique")
+        taken = waiting.index[sizes >= 4]
+        expected[taken] = np.hstack([corners, corners + side])[taken]
+    with pytest.warns(UserWarning, match=f"^{np.isnan(expected[:, 0]).sum()} of 300 rows"):
+        assert_array_equal(wk.cloak(positions, k=4, cell=100, shape="box", **who), expected)
 
 
-@pytest.mark.parametrize("seed", range(25))
-def test_few_people_on_few_spots_both_keep_and_share_their_discs(seed):
-    rng = np.random.default_rng(seed)
-    positions, k = rng.integers(0, 6, (40, 2)) ** 3.0, int(rng.integers(2, 5))
-    persons = rng.permutation(40) % rng.integers(k, 12)
-    centers, radii = wk.cloak(positions, k=k, persons=persons, seed=seed)
-    assert_discs_are_kept(positions, persons, centers, radii)
-    assert min(map(len, sharers(centers, radii, persons))) >= k
+@pytest.mark.parametrize("place", PLACES)
+def test_boxes_nest_and_hold_k_people_at_once_and_discs_hold_the_boxes(place):
+    (positions, who), lonlat = crowd(1, place), place != "plane"
+    options = {"k": 4, "cell": 250, "lonlat": lonlat, **who}
+    boxes, (centers, radii) = (
+        quietly(positions, shape="box", **options),
+        quietly(positions, **options),
+    )
+    assert_array_equal(np.isnan(radii), np.isnan(boxes[:, 0]))
+    assert np.isnan(radii).mean() < 0.1
+    distinct = np.unique(boxes[~np.isnan(radii)], axis=0)
+    for box in distinct:
+        rows = (boxes == box).all(axis=1)
+        assert inside(positions[rows], box, lonlat).all()
+        assert (
+            pd.Series(who["persons"][rows]).groupby(who["times"][rows] // 900).nunique().min() >= 4
+        )
+        lattice = np.stack(np.meshgrid(*np.linspace(box[:2], box[2:], 9).T), axis=-1)
+        reach = distance(lattice, centers[rows][0], lonlat).max()
+        assert reach <= radii[rows][0] <= 1.05 * reach
+        common = np.hstack([np.maximum(distinct, box)[:, :2], np.minimum(distinct, box)[:, 2:]])
+        apart = (common[:, :2] >= common[:, 2:]).any(axis=1)
+        assert (apart | (common == box).all(axis=1) | (common == distinct).all(axis=1)).all()
 
 
-def test_k_counts_people_and_not_rows():
-    positions = np.r_[np.random.default_rng(5).normal(0, 1, (50, 2)), [(900, 0), (0, 900)]]
-    persons = ["ann"] * 50 + ["bo", "cy"]
-    centers, radii = wk.cloak(positions, k=3, persons=persons, seed=5)
-    assert sharers(centers, radii, persons) == [{"ann", "bo", "cy"}]
-
-
-def test_each_group_of_a_k_gather_shares_one_disc():
-    positions, persons = walks(200, 1)
-    labels = wk.k_gather(positions[:, None], wk.DiscreteFrechet(), k=5).labels
-    groups = {frozenset(np.flatnonzero(labels == label)) for label in labels}
-    assert set(map(frozenset, sharers(*wk.cloak(positions, k=5), persons))) == groups
-
-
-def test_no_member_can_be_solved_from_the_centre_or_the_rim():
-    pair = np.array([(0.0, 0.0), (100.0, 0.0)])
-    positions = (pair + np.arange(400)[:, None, None] * (0, 1e4)).reshape(-1, 2)
-    centers, radii = wk.cloak(positions, k=2, seed=6)
-    depth = (apart(positions, centers) / radii).reshape(-1, 2).max(axis=1)
-    assert depth.max() < 0.91
-    assert depth.std() > 0.05
-    mirrored = 2 * centers[::2] - positions[::2]
-    assert np.median(apart(mirrored, positions[1::2])) > 50
-    assert np.median(apart(centers, positions)) > 50
-    assert radii.std() > 10
-
-
-@pytest.mark.parametrize(
-    ("spot", "lonlat"),
-    [
-        ([(3, 3)] * 3, False),
-        ([(180, 0), (-180, 0), (180, 0)], True),
-        ([(0, 90), (50, 90), (200, 90)], True),
-    ],
-)
-def test_people_on_one_spot_do_not_get_a_disc_of_no_size(spot, lonlat):
-    positions = np.array([*spot, (20, 20), (20, 21), (21, 20)], float)
-    centers, radii = wk.cloak(positions, k=3, lonlat=lonlat, seed=7)
-    assert (apart(positions, centers, lonlat) <= radii).all()
-    assert radii[0] > apart(positions[3], positions[4], lonlat)
-    with pytest.raises(ValueError, match="all positions are the same"):
-        wk.cloak(spot, k=3, lonlat=lonlat)
+def test_k_counts_people_and_not_rows_or_spellings():
+    positions, persons = [(10, 10)] * 4 + [(700, 10)], ["ann", "Ann", "ann ", "bo", "cy"]
+    boxes = wk.cloak(positions, k=3, persons=persons, times=[0] * 5, cell=100, shape="box")
+    assert boxes.tolist() == [[0, 0, 800, 800]] * 5
 
 
 @pytest.mark.parametrize(
-    "positions", [[(179.999, 0), (-179.999, 0)], [(0, 89.999), (180, 89.999)], [(0, 0), (180, 0)]]
+    "form", [list, pd.to_datetime, lambda text: pd.Series(pd.to_datetime(text))]
 )
-def test_a_shared_disc_fits_across_the_antimeridian_the_pole_and_the_globe(positions):
-    positions = np.array(positions, float)
-    centers, radii = wk.cloak(positions, k=2, lonlat=True, seed=8)
-    assert (great_circle(positions, centers) <= radii).all()
-    assert radii[0] < 2 * great_circle(*positions)
+def test_times_may_be_instants(form):
+    times = form(["2024-05-01T08:01+02:00", "2024-05-01T08:14+02:00", "2024-05-01T08:16+02:00"])
+    radii = quietly([(8, 50)] * 3, k=2, rows_are_persons=True, times=times, lonlat=True)[1]
+    assert np.isnan(radii).tolist() == [False, False, True]
+
+
+@pytest.mark.parametrize("positions", [[(179.9, 0), (-179.9, 0)], [(0, 90), (0, -90)]])
+def test_the_largest_box_is_the_globe(positions):
+    options = {"k": 2, "rows_are_persons": True, "lonlat": True}
+    assert wk.cloak(positions, shape="box", **options)[0, ::2].tolist() == [-180, 180]
+    centers, radii = wk.cloak(positions, **options)
+    assert (distance(centers, np.array(positions, float), True) <= radii).all()
 
 
 def test_no_positions_give_no_discs():
@@ -164,32 +168,37 @@ def test_no_positions_give_no_discs():
     assert (centers.shape, radii.shape) == ((0, 2), (0,))
 
 
+TWO, PEOPLE = [(0, 0), (1, 1)], {"k": 2, "persons": [1, 2], "cell": 5}
+
+
 @pytest.mark.parametrize(
     ("positions", "options", "cause"),
     [
-        ([(0, 0)], {}, "either radius="),
-        ([(0, 0)], {"radius": 1, "k": 2}, "either radius="),
-        ([(0, 0)], {"radius": 0}, "above zero"),
+        (TWO, {}, "either radius="),
+        (TWO, {"radius": 1, "k": 2}, "either radius="),
+        (TWO, {"radius": 0}, "above zero"),
         ([(1e9, 0)], {"radius": 1e-9}, "radius must be from"),
-        ([(0, 0)], {"radius": 3e7, "lonlat": True}, "radius must be from"),
-        ([(0, 0)], {"k": 1}, "k=1 hides nobody"),
-        ([(0, 0)], {"k": 2}, "fewer than k=2"),
-        ([(0, 0), (1, 1)], {"k": 2, "persons": [7, 7]}, "fewer than k=2"),
-        ([(0, 0), (1, 1)], {"radius": 1, "persons": [7]}, "persons has 1 values"),
-        ([(0, 0)], {"radius": 1, "persons": [None]}, r"persons\[0\] is missing"),
+        (TWO, {"radius": 3e7, "lonlat": True}, "radius must be from"),
+        (TWO, {"radius": 1, "seed": "x"}, "seed must be"),
+        (TWO, {"radius": 1, "key": ""}, "key is empty"),
+        (TWO, {"radius": 1, "key": 1.5}, "text or bytes"),
+        (TWO, {"radius": 1, "key": "a", "seed": 1}, "not both"),
+        (TWO, {"radius": 1, "shape": "box"}, "belong to k="),
+        (TWO, PEOPLE | {"k": 1}, "k=1 hides nobody"),
+        (TWO, PEOPLE | {"key": "a"}, "belongs to radius="),
+        (TWO, PEOPLE | {"shape": "square"}, "shape must be"),
+        (TWO, PEOPLE | {"cell": None}, "give cell="),
+        (TWO, PEOPLE | {"persons": [7, 7]}, "fewer than k=2"),
+        (TWO, PEOPLE | {"persons": [7]}, "persons has 1 values"),
+        (TWO, PEOPLE | {"persons": [7, None]}, r"persons\[1\] is missing"),
+        (TWO, PEOPLE | {"times": [0]}, "one for each of 2 rows"),
+        (TWO, PEOPLE | {"times": [0, np.nan]}, r"times\[1\] is missing"),
         ([(0, 0), (np.nan, 0)], {"radius": 1}, "position 1 .* NaN"),
         ([(0, 95)], {"radius": 1, "lonlat": True}, "off the globe"),
         ((0, 0), {"radius": 1}, r"not \(n, 2\)"),
         ([("a", "b")], {"radius": 1}, "real numbers"),
-        ([(0, 0)], {"radius": 1, "seed": "x"}, "seed must be"),
     ],
 )
 def test_bad_input_is_named(positions, options, cause):
     with pytest.raises((TypeError, ValueError), match=cause):
         wk.cloak(positions, **options)
-
-
-def test_a_crowd_on_one_spot_gets_one_disc_and_not_many_that_average_out_to_it():
-    towers = np.repeat([(0, 0), (900, 0), (0, 900)], 100, axis=0)
-    centers = wk.cloak(towers, k=5, seed=0)[0]
-    assert len(np.unique(centers, axis=0)) == 3

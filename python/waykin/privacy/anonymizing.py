@@ -1,28 +1,32 @@
 """Publishing groups of trips in place of the trips."""
 
+from __future__ import annotations
+
+from datetime import tzinfo
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from waykin._checks import as_count, as_flag
-from waykin._memory import check_room
-from waykin._progress import Progress
+from waykin._checks import as_count, as_flag, as_threads
 from waykin.collection.arguments import need_points
-from waykin.collection.fixes import BATCH, Fixes, offsets_of, read_only
-from waykin.collection.trajectories import Trajectories
-from waykin.gather.inputs import as_people
-from waykin.gather.solve import k_gather
-from waykin.measures import Frechet, Measure
-from waykin.privacy.average import Runs, average
-from waykin.privacy.people import as_crowd, people_in_groups
+from waykin.collection.fixes import Fixes, offsets_of, ranges, read_only
+from waykin.collection.trajectories import Trajectories, fixes_of, zone_of
+from waykin.durations import Duration
+from waykin.measures import Measure
+from waykin.privacy.grouping import group
+from waykin.privacy.people import (
+    as_crowd,
+    check_enough,
+    number_people,
+    people_in_groups,
+    persons_of,
+)
 from waykin.privacy.release import Release
+from waykin.privacy.snapping import Ints, Resolution, Snapped, rank_by_content
 from waykin.verbs.inputs import check_measure
-from waykin.verbs.matrix import cdist
 
-_FEWEST_FIXES = 32
-_PEAK_BYTES_PER_SAMPLE = 300
+_USUAL_BOXES, _MOST_BOXES = 8, 128
 
 
 def anonymize(
@@ -30,30 +34,77 @@ def anonymize(
     measure: Measure,
     *,
     k: int,
+    cell: float | None = None,
+    slot: Duration = "15min",
     outliers: float = 0,
     ids_are_persons: bool = False,
     fixes: int | None = None,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Release:
-    """Group the trips so that each group has `k` different people, and average each group.
+    """Publish trips as groups of at least `k` people, each a sequence of boxes.
 
-    Each person counts once in an average, however many of its trips are theirs. Nobody's distance,
-    bends, detours, duration or stops count for more than twice those of the group's median person.
+    Every member's trip starts in its group's first box, has a fix in each of the others in order,
+    and ends in the last, all within the boxes' times. Each fix is first replaced by its cell and
+    slot, and nothing else is read: not heights, places, kept columns, names or the order of rows.
 
-    Args:
-        measure: Decides which trips are grouped; see `k_gather`, also for `outliers`.
-        ids_are_persons: For trips with no `persons`, states that each id, as it was before any
-            `split`, is a different person.
-        fixes: How many fixes each average has. By default the median trip's, rounded up to a
-            power of two, and at least 32.
+    Parameters
+    ----------
+    trips : Trajectories
+        They need positions, and persons that you named or that came from a column whose name
+        means a person. Labels that differ only in case, spacing or Unicode form are one person,
+        and so are ``7`` and ``"7"``.
+    measure : Measure
+        Forms the first groups, by `k_gather`, and picks the outliers. Trips are then traded between
+        groups to make the boxes small. Give it a window if the published times matter: it is
+        rounded up to whole slots, and trips with too few others at their hour get longer time
+        ranges, or with ``ends="strict"`` are an error. A measure on places compares cells.
+    k : int
+        The fewest different people in a group; at least 2.
+    cell : float, optional
+        The least side of a box: metres on the globe, where it is 250 by default. Planar data must
+        give it, in coordinate units.
+    slot : duration, default "15min"
+        The shortest time range. After ``retime("day")`` it must divide a day, and after
+        ``retime("unit")`` it is a fraction such as 0.1.
+    outliers : int or float, default 0
+        The most trips to leave out for being far from all others, as a count or a fraction.
+    ids_are_persons : bool, default False
+        States that no two ids, as they were before any `split`, are the same person. Trips that
+        share a person or a vehicle still count as one.
+    fixes : int, optional
+        The most boxes that a group has, from 2 to 128; by default 8. Each further box tells more
+        about a member who is far from the rest.
+    threads : int, optional
+        As for `pdist`.
+    progress : bool, optional
+        As for `pdist`.
 
+    Returns
+    -------
+    Release
+        The boxes, with each group's numbers of people and trips.
+
+    Notes
+    -----
+    A box is 2**j cells a side, with its corner at a multiple of a quarter of that, or of one cell.
+    It is the smallest that holds one chosen fix of each member and, among those, the most coarsely
+    aligned. Time ranges are built from slots in the same way. On the globe a power of two of cells
+    go round each parallel, so away from the poles a cell is from one to two times `cell` wide.
+
+    An inner box that holds the one before or after it is dropped, and groups with the same boxes
+    are published as one.
+
+    Examples
+    --------
     >>> import waykin as wk
-    >>> roads = [[(0, y), (90, y)] for y in (0, 0, 0, 30, 60)]
-    >>> trips = wk.Trajectories.from_arrays(roads, persons=["ann", "ann", "ann", "bo", "cy"])
-    >>> release = wk.anonymize(trips, wk.Frechet(), k=3, fixes=2)
-    >>> release.trajectories[0].points.tolist(), release.sizes.tolist()
-    ([[0.0, 30.0], [90.0, 30.0]], [3])
+    >>> roads = [[(10, y), (950, y)] for y in (10, 20, 30, 60, 130)]
+    >>> trips = wk.Trajectories.from_arrays(roads, persons=["ann", "ann", "Ann", "bo", "cy"])
+    >>> release = wk.anonymize(trips, wk.Frechet(), k=3, cell=100)
+    >>> release.boxes[["step", "xmin", "ymin", "xmax", "ymax", "people", "trips"]]
+       step   xmin  ymin    xmax   ymax  people  trips
+    0     0    0.0   0.0   200.0  200.0       3      5
+    1     1  800.0   0.0  1000.0  200.0       3      5
     """
     if not isinstance(trips, Trajectories):
         raise TypeError(
@@ -61,110 +112,83 @@ def anonymize(
             "use wk.read or Trajectories.from_arrays"
         )
     check_measure(measure)
-    need_points(trips._fixes, "averaging trips")
-    k = as_crowd(k)
-    people = as_people(_persons_of(trips, ids_are_persons), len(trips), k)
-    count = _usual_length(trips) if fixes is None else as_count(fixes, "fixes", 2)
-    _check_room(len(trips) // k, count)
+    need_points(fixes_of(trips), "anonymize")
+    k, threads = as_crowd(k), as_threads(threads)
+    most = _USUAL_BOXES if fixes is None else as_count(fixes, "fixes", 2)
+    if most > _MOST_BOXES:
+        raise ValueError(f"fixes, the most boxes of a group, is at most {_MOST_BOXES}, not {most}")
+    persons = persons_of(trips, as_flag(ids_are_persons, "ids_are_persons"))
+    people = number_people(persons, len(trips))
+    check_enough(people, k, "trips")
+    resolution = Resolution.of(fixes_of(trips), cell, slot)
 
-    labels = k_gather(
-        trips, measure, k=k, outliers=outliers, persons=people, threads=threads, progress=progress
-    ).labels
-    kept = np.flatnonzero(labels >= 0)
-    rows = kept[np.lexsort((people[kept], labels[kept]))]
-    members, labels = trips._fixes.select(rows), labels[rows]
-    averages = _averages(members, labels, people[rows], count)
-    distances = _distances(members, labels, averages, threads, progress)
-    order = _by_content(averages)
+    snapped = Snapped.of(fixes_of(trips), resolution)
+    order = snapped.order(people)
+    snapped, people = snapped.select(order), _in_order_of_appearance(people[order])
+    labels = group(
+        snapped,
+        resolution,
+        measure,
+        ids=trips.ids[order],
+        people=people,
+        k=k,
+        outliers=outliers,
+        threads=threads,
+        progress=progress,
+    )
+    routes = resolution.grid.routes(snapped, labels, most, (threads, None))
+    return _release(*routes, labels, people, resolution, zone_of(trips))
+
+
+def _in_order_of_appearance(people: Ints) -> Ints:
+    firsts = np.unique(people, return_index=True)[1]
+    return firsts.argsort().argsort()[people]
+
+
+def _release(
+    lengths: Ints,
+    squares: NDArray[np.float64],
+    slots: Ints,
+    labels: Ints,
+    people: Ints,
+    resolution: Resolution,
+    zone: tzinfo | None,
+) -> Release:
+    """From the boxes of the groups, in the order of their labels. It never sees a trip."""
+    offsets, kept = offsets_of(lengths), labels >= 0
+    content = rank_by_content(np.column_stack([slots, squares[:, :4]]), offsets)
+    distinct = np.unique(content, return_index=True)[1]
+    firsts = offsets[distinct]
+    order = np.lexsort((squares[firsts, 1], squares[firsts, 0], slots[firsts, 0]))
+    members = order.argsort()[content][np.unique(labels[kept], return_inverse=True)[1]]
+    rows = ranges(firsts[order], lengths[distinct[order]])
+    offsets, squares, slots = offsets_of(lengths[distinct[order]]), squares[rows], slots[rows]
+
+    times = resolution.times(_rising_middles(slots, offsets))
+    middles = Fixes(offsets, squares[:, 4:6].copy(), resolution.lonlat, times, resolution.clock)
+    trips = np.bincount(members)
+    radii = np.maximum.reduceat(squares[:, 6], offsets[:-1])
+    seconds = (slots[:, 1] - slots[:, 0]) * (resolution.slot / 1e6)
+    shifts = np.maximum(seconds[offsets[:-1]], seconds[offsets[1:] - 1]) / 2
     return Release(
-        Trajectories(averages.select(order), np.arange(len(order)), zone=trips._zone),
-        read_only(people_in_groups(labels, people[rows])[order]),
-        distortion=float(distances.mean()),
-        max_distortion=float(distances.max()),
-        time_shift=_time_shift(members, labels, averages),
-        left_out=len(trips) - len(rows),
-        people_left_out=len(np.setdiff1d(people, people[rows])),
+        Trajectories(middles, np.arange(len(trips)), zone=zone),
+        read_only(people_in_groups(members, people[kept])),
+        distortion=float(np.average(radii, weights=trips)),
+        max_distortion=float(radii.max()),
+        time_shift=None if times is None else float(np.average(shifts, weights=trips)),
+        left_out=int((~kept).sum()),
+        people_left_out=len(np.setdiff1d(people, people[kept])),
+        _bounds=squares[:, :4].copy(),
+        _periods=resolution.times(slots),
+        _trips=trips,
     )
 
 
-def _persons_of(trips: Trajectories, ids_are_persons: object) -> NDArray[Any]:
-    if not as_flag(ids_are_persons, "ids_are_persons") and trips.persons is None:
-        raise ValueError(
-            "these trips do not say who made them, so a group could be one person's: name the "
-            "person= column, give persons=, or pass ids_are_persons=True if no two ids are the "
-            "same person"
-        )
-    return trips.sources if trips.persons is None else trips.persons
-
-
-def _usual_length(trips: Trajectories) -> int:
-    """One round number for all groups, which tells nothing of anyone's own number of fixes."""
-    return max(_FEWEST_FIXES, 1 << (int(np.median(trips.lengths)) - 1).bit_length())
-
-
-def _check_room(routes: int, count: int) -> None:
-    size = routes * count * _PEAK_BYTES_PER_SAMPLE
-    check_room(size, f"averages of {count:,} fixes", "give a smaller fixes=")
-
-
-def _averages(
-    members: Fixes, labels: NDArray[np.int64], people: NDArray[np.int64], count: int
-) -> Fixes:
-    """The average of each group, from trips sorted by group and then by person."""
-    bounds = offsets_of(np.bincount(labels))
-    cuts = np.searchsorted(bounds, np.arange(0, len(labels), max(1, BATCH // count)))
-    points, ticks = [], []
-    for start, stop in pairwise(np.union1d(bounds[cuts], len(labels)).tolist()):
-        _check_room(stop - start, count)
-        group, who = labels[start:stop] - labels[start], people[start:stop]
-        trips_each = np.unique(group * (who.max() + 1) + who, return_counts=True)[1]
-        runs = Runs(trips_each), Runs(people_in_groups(group, who))
-        routes, paces = average(members.between(start, stop), *runs, count)
-        points.append(routes.reshape(-1, routes.shape[-1]))
-        if paces is not None:
-            ticks.append(paces.ravel())
-    times = None
-    if members.times is not None:
-        flat = np.concatenate(ticks)
-        times = np.rint(flat).astype("M8[us]") if members.times.dtype.kind == "M" else flat / 1e6
-    offsets = np.arange(len(bounds)) * count
-    return Fixes(offsets, np.concatenate(points), members.lonlat, times, members.clock)
-
-
-def _by_content(averages: Fixes) -> NDArray[np.int64]:
-    """An order that owes nothing to the order of the input."""
-    assert averages.points is not None
-    first, last = averages.offsets[:-1], averages.offsets[1:] - 1
-    points = averages.points
-    keys = [*points[first].T, *points[last].T, *np.add.reduceat(points, first).T]
-    if averages.times is not None:
-        keys = [averages.times[first], averages.times[last], *keys]
-    return np.lexsort(keys[::-1])
-
-
-def _distances(
-    members: Fixes,
-    labels: NDArray[np.int64],
-    averages: Fixes,
-    threads: int | None,
-    progress: bool | None,
-) -> NDArray[np.float64]:
-    """The Fréchet distance from each trip to its group's average."""
-    distances, measure = np.empty(len(labels)), Frechet()
-    with Progress(len(labels), "trips", progress) as report:
-        for label, (start, stop) in enumerate(pairwise(offsets_of(np.bincount(labels)).tolist())):
-            mean = Trajectories(averages.between(label, label + 1), np.arange(1))
-            group = Trajectories(members.between(start, stop), np.arange(stop - start))
-            distances[start:stop] = cdist(mean, group, measure, threads=threads, progress=False)[0]
-            report(stop)
-    return distances
-
-
-def _time_shift(members: Fixes, labels: NDArray[np.int64], averages: Fixes) -> float | None:
-    if members.times is None:
-        return None
-    real, published = (
-        fixes.ticks()[np.stack([fixes.offsets[:-1], fixes.offsets[1:] - 1], axis=1)]
-        for fixes in (members, averages)
-    )
-    return float(np.abs(real - published[labels]).max(axis=1).mean() / 1e6)
+def _rising_middles(slots: Ints, offsets: Ints) -> NDArray[np.float64]:
+    """The middle of what the ranges before and after leave of each range. These never go back."""
+    middles = np.empty(len(slots))
+    for start, stop in pairwise(offsets.tolist()):
+        earliest = np.maximum.accumulate(slots[start:stop, 0])
+        latest = np.minimum.accumulate(slots[start:stop, 1][::-1])[::-1]
+        middles[start:stop] = (earliest + latest) / 2
+    return middles

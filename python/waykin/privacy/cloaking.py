@@ -1,73 +1,131 @@
-"""Replacing positions with discs."""
+"""Replacing positions with discs or boxes."""
 
+from __future__ import annotations
+
+import hashlib
+import math
+import secrets
 from collections.abc import Hashable, Iterable
+from dataclasses import replace
+from typing import Any, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from waykin._checks import as_flag
+from waykin import _core
+from waykin._checks import as_count, as_flag, one_of
+from waykin._warnings import warn
 from waykin.collection.arguments import as_amount, length_unit
 from waykin.collection.arrays import first_fault, to_floats
-from waykin.collection.fixes import LARGEST_COORDINATE, Fixes
-from waykin.collection.sphere import Floats
-from waykin.collection.trajectories import Trajectories
-from waykin.gather.inputs import as_people
-from waykin.gather.solve import k_gather
-from waykin.measures import DiscreteFrechet
-from waykin.privacy.discs import (
-    WHOLE_GLOBE,
-    Discs,
-    Noise,
-    around_groups,
-    displaced,
-    finest_radius,
-    noise_from,
-    widened,
-)
-from waykin.privacy.keeping import kept_and_shared, kept_discs
-from waykin.privacy.people import as_crowd
-
-_MARGIN = 1.1, 1.6
-"""A shared disc's rim is at least this many times as far out as its farthest member, at random."""
+from waykin.collection.clock import as_times
+from waykin.collection.fixes import Fixes
+from waykin.durations import Duration
+from waykin.geometry import EARTH_RADIUS, LARGEST_COORDINATE, Floats
+from waykin.privacy.people import as_crowd, check_enough, number_people
+from waykin.privacy.snapping import Resolution
 
 
+@overload
 def cloak(
+    positions: ArrayLike, *, shape: Literal["disc"] = "disc", **options: Any
+) -> tuple[Floats, Floats]: ...
+@overload
+def cloak(positions: ArrayLike, *, shape: Literal["box"], **options: Any) -> Floats: ...
+def cloak(  # type: ignore[misc]
     positions: ArrayLike,
     *,
     radius: float | None = None,
+    key: str | bytes | None = None,
     k: int | None = None,
     persons: Iterable[Hashable] | None = None,
+    times: ArrayLike | None = None,
+    cell: float | None = None,
+    slot: Duration = "15min",
+    rows_are_persons: bool = False,
+    shape: Literal["disc", "box"] = "disc",
     lonlat: bool = False,
     seed: int | None = None,
-) -> tuple[Floats, Floats]:
-    """The centre and radius of a disc to report in place of each position.
+) -> tuple[Floats, Floats] | Floats:
+    """Give a disc or a box to report in place of each position.
 
-    Args:
-        positions: Rows of x and y, or with `lonlat` of longitude and latitude, in order of time.
-        radius: Give discs of this size, in metres with `lonlat`. A new disc is placed so that
-            the position is uniform in it.
-        k: Instead, give discs that at least `k` people share, with a random centre and margin.
-        persons: Whose each row is. A person keeps their disc while inside it, and gets it back on
-            returning. Without this, every row is taken to be a different person.
-        seed: Makes the noise repeatable, and so removable by anyone who guesses the seed.
-            By default it comes from the operating system.
+    With `radius`, each position gets the first disc that covers it in an endless secret sequence of
+    random discs. So one disc, seen alone, holds the position uniformly, and a place gets the same
+    disc every time. The rows may all be one person's.
 
+    With `k`, in each slot and from small boxes to large, a box that holds rows of `k` people that
+    are not yet placed takes them. Boxes are 2**j cells a side with corners at multiples of that, so
+    they nest. A row that no box takes gets NaN, with a warning. Publish the slot, never the time.
+
+    Cloaks hide places, not movement. To publish tracks, use `anonymize`.
+
+    Parameters
+    ----------
+    positions : array_like of shape (n, 2)
+        Rows of x and y, or with `lonlat` of longitude and latitude.
+    radius : float, optional
+        The radius of every disc, in metres with `lonlat`. One that rounding could swallow is
+        refused: below 1 mm on the globe, or about 2e-13 of the largest coordinate.
+    key : str or bytes, optional
+        With `radius`, a secret such as ``secrets.token_hex()`` that keeps the discs the same from
+        call to call. Without it each call draws new discs, which can be intersected with the old.
+    k : int, optional
+        Instead of `radius`, the fewest different people who share a disc in one slot.
+    persons : sequence, optional
+        Whose each row is, which `k` needs. Labels are compared as in `anonymize`.
+    times : array_like, optional
+        The time of each row, as instants or seconds. `k` needs them if anybody has several rows.
+    cell : float, optional
+        With `k`, the least side of a box: metres with `lonlat`, and then 250 by default. Planar
+        data must give it, in coordinate units.
+    slot : duration, default "15min"
+        With `times`, the length of a slot. Slots count from zero, or from 1970 in UTC.
+    rows_are_persons : bool, default False
+        In place of `persons`, states that no two rows are the same person.
+    shape : {"disc", "box"}, default "disc"
+        With `k`, whether to give the circle about each box or the box itself.
+    lonlat : bool, default False
+        Whether positions are degrees.
+    seed : int, optional
+        A `key` for tests. Anyone can guess it.
+
+    Returns
+    -------
+    centers : ndarray of shape (n, 2)
+        Row i is the centre of a disc that holds position i.
+    radii : ndarray of shape (n,)
+        In metres or coordinate units. With ``shape="box"`` the result is instead one array of
+        shape (n, 4), with xmin, ymin, xmax and ymax.
+
+    Examples
+    --------
     >>> import waykin as wk
-    >>> day = [(0, 0), (9000, 0), (0, 0)]
-    >>> centers, radii = wk.cloak(day, radius=500, persons=["ann"] * 3)
+    >>> centers, radii = wk.cloak([(0, 0), (9000, 0), (0, 0)], radius=500)
     >>> centers[0].tolist() == centers[2].tolist(), radii.tolist()
     (True, [500.0, 500.0, 500.0])
+    >>> wk.cloak([(10, 10), (150, 30)], k=2, persons=["ann", "bo"], cell=100, shape="box")
+    array([[  0.,   0., 200., 200.],
+           [  0.,   0., 200., 200.]])
     """
     if (radius is None) == (k is None):
         raise ValueError("give either radius= (a disc's size) or k= (how many people share one)")
+    one_of(shape, "shape", "disc", "box")
     fixes = _as_fixes(positions, as_flag(lonlat, "lonlat"))
-    people = None if persons is None else as_people(persons, len(fixes.offsets) - 1, k=0)
-    noise = noise_from(seed)
     if k is None:
-        discs, chosen = _of_radius(fixes, radius, people, noise)
-    else:
-        discs, chosen = _shared(fixes, as_crowd(k), people, noise)
-    return discs.centers[chosen], discs.radii[chosen]
+        if shape == "box" or cell is not None:
+            raise ValueError('cell= and shape="box" belong to k=: leave them out with radius=')
+        return _of_radius(fixes, radius, _as_secret(key, seed))
+    if key is not None:
+        raise ValueError("key= belongs to radius=, since k= draws nothing at random: leave it out")
+    squares = _shared(
+        _with_times(fixes, times),
+        as_crowd(k),
+        _as_people(fixes, persons, as_flag(rows_are_persons, "rows_are_persons")),
+        cell,
+        slot,
+    )
+    return (
+        squares[:, :4].copy() if shape == "box" else (squares[:, 4:6].copy(), squares[:, 6].copy())
+    )
 
 
 def _as_fixes(positions: ArrayLike, lonlat: bool) -> Fixes:
@@ -81,39 +139,70 @@ def _as_fixes(positions: ArrayLike, lonlat: bool) -> Fixes:
         )
     if fault := first_fault(points, lonlat):
         raise ValueError(f"position {fault[0]} {fault[1]}")
-    return Fixes(np.arange(len(points) + 1), np.ascontiguousarray(points), lonlat)
+    return Fixes(np.arange(len(points) + 1), np.require(points, "f8", ["C", "A"]), lonlat)
 
 
-def _of_radius(
-    fixes: Fixes, radius: object, people: NDArray[np.int64] | None, noise: Noise
-) -> tuple[Discs, NDArray[np.int64]]:
+def _as_secret(key: object, seed: object) -> bytes:
+    if key is None:
+        return secrets.token_bytes() if seed is None else b"%d" % as_count(seed, "seed", 0)
+    if seed is not None:
+        raise ValueError("give key= or seed=, not both")
+    if not isinstance(key, str | bytes):
+        raise TypeError(f"key must be text or bytes, not {type(key).__name__}")
+    if not key:
+        raise ValueError("key is empty: make one with secrets.token_hex(), and keep it secret")
+    return key.encode() if isinstance(key, str) else key
+
+
+def _of_radius(fixes: Fixes, radius: object, secret: bytes) -> tuple[Floats, Floats]:
     assert fixes.points is not None
     size = as_amount(radius, "radius", length_unit(fixes))
-    least = finest_radius(fixes.points, fixes.lonlat)
-    most = WHOLE_GLOBE if fixes.lonlat else LARGEST_COORDINATE
+    rounding = float(np.spacing(np.abs(fixes.points).max(initial=1e-100)))
+    least, most = (
+        (1e-3, math.pi * EARTH_RADIUS) if fixes.lonlat else (1024 * rounding, LARGEST_COORDINATE)
+    )
     if not least <= size <= most:
         raise ValueError(
             f"radius must be from {least:.3g} to {most:.3g} {length_unit(fixes)} for these "
             f"positions, not {radius!r}"
         )
-    rows = np.arange(len(fixes.points))
-    radii = np.full(len(rows), size)
-    draws = noise(2 * len(rows)).reshape(2, len(rows))
-    discs = Discs(displaced(fixes.points, radii, draws, fixes.lonlat), radii)
-    return discs, rows if people is None else kept_discs(fixes, people, discs, rows)
+    key = hashlib.blake2b(secret, digest_size=16).digest()
+    centers = _core.first_discs(fixes.points, size, fixes.lonlat, key)
+    return centers, np.full(len(centers), size)
 
 
-def _shared(
-    fixes: Fixes, k: int, people: NDArray[np.int64] | None, noise: Noise
-) -> tuple[Discs, NDArray[np.int64]]:
-    spots = Trajectories(fixes, np.arange(len(fixes.offsets) - 1))
-    groups = k_gather(spots, DiscreteFrechet(), k=k, persons=people)
-    assert fixes.points is not None
-    # Groups about one spot share a disc, since a disc for each would average out to that spot.
-    labels = np.unique(fixes.points[groups.centers], axis=0, return_inverse=True)[1].ravel()
-    labels = labels[groups.labels]
-    draws = noise(3 * (int(labels.max()) + 1)).reshape(3, -1)
-    tight, margins = around_groups(fixes, labels, draws[:2]), np.interp(draws[2], (0, 1), _MARGIN)
-    if people is None:
-        return widened(tight, margins, fixes.lonlat), labels
-    return kept_and_shared(fixes, people, tight, margins, labels, k)
+def _with_times(fixes: Fixes, times: ArrayLike | None) -> Fixes:
+    if times is None:
+        return fixes
+    if np.shape(times) != (count := len(fixes.offsets) - 1,):
+        raise ValueError(f"times has shape {np.shape(times)}: give one for each of {count:,} rows")
+    values, clock = as_times(times)
+    if len(unknown := np.flatnonzero(~np.isfinite(values))):
+        raise ValueError(f"times[{unknown[0]}] is missing or infinite: leave that row out")
+    return replace(fixes, times=values, clock=clock)
+
+
+def _as_people(fixes: Fixes, persons: object, rows_are_persons: bool) -> NDArray[np.int64]:
+    if persons is None and not rows_are_persons:
+        raise ValueError(
+            "k= counts people, and these rows could all be one person's: give persons=, or pass "
+            "rows_are_persons=True if no two rows are the same person"
+        )
+    return fixes.owners() if persons is None else number_people(persons, len(fixes.offsets) - 1)
+
+
+def _shared(fixes: Fixes, k: int, people: NDArray[np.int64], cell: object, slot: object) -> Floats:
+    check_enough(people, k, "positions")
+    if fixes.times is None and people.max() + 1 < len(people):
+        raise ValueError(
+            "some people have several rows, so those who share a disc might never have been there "
+            "together: give times=, with the time of each row"
+        )
+    resolution = Resolution.of(fixes, cell, slot)
+    squares = resolution.grid.crowded_squares(resolution.visits(fixes), people, k)
+    if unplaced := int(np.isnan(squares[:, 0]).sum()):
+        warn(
+            f"{unplaced:,} of {len(squares):,} rows could share no box with k={k:,} people, and "
+            "are NaN: leave them out of what you publish, or lower k or lengthen slot"
+        )
+    return squares

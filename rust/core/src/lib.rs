@@ -13,6 +13,7 @@ mod pages;
 pub mod pairs;
 mod poisson_binomial;
 mod polyline;
+pub mod privacy;
 pub mod search;
 mod simd;
 pub mod steps;

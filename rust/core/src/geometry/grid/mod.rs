@@ -1,0 +1,29 @@
+//! Grids that depend on nothing in the data.
+
+mod discs;
+mod squares;
+mod tiles;
+
+pub use discs::first_discs;
+pub(crate) use squares::{Axis, Span};
+pub use squares::{Cell, Grid, Square};
+pub use tiles::{Tiling, tile};
+
+use super::all_within;
+use crate::Error;
+
+/// Beyond this many cells from the origin, a float cannot place a centre well inside its cell.
+const MOST_CELLS: f64 = (1u64 << 48) as f64;
+
+/// Refuses cells of this `side` if they cannot be told apart at these coordinates.
+fn check_side(side: f64, coordinates: &[f64], lonlat: bool) -> Result<(), Error> {
+    let reach = side * MOST_CELLS;
+    let fits = if lonlat {
+        std::f64::consts::TAU * super::sphere::RADIUS <= reach && all_within(coordinates, 360.0)
+    } else {
+        all_within(coordinates, reach.min(super::LARGEST_COORDINATE))
+    };
+    (fits && side > 0.0 && side.is_finite())
+        .then_some(())
+        .ok_or(Error::Invalid("the grid is finer than these coordinates: use larger cells"))
+}
