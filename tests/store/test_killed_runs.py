@@ -80,6 +80,15 @@ def test_each_worker_gets_the_collection_once(client, tmp_path, expected, monkey
     assert not deliveries(client)
 
 
+def test_two_calls_for_one_store_share_a_cluster(client, tmp_path, expected):
+    def write(_):
+        return wk.pdist_to_zarr(TRIPS, MEASURE, tmp_path, client=client, block_size=20)
+
+    with ThreadPoolExecutor(2) as threads:
+        assert [run.condensed().tobytes() for run in threads.map(write, range(2))] == [expected] * 2
+    assert not deliveries(client)
+
+
 def test_a_ground_table_travels(client, tmp_path):
     strings = ["abc", "ca", "b", "cab", "aa"]
     measure = wk.MetricEdit(ground=(list("abc"), [[0, 1, 2], [1, 0, 2], [2, 2, 0]]))

@@ -79,7 +79,7 @@ def test_indexing_follows_numpy(matrix):
 def test_pickle_and_repr(matrix):
     copy = pickle.loads(pickle.dumps(matrix))
     assert np.array_equal(copy, SQUARE)
-    assert "11 trajectories by Frechet(window=3.0)" in repr(copy)
+    assert "11 trajectories by Frechet(window=3.0, ends='overlap')" in repr(copy)
 
 
 @pytest.mark.parametrize(
@@ -200,7 +200,7 @@ def on_ground(far=1, labels="abc"):
 @pytest.mark.parametrize(
     ("first", "second", "cause"),
     [
-        (MEASURE, (line(), wk.Frechet(4)), r"another measure, Frechet\(window=3.0\)"),
+        (MEASURE, (line(), wk.Frechet(4)), r"another measure, Frechet\(window=3.0, "),
         (MEASURE, (line(), wk.DTW(3)), "another measure"),
         (on_ground(), (line(), on_ground(far=2)), "another measure"),
         (on_ground(), (line(), on_ground(labels="acb")), "other trips"),
@@ -325,4 +325,4 @@ def test_format_1_opens_and_resumes(path):
     coords = {(x, y): (x, y) for x in (0, 9) for y in (0, 1, 5)}
     places, times = [[(0, y), (9, y)] for y in (0, 1, 5)], [[0, 60]] * 3
     trips = wk.Trajectories.from_places(places, coords, times=times, ids=["a", "b", "c"], tz="UTC")
-    assert wk.pdist_to_zarr(trips, wk.Frechet("1min"), path)[2].tolist() == [5, 4, 0]
+    assert wk.pdist_to_zarr(trips, wk.Frechet("1min", ends="wait"), path)[2].tolist() == [5, 4, 0]

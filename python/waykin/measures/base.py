@@ -23,6 +23,8 @@ _BARE_SPHERE = dataclasses.replace(_BARE_PLANE, lonlat=True)
 class Measure(ABC):
     """A distance between trajectories. Every verb works with every measure.
 
+    Examples
+    --------
     >>> import waykin as wk
     >>> measure = wk.Frechet(window="15min")
     >>> sorted(measure.needs), measure.is_metric

@@ -1,5 +1,7 @@
 """The metric-based edit distance."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -22,11 +24,16 @@ class MetricEdit(Measure):
     makes to the length of the path: ``d(before, x) + d(x, after) - d(before, after)``, or at an
     end the distance to the one neighbour. A checkpoint that was missed on the way costs little.
 
-    Args:
-        order: ``"any"`` takes O(nm(n + m)) time, and strings of up to 6,000 places.
-            ``"insert_first"`` makes all insertions before any deletion, in O(nm).
-        ground: ``(labels, matrix)``, a metric on places to use instead of their positions.
+    Parameters
+    ----------
+    order : {"any", "insert_first"}
+        ``"any"`` takes O(nm(n + m)) time, and strings of up to 6,000 places. ``"insert_first"``
+        makes all insertions before any deletion, in O(nm).
+    ground : (labels, matrix), optional
+        A metric on places, such as travel times, to use instead of their positions.
 
+    Examples
+    --------
     >>> import waykin as wk
     >>> wk.distance([(0, 0), (4, 3), (8, 0)], [(0, 0), (8, 0)], wk.MetricEdit())
     2.0

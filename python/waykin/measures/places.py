@@ -15,8 +15,15 @@ _LONGEST_SHINGLE = 1000
 class Edit(Measure):
     """The number of insertions and deletions that turn one string of places into the other.
 
-    ``n + m - 2 * (longest common subsequence)``, divided by ``n + m`` with `normalize`.
+    ``n + m - 2 * (longest common subsequence)``
 
+    Parameters
+    ----------
+    normalize : bool
+        Whether to divide by ``n + m``, which gives a share from 0 to 1.
+
+    Examples
+    --------
     >>> import waykin as wk
     >>> wk.distance(["home", "gym", "work"], ["home", "work", "bar"], wk.Edit())
     2.0
@@ -40,10 +47,15 @@ class Edit(Measure):
 
 @dataclass(frozen=True, repr=False)
 class Jaccard(Measure):
-    """``1 - |A & B| / |A | B|``, for the sets of runs of `shingle` consecutive places.
+    """``1 - |A & B| / |A | B|``, for the sets of runs of consecutive places.
 
-    A string shorter than `shingle` is its own one run. `shingle` is at most 1,000.
+    Parameters
+    ----------
+    shingle : int
+        The places in a run, at most 1,000. A shorter string is its own one run.
 
+    Examples
+    --------
     >>> import waykin as wk
     >>> wk.distance("abcd", "abce", wk.Jaccard(2))
     0.5

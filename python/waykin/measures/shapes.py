@@ -1,5 +1,7 @@
 """The classic measures on positions, which ignore time."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,8 +19,15 @@ class ERP(Measure):
     """Edit distance with real penalty (Chen and Ng, 2004).
 
     The cheapest alignment, where pairing two fixes costs ``d(a, b)`` and skipping one costs
-    ``d(a, reference)``. `reference` is a position, in the data's own coordinates.
+    ``d(a, reference)``, at the borders too.
 
+    Parameters
+    ----------
+    reference : sequence of float
+        A position, in the data's own coordinates.
+
+    Examples
+    --------
     >>> import waykin as wk
     >>> wk.distance([(1, 0), (3, 4)], [(1, 0)], wk.ERP(reference=(0, 0)))
     5.0
@@ -63,9 +72,15 @@ class _Tolerant(Measure):
 class EDR(_Tolerant):
     """Edit distance on real sequences (Chen, Özsu and Oria, 2005).
 
-    The number of insertions, deletions and substitutions, where fixes at most `tolerance` apart
-    are equal.
+    The number of insertions, deletions and substitutions.
 
+    Parameters
+    ----------
+    tolerance : float
+        Fixes at most this far apart are equal: metres, or the unit of planar coordinates.
+
+    Examples
+    --------
     >>> import waykin as wk
     >>> wk.distance([(0, 0), (5, 0), (9, 0)], [(0, 1), (5, 7)], wk.EDR(tolerance=1))
     2.0
@@ -79,8 +94,13 @@ class EDR(_Tolerant):
 class LCSS(_Tolerant):
     """``1 - (longest common subsequence) / min(n, m)`` (Vlachos, Kollios and Gunopulos, 2002).
 
-    Fixes at most `tolerance` apart are equal.
+    Parameters
+    ----------
+    tolerance : float
+        Fixes at most this far apart are equal: metres, or the unit of planar coordinates.
 
+    Examples
+    --------
     >>> import waykin as wk
     >>> wk.distance([(0, 0), (5, 0), (9, 0)], [(0, 1), (5, 7)], wk.LCSS(tolerance=1))
     0.5
@@ -96,6 +116,8 @@ class Hausdorff(Measure):
 
     Points between fixes are not measured from, so this is not quite a metric.
 
+    Examples
+    --------
     >>> import waykin as wk
     >>> wk.distance([(0, 0), (8, 0)], [(8, 0), (4, 3), (0, 0)], wk.Hausdorff())
     3.0
@@ -112,6 +134,8 @@ class SSPD(Measure):
     The mean distance from the fixes of one trajectory to the other's polyline, averaged over
     the two directions.
 
+    Examples
+    --------
     >>> import waykin as wk
     >>> wk.distance([(0, 0), (8, 0)], [(8, 0), (4, 3), (0, 0)], wk.SSPD())
     0.5

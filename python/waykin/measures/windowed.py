@@ -1,5 +1,7 @@
 """The measures that couple two trajectories in order, and take a time window."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
@@ -70,14 +72,24 @@ class Frechet(_Windowed):
     ``min over walks of max over the walk of d(A(s), B(t))``, where both move along the straight
     lines (on the sphere, the great circles) between their fixes.
 
-    Args:
-        window: Only points at most this far apart in time may be coupled.
-        speed: With ``"constant"`` each point of a segment has one time. With ``"varying"`` it
-            may have any time between those of the segment's ends.
-        ends: With ``"wait"`` an object waits at its first fix beforehand and at its last
-            afterwards. With ``"strict"`` the distance is infinite if the starts, or the ends,
-            are more than the window apart.
+    Parameters
+    ----------
+    window : duration, optional
+        Only points at most this far apart in time may be coupled: seconds, or text such as
+        ``"5min"``. After ``retime("day")`` a pair is compared at the shift in whole days that
+        brings the middles of their time spans nearest, and in a tie at the smaller shift.
+    ends : {"overlap", "wait", "strict"}
+        What a window makes of trips that start or end at different times. With ``"wait"`` an
+        object waits at its first fix beforehand and at its last afterwards, so the distance is
+        finite. ``"overlap"`` gives the same value, or infinity if one trip ends more than the
+        window before the other starts. ``"strict"`` gives infinity if the starts, or the ends, are
+        more than the window apart.
+    speed : {"constant", "varying"}
+        With ``"constant"`` each point of a segment has one time, and two fixes with the same time
+        are a jump. With ``"varying"`` a point may have any time of its segment.
 
+    Examples
+    --------
     >>> import waykin as wk
     >>> road = [(0, 0), (100, 0)]
     >>> early, late = wk.Trajectories.from_arrays([road, road], [[0, 100], [30, 130]])
@@ -121,13 +133,20 @@ class DiscreteFrechet(_OnFixes):
 
     ``min over couplings of max over coupled (i, j) of d(a[i], b[j])``
 
-    Args:
-        window: A fix may be coupled with those of the other trajectory that are within this time
-            of it, and with the nearest one on either side of that span.
-        band: Instead of a window, the most by which coupled fixes' numbers may differ, beyond the
-            difference in length.
-        ends: As for `Frechet`.
+    Parameters
+    ----------
+    window : duration, optional
+        As for `Frechet`. Two fixes may be coupled if either is within the window of the span from
+        the other's previous fix to its next, and a step that advances both must cross two segments
+        that come within the window. So some coupling exists however the trips are sampled.
+    ends : {"overlap", "wait", "strict"}
+        As for `Frechet`.
+    band : int, optional
+        Instead of a window, the Sakoe-Chiba band on the numbers of the fixes, widened by the
+        difference in length: ``-band - max(0, n - m) <= j - i <= band + max(0, m - n)``.
 
+    Examples
+    --------
     >>> import waykin as wk
     >>> wk.distance([(0, 0), (8, 0)], [(0, 3), (4, 3), (8, 3)], wk.DiscreteFrechet())
     5.0
@@ -147,8 +166,17 @@ class DTW(_OnFixes):
 
     ``min over couplings of sum over coupled (i, j) of d(a[i], b[j])``
 
-    The options are those of `DiscreteFrechet`.
+    Parameters
+    ----------
+    window : duration, optional
+        As for `DiscreteFrechet`.
+    ends : {"overlap", "wait", "strict"}
+        As for `Frechet`.
+    band : int, optional
+        As for `DiscreteFrechet`.
 
+    Examples
+    --------
     >>> import waykin as wk
     >>> wk.distance([(0, 0), (8, 0)], [(0, 3), (4, 3), (8, 3)], wk.DTW())
     11.0

@@ -22,6 +22,7 @@ class Work(NamedTuple):
     measure: Measure
     grid: Grid
     threads: int | None
+    single: bool
 
     def compute(self, block: Block, report: Callable[[int], None] | None = None) -> NDArray[Any]:
         """Its distances. Only its own trips are prepared, so memory stays that of one block."""
@@ -31,9 +32,11 @@ class Work(NamedTuple):
         prepared, control = Prepared(columns, self.measure, self.threads), (self.threads, report)
         out = np.empty(self.grid.pairs(block), self.grid.dtype)
         if block[0] == block[1]:
-            _core.pdist(prepared.kernel, prepared.curves, out, control)
+            _core.pdist(prepared.kernel, prepared.curves, out, control, self.single)
             return np.asarray(squareform(out))
-        _core.cdist(prepared.kernel, prepared.other(rows), prepared.curves, out, control)
+        _core.cdist(
+            prepared.kernel, prepared.other(rows), prepared.curves, out, control, self.single
+        )
         return out.reshape(len(rows.ids), len(columns.ids))
 
     def _batch(self, position: int) -> Batch:

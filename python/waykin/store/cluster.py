@@ -1,14 +1,19 @@
 """Filling a store on a Dask cluster. Import this only when a client is given."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import distributed
 
 from waykin.store.blocks import Work
 from waykin.store.layout import Block, Store
+
+_PREFIX = "waykin "
+"""A plugin's name goes on with the id of its client, and one of its own."""
 
 _LEAST_QUEUED = 1000
 """Tasks that the scheduler knows of at once: enough to scale up by, and never all of them."""
@@ -31,8 +36,7 @@ def fill(
     """Have the workers compute and write `blocks`. No distance passes through this process."""
     # A worker runs a task on each of its own threads.
     work = work._replace(fixes=work.fixes.without_unused_labels(), threads=work.threads or 1)
-    # Named by the store, so that a resumed run clears away what a killed one left.
-    name = f"waykin {store.path}"
+    name = f"{_PREFIX}{client.id} {uuid4()}"
     client.register_plugin(Delivery(work, store.header), name=name)
     tasks = (client.submit(write_block, name, store.path, block, pure=False) for block in blocks)
     queued: set[Any] = set()
@@ -50,7 +54,15 @@ def fill(
     finally:
         if client.status == "running":
             client.cancel(list(queued))
-            client.unregister_worker_plugin(name)
+            for unused in [name, *client.run_on_scheduler(_abandoned)]:
+                with suppress(ValueError):  # Another run has just cleared it away.
+                    client.unregister_worker_plugin(unused)
+
+
+def _abandoned(dask_scheduler: Any) -> list[str]:
+    """The plugins that killed runs left."""
+    ours = (name for name in dask_scheduler.worker_plugins if name.startswith(_PREFIX))
+    return [name for name in ours if name.split()[1] not in dask_scheduler.clients]
 
 
 def write_block(name: str, path: Path, block: Block) -> int:

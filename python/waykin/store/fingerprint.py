@@ -17,14 +17,18 @@ from waykin.store import ids
 from waykin.verbs.inputs import Batch
 
 
-def of_measure(measure: Measure) -> dict[str, Any]:
-    """Its name and options, as JSON. Defaults are left out, so that options can be added."""
+def of_measure(measure: Measure, single: bool = False) -> dict[str, Any]:
+    """Its name and options, as JSON. Defaults are left out, so that options can be added.
+
+    The precision is part of it, so that a release that knows of none refuses to resume the store.
+    """
     options = {
         field.name: _digest([value.matrix]) if isinstance(value, Ground) else value
         for field in dataclasses.fields(measure)
         if (value := getattr(measure, field.name)) != field.default or field.name == "ends"
     }
-    return spelled_out({"name": type(measure).__name__, "options": json.loads(json.dumps(options))})
+    record = {"name": type(measure).__name__, "options": json.loads(json.dumps(options))}
+    return spelled_out({**record, "precision": "single"} if single else record)
 
 
 def spelled_out(record: dict[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """Reading a matrix from disk."""
 
+from __future__ import annotations
+
 from functools import cached_property
 from itertools import combinations_with_replacement
 from pathlib import Path
@@ -23,6 +25,13 @@ class StoredMatrix:
     ``matrix[i]`` is a row, ``matrix[i, j]`` a distance and ``matrix[a:b, c:d]`` a block, each read
     when asked for. Reading a part that is unfinished is an error. A pickle holds only the path.
 
+    Parameters
+    ----------
+    path : str or path-like
+        Its folder.
+
+    Examples
+    --------
     >>> import tempfile
     >>> import waykin as wk
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -65,7 +74,25 @@ class StoredMatrix:
         return not len(self._store.missing())
 
     def block(self, rows: Any, columns: Any) -> NDArray[np.floating[Any]]:
-        """Each of `rows` against each of `columns`: slices, masks or lists of indices."""
+        """Read each of `rows` against each of `columns`.
+
+        Parameters
+        ----------
+        rows, columns : slice, mask or list of int
+            The trajectories along each axis.
+
+        Returns
+        -------
+        numpy.ndarray
+            A row for each of `rows`.
+
+        Examples
+        --------
+        >>> import waykin as wk
+        >>> matrix = wk.pdist_to_zarr(["home", "hole", "work"], wk.Edit(), "words.zarr")
+        >>> matrix.block([0], [1, 2]).tolist()
+        [[2.0, 6.0]]
+        """
         rows, columns = as_indices(rows, len(self)), as_indices(columns, len(self))
         what = f"a block of {len(rows):,} by {len(columns):,} distances"
         out = allocate((len(rows), len(columns)), self.dtype, what, _TAKE_LESS)
@@ -77,7 +104,20 @@ class StoredMatrix:
         return out
 
     def condensed(self) -> NDArray[np.floating[Any]]:
-        """The whole matrix in memory, exactly as `pdist` returns it."""
+        """Read the whole matrix into memory.
+
+        Returns
+        -------
+        numpy.ndarray
+            The distances, in the order of `pdist`.
+
+        Examples
+        --------
+        >>> import waykin as wk
+        >>> matrix = wk.pdist_to_zarr(["home", "hole", "work"], wk.Edit(), "words.zarr")
+        >>> matrix.condensed().tolist()
+        [2.0, 6.0, 6.0]
+        """
         count, grid = len(self), self._store.grid
         what = f"the matrix of {count:,} trajectories"
         out = allocate((count * (count - 1) // 2,), self.dtype, what, _TAKE_LESS)
@@ -131,6 +171,18 @@ class StoredMatrix:
 def open_matrix(path: PathLike) -> StoredMatrix:
     """Open what `pdist_to_zarr` wrote, or is still writing, for reading.
 
+    Parameters
+    ----------
+    path : str or path-like
+        Its folder.
+
+    Returns
+    -------
+    StoredMatrix
+        The matrix, which reads from disk when indexed.
+
+    Examples
+    --------
     >>> import tempfile
     >>> import waykin as wk
     >>> trips = wk.Trajectories.from_arrays([[(0, 0)], [(3, 4)]], ids=["a", "b"])
@@ -148,7 +200,8 @@ def describe(measure: dict[str, Any]) -> str:
     options = ", ".join(
         f"{name}={value!r}" for name, value in spelled_out(measure)["options"].items()
     )
-    return f"{measure['name']}({options})"
+    precision = " in single precision" if "precision" in measure else ""
+    return f"{measure['name']}({options}){precision}"
 
 
 def _is_integer(key: object) -> bool:

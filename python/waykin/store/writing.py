@@ -1,9 +1,11 @@
 """The verb that writes a matrix to disk, or finishes one."""
 
+from __future__ import annotations
+
 import shutil
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -18,7 +20,7 @@ from waykin.store import blocks, fingerprint, layout
 from waykin.store.layout import Grid, PathLike, Store
 from waykin.store.stored_matrix import StoredMatrix, describe
 from waykin.verbs.inputs import Batch, Many, as_many
-from waykin.verbs.matrix import as_float_type
+from waykin.verbs.matrix import as_float_type, is_single
 from waykin.verbs.prepared import Prepared
 
 _MOST_BLOCKS = 10**8
@@ -35,21 +37,43 @@ def pdist_to_zarr(
     threads: int | None = None,
     progress: bool | None = None,
     dtype: DTypeLike = np.float64,
+    precision: Literal["double", "single"] = "double",
     block_size: int = 1024,
 ) -> StoredMatrix:
-    """Write the distances of `pdist` to the folder `path`, in blocks.
+    """Write the distances of `pdist` to a folder, in blocks.
 
     If the run is stopped or killed, the same call finishes it. A path that holds anything else,
-    even a matrix of other trips or by another measure, is refused and left as it is.
+    even a matrix of other trips, by another measure or in another precision, is refused and left
+    as it is.
 
-    Args:
-        client: A ``dask.distributed.Client``, whose workers must see `path` too. By default the
-            work runs on this machine's threads.
-        threads: The most threads for each block: by default one per core, or one on a cluster.
-        block_size: The most trips along each side of a block. A resumed run keeps its first size.
+    Parameters
+    ----------
+    trips : Trajectories or list
+        As for `pdist`.
+    measure : Measure
+        How they are compared.
+    path : str or path-like
+        The folder, on a local or mounted disk.
+    client : dask.distributed.Client, optional
+        Its workers must see `path` too. By default the work runs on this machine's threads.
+    threads : int, optional
+        The most threads for each block: by default one per core, or one on a cluster.
+    progress : bool, optional
+        Whether to show a bar. By default one appears in a terminal or notebook after a second.
+    dtype : {numpy.float64, numpy.float32}
+        The type in which the distances are stored. ``float32`` halves the files.
+    precision : {"double", "single"}
+        The numbers in which they are computed. `pdist` states the error of ``"single"``.
+    block_size : int
+        The most trips along each side of a block. A resumed run keeps its first size.
 
-    The other options are those of `pdist`.
+    Returns
+    -------
+    StoredMatrix
+        The finished matrix, which reads from disk when indexed.
 
+    Examples
+    --------
     >>> import tempfile
     >>> import waykin as wk
     >>> trips = wk.Trajectories.from_arrays([[(0, y), (9, y)] for y in (0, 1, 5)])
@@ -62,11 +86,12 @@ def pdist_to_zarr(
     count, threads = len(batch.ids), as_threads(threads)
     grid = _even_grid(count, as_count(block_size, "block_size", 1), as_float_type(dtype))
     bar = Progress(count * (count - 1) // 2, "pairs", progress)
+    single = is_single(precision)
     _check_client(client)
     if count:  # A measure that does not suit these times is refused before anything is written.
         Prepared(batch._replace(fixes=batch.fixes.between(0, 1)), measure)
     origin = {
-        "measure": fingerprint.of_measure(measure),
+        "measure": fingerprint.of_measure(measure, single),
         "trips": fingerprint.of_trips(batch, measure),
     }
 
@@ -80,7 +105,7 @@ def pdist_to_zarr(
         return StoredMatrix(folder)
     _check_size(folder, store.grid, len(missing))
 
-    work = blocks.Work(batch.fixes, measure, store.grid, threads)
+    work = blocks.Work(batch.fixes, measure, store.grid, threads, single)
     earlier = count * (count - 1) // 2 - sum(map(store.grid.pairs, blocks.each_block(missing)))
     with bar:
 
@@ -135,7 +160,10 @@ def _check_origin(
     store: Store, origin: dict[str, Any], grid: Grid, batch: Batch, measure: Measure
 ) -> None:
     recorded, remedy = fingerprint.spelled_out(store.header["measure"]), "the same arguments"
-    if recorded != origin["measure"]:
+    precision = recorded.get("precision", "double")
+    if precision != origin["measure"].get("precision", "double"):
+        held = f"another precision, {precision!r}"
+    elif recorded != origin["measure"]:
         held = f"another measure, {describe(recorded)}"
         if recorded["options"].get("ends") == "wait" != origin["measure"]["options"].get("ends"):
             remedy = 'ends="wait", the default up to waykin 0.2.0, and the same arguments'

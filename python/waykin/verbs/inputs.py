@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from waykin._checks import as_flag
 from waykin.collection import arrays
 from waykin.collection.arguments import need_points, need_times
+from waykin.collection.concat import join
 from waykin.collection.fixes import Clock, Fixes, read_only
 from waykin.collection.labels import as_column
 from waykin.collection.trajectories import Trajectories, Trajectory, fixes_of
@@ -58,16 +59,20 @@ def as_one(value: One, name: str, measure: Measure, lonlat: bool) -> Batch:
 
 
 def as_many(value: Many, name: str, measure: Measure, *, lonlat: bool = False) -> Batch:
-    """A collection, one trajectory, or a list of arrays (in degrees if `lonlat`) or of strings."""
+    """A collection, one trajectory, or a list of those, of arrays or of strings of places."""
     check_measure(measure)
+    is_array_of_objects = isinstance(value, np.ndarray) and value.dtype == object and value.ndim
+    items: Any = value if isinstance(value, list | tuple) or is_array_of_objects else ()
+    if any(isinstance(item, Trajectory) for item in items):
+        if not all(isinstance(item, Trajectory) for item in items):
+            raise TypeError(f"{name} mixes trajectories with other things: give only one kind")
+        value = join(items)  # As scikit-learn's splitters hand them over.
     if isinstance(value, Trajectories):
         batch = Batch(fixes_of(value), value.ids)
     elif isinstance(value, Trajectory):
         batch = Batch(fixes_of(value), as_column([value.id]))
     elif hasattr(value, "columns"):
         raise TypeError(f"{name} is a table: pass wk.Trajectories.from_frame({name})")
-    elif isinstance(value, list | tuple) and any(isinstance(v, Trajectory) for v in value):
-        raise TypeError(f"{name} is a list of trajectories: select them as in trips[[0, 5]]")
     else:
         batch = _collect(value, None, measure, lonlat)
     if len(batch.ids):

@@ -1,12 +1,14 @@
 """The verbs that give every distance."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from waykin import _core
-from waykin._checks import as_threads
+from waykin._checks import as_threads, one_of
 from waykin._memory import allocate
 from waykin._progress import Progress
 from waykin.measures import Measure
@@ -21,23 +23,47 @@ def pdist(
     threads: int | None = None,
     progress: bool | None = None,
     dtype: DTypeLike = np.float64,
+    precision: Literal["double", "single"] = "double",
 ) -> NDArray[np.floating[Any]]:
     """The distance of every pair, in SciPy's condensed order: (0, 1), (0, 2), ..., (1, 2), ...
 
-    Args:
-        trips: A collection, or a list of planar arrays or of strings of places.
-        threads: The most threads to use. By default, one per core.
-        progress: Whether to show a bar. By default one appears in a terminal or notebook after
-            a second.
-        dtype: ``float32`` halves the memory. Distances are still computed in ``float64``.
+    Parameters
+    ----------
+    trips : Trajectories or list
+        A collection, or a list of trajectories, of planar arrays or of strings of places.
+    measure : Measure
+        How they are compared.
+    threads : int, optional
+        The most threads to use. By default, one per core.
+    progress : bool, optional
+        Whether to show a bar. By default one appears in a terminal or notebook after a second.
+    dtype : {numpy.float64, numpy.float32}
+        The type in which the distances are stored. ``float32`` halves the memory.
+    precision : {"double", "single"}
+        The numbers in which they are computed. ``"single"`` is quicker, and off by at most 1e-5 of
+        the distance plus 1e-6 of the two trips' extents (the diagonals of their boxes; for a sum,
+        once per fix), anywhere on the globe. Windows, and the counts of `EDR` and `LCSS`, stay
+        exact. The last digits may depend on the CPU and on the other trips in the call.
 
+        It speeds up `DTW`, `DiscreteFrechet`, `ERP`, `EDR`, `LCSS` and
+        ``MetricEdit("insert_first")``. Other measures stay in double precision, as does any pair
+        that could miss the bound: sums over more than 400 fixes in the two trips together, and
+        windows over times that are not whole milliseconds.
+
+    Returns
+    -------
+    numpy.ndarray
+        The n(n - 1)/2 distances, in the measure's unit: metres for longitude and latitude.
+
+    Examples
+    --------
     >>> import waykin as wk
     >>> trips = wk.Trajectories.from_arrays([[(0, y), (9, y)] for y in (0, 1, 5)])
     >>> wk.pdist(trips, wk.Frechet()).tolist()
     [1.0, 5.0, 4.0]
     """
     batch, threads = as_many(trips, "trips", measure), as_threads(threads)
-    count = len(batch.ids)
+    count, single = len(batch.ids), is_single(precision)
     out = allocate(
         (count * (count - 1) // 2,),
         as_float_type(dtype),
@@ -47,7 +73,7 @@ def pdist(
     with Progress(out.size, "pairs", progress) as report:
         if count:
             prepared = Prepared(batch, measure, threads)
-            _core.pdist(prepared.kernel, prepared.curves, out, (threads, report))
+            _core.pdist(prepared.kernel, prepared.curves, out, (threads, report), single)
     return out
 
 
@@ -59,17 +85,39 @@ def cdist(
     threads: int | None = None,
     progress: bool | None = None,
     dtype: DTypeLike = np.float64,
+    precision: Literal["double", "single"] = "double",
 ) -> NDArray[np.floating[Any]]:
-    """The distance from each of `a` (rows) to each of `b` (columns).
+    """The distance from each of `a` to each of `b`.
 
-    Either may be one `Trajectory`. The options are those of `pdist`.
+    Parameters
+    ----------
+    a, b : Trajectories, Trajectory or list
+        The rows and the columns. Lists are as for `pdist`.
+    measure : Measure
+        How they are compared.
+    threads : int, optional
+        The most threads to use. By default, one per core.
+    progress : bool, optional
+        Whether to show a bar. By default one appears in a terminal or notebook after a second.
+    dtype : {numpy.float64, numpy.float32}
+        The type in which the distances are stored. ``float32`` halves the memory.
+    precision : {"double", "single"}
+        The numbers in which they are computed. `pdist` states the error of ``"single"``.
 
+    Returns
+    -------
+    numpy.ndarray
+        Of shape ``(len(a), len(b))``, in the measure's unit.
+
+    Examples
+    --------
     >>> import waykin as wk
     >>> trips = wk.Trajectories.from_arrays([[(0, y), (9, y)] for y in (0, 1, 5)])
     >>> wk.cdist(trips[0], trips, wk.DTW()).tolist()
     [[0.0, 2.0, 10.0]]
     """
     rows, columns = as_many(a, "a", measure), as_many(b, "b", measure)
+    single = is_single(precision)
     threads, shape = as_threads(threads), (len(rows.ids), len(columns.ids))
     out = allocate(
         shape,
@@ -81,7 +129,9 @@ def cdist(
         if out.size:
             prepared = Prepared(columns, measure, threads, against=rows)
             cells, control = out.reshape(-1), (threads, report)
-            _core.cdist(prepared.kernel, prepared.other(rows), prepared.curves, cells, control)
+            _core.cdist(
+                prepared.kernel, prepared.other(rows), prepared.curves, cells, control, single
+            )
     return out
 
 
@@ -91,3 +141,9 @@ def as_float_type(dtype: DTypeLike) -> np.dtype[Any]:
     if checked not in (np.dtype(np.float64), np.dtype(np.float32)):
         raise ValueError(f"dtype must be float64 or float32, not {checked}")
     return checked
+
+
+def is_single(precision: object) -> bool:
+    """Whether `precision` asks for single precision."""
+    one_of(precision, "precision", "double", "single")
+    return precision == "single"

@@ -1,5 +1,7 @@
 """The verbs on one pair."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -15,11 +17,26 @@ from waykin.verbs.prepared import Prepared
 
 
 def distance(a: One, b: One, measure: Measure, *, lonlat: bool = False) -> float:
-    """The distance between two trajectories: metres for longitude and latitude.
+    """The distance between two trajectories.
 
-    Each is a `Trajectory`, an array of points or, for a measure on places, a list of labels.
-    Arrays are planar unless `lonlat`. The result is the very float that every other verb gives.
+    Parameters
+    ----------
+    a, b : Trajectory, array_like or data frame
+        Each is a trajectory, an array with a row per point, a frame whose columns are named for
+        its coordinates or, for a measure on places, a list of labels.
+    measure : Measure
+        How they are compared.
+    lonlat : bool
+        Whether arrays hold longitude and latitude. Trajectories and such frames know that.
 
+    Returns
+    -------
+    float
+        In the measure's unit: metres for longitude and latitude. Every other verb gives this very
+        float.
+
+    Examples
+    --------
     >>> import waykin as wk
     >>> wk.distance([(0, 0), (8, 0)], [(0, 3), (4, 3), (8, 3)], wk.Frechet())
     3.0
@@ -44,6 +61,21 @@ def distance(a: One, b: One, measure: Measure, *, lonlat: bool = False) -> float
 class EditStep(NamedTuple):
     """One edit: ``string.insert(position, b[source])``, or ``del string[position]``.
 
+    Attributes
+    ----------
+    op : {"insert", "delete"}
+        What it does.
+    position : int
+        Where in the string, as it stands just then.
+    source : int
+        Which fix of `b` is inserted, or of `a` deleted.
+    place : hashable
+        That fix's label, if it has one.
+    cost : float
+        What it adds to the distance.
+
+    Examples
+    --------
     >>> import waykin as wk
     >>> wk.match("ab", "a", wk.Edit()).edits
     (EditStep(op='delete', position=1, source=1, place='b', cost=1.0),)
@@ -51,11 +83,8 @@ class EditStep(NamedTuple):
 
     op: Literal["insert", "delete"]
     position: int
-    """Where in the string, as it stands just then."""
     source: int
-    """Which fix of `b` is inserted, or of `a` deleted."""
     place: Any
-    """That fix's label, if it has one."""
     cost: float
 
 
@@ -63,13 +92,19 @@ class EditStep(NamedTuple):
 class Match:
     """A distance, and how the two trajectories correspond when it is attained.
 
-    Attributes:
-        distance: The float that `distance` gives.
-        path: Rows ``(i, j)`` that couple fix i of `a` with fix j of `b`. For the measures on
-            segments they are floats: 2.5 is half-way from fix 2 to fix 3. It is empty if the
-            distance is infinite, and None for the measures that have `edits`.
-        edits: For `Edit` and `MetricEdit`, the steps that turn `a` into `b`, in order.
+    Attributes
+    ----------
+    distance : float
+        The float that `distance` gives.
+    path : numpy.ndarray or None
+        Rows ``(i, j)`` that couple fix i of `a` with fix j of `b`. For the measures on segments
+        they are floats: 2.5 is half-way from fix 2 to fix 3. It is empty if the distance is
+        infinite, and None for the measures that have `edits`.
+    edits : tuple of EditStep or None
+        For `Edit` and `MetricEdit`, the steps that turn `a` into `b`, in order.
 
+    Examples
+    --------
     >>> import waykin as wk
     >>> wk.match([(0, 0), (8, 0)], [(0, 3), (4, 3), (8, 3)], wk.DTW())
     <Match: distance 11, 3 pairs>
@@ -87,8 +122,23 @@ class Match:
 def match(a: One, b: One, measure: Measure, *, lonlat: bool = False) -> Match:
     """The distance, with the coupling or the edits that attain it.
 
-    The arguments are those of `distance`.
+    Parameters
+    ----------
+    a, b : Trajectory, array_like or data frame
+        Each is a trajectory, an array with a row per point, a frame whose columns are named for
+        its coordinates or, for a measure on places, a list of labels.
+    measure : Measure
+        How they are compared.
+    lonlat : bool
+        Whether arrays hold longitude and latitude. Trajectories and such frames know that.
 
+    Returns
+    -------
+    Match
+        The distance, and its `path` or its `edits`.
+
+    Examples
+    --------
     >>> import waykin as wk
     >>> wk.match([(0, 0), (8, 0)], [(0, 3), (4, 3), (8, 3)], wk.Frechet()).path.tolist()
     [[0.0, 0.0], [0.5, 1.0], [1.0, 2.0]]

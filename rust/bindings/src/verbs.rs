@@ -5,8 +5,9 @@ use numpy::{PyArray1, PyReadwriteArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use waykin_core::Curve;
 use waykin_core::measures::Detail;
-use waykin_core::{Curve, pairs};
+use waykin_core::pairs::{self, Precision};
 
 use crate::curves::Curves;
 use crate::measures::Measure;
@@ -63,18 +64,31 @@ macro_rules! fill {
     };
 }
 
+fn precision(single: bool) -> Precision {
+    if single { Precision::Single } else { Precision::Double }
+}
+
 #[pyfunction]
+#[pyo3(signature = (measure, curves, out, control, single = false))]
 pub fn pdist(
     py: Python,
     measure: &Measure,
     curves: &Curves,
     out: Matrix,
     control: Control,
+    single: bool,
 ) -> PyResult<()> {
-    fill!(py, control, out, |cells, run| pairs::pdist(&*measure.0, &curves.0, cells, run))
+    fill!(py, control, out, |cells, run| pairs::pdist(
+        &*measure.0,
+        &curves.0,
+        precision(single),
+        cells,
+        run
+    ))
 }
 
 #[pyfunction]
+#[pyo3(signature = (measure, a, b, out, control, single = false))]
 pub fn cdist(
     py: Python,
     measure: &Measure,
@@ -82,8 +96,16 @@ pub fn cdist(
     b: &Curves,
     out: Matrix,
     control: Control,
+    single: bool,
 ) -> PyResult<()> {
-    fill!(py, control, out, |cells, run| pairs::cdist(&*measure.0, &a.0, &b.0, cells, run))
+    fill!(py, control, out, |cells, run| pairs::cdist(
+        &*measure.0,
+        &a.0,
+        &b.0,
+        precision(single),
+        cells,
+        run
+    ))
 }
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {

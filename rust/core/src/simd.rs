@@ -1,7 +1,8 @@
 //! One arithmetic for a single number and for a vector of any width.
 //!
 //! Formulas are written once over [`Real`]. It offers only operations that IEEE 754 rounds in
-//! one way, and no NaN reaches a minimum, so every instruction set gives the same bits.
+//! one way, and no NaN reaches a minimum, so in double precision every instruction set gives the
+//! same bits.
 //!
 //! Everything between [`vectorize!`] and a [`Lanes`] operation must be `#[inline(always)]`.
 //! Code that is not inlined still gives right answers, but about twenty times more slowly.
@@ -9,10 +10,31 @@
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Sub};
 
 pub use fearless_simd::Level;
+use fearless_simd::SimdFloatElement;
 use fearless_simd::prelude::*;
 
-/// The most lanes that any instruction set has.
+/// The most lanes of `f64` that any instruction set has.
 pub(crate) const MAX_LANES: usize = 8;
+
+/// What a lane holds.
+pub(crate) trait Float: SimdFloatElement + Into<f64> + 'static {
+    const IS_SINGLE: bool;
+
+    /// The nearest to `value`.
+    fn nearest(value: f64) -> Self;
+}
+
+#[rustfmt::skip]
+impl Float for f64 {
+    const IS_SINGLE: bool = false;
+    #[inline(always)] fn nearest(value: f64) -> Self { value }
+}
+
+#[rustfmt::skip]
+impl Float for f32 {
+    const IS_SINGLE: bool = true;
+    #[inline(always)] fn nearest(value: f64) -> Self { value as f32 }
+}
 
 /// A number, or several that are treated alike.
 pub(crate) trait Real:
@@ -23,19 +45,21 @@ pub(crate) trait Real:
     + Div<Output = Self>
     + Mul<f64, Output = Self>
 {
+    type Element: Float;
     /// The outcome of a comparison.
     type Mask: Copy + BitAnd<Output = Self::Mask> + BitOr<Output = Self::Mask>;
     /// How many numbers this is.
     const LANES: usize;
+    const IS_SINGLE: bool = Self::Element::IS_SINGLE;
 
     /// `value` in every lane. `self` only proves that the CPU has the instructions.
     fn splat(self, value: f64) -> Self;
     /// Lane `k` set to `value(k)`.
     fn gather(self, value: impl Fn(usize) -> f64) -> Self;
     /// The first [`Self::LANES`] of `values`.
-    fn load(self, values: &[f64]) -> Self;
+    fn load(self, values: &[Self::Element]) -> Self;
     /// Overwrites the first [`Self::LANES`] of `values`.
-    fn store(self, values: &mut [f64]);
+    fn store(self, values: &mut [Self::Element]);
     /// The number in one lane.
     fn lane(self, lane: usize) -> f64;
     /// The smallest lane.
@@ -48,7 +72,8 @@ pub(crate) trait Real:
     fn greater(self, other: Self) -> Self;
     /// The square root.
     fn root(self) -> Self;
-    /// `self * factor + term`, rounded once. CPUs from before AVX2 emulate this, slowly.
+    /// `self * factor + term`, rounded once. CPUs from before AVX2 emulate this, slowly,
+    /// or in single precision round twice.
     fn fused(self, factor: Self, term: Self) -> Self;
     /// Where `self <= other`.
     fn at_most(self, other: Self) -> Self::Mask;
@@ -59,25 +84,26 @@ pub(crate) trait Real:
     /// Whether `mask` holds in some lane.
     fn any(mask: Self::Mask) -> bool;
 
+    /// `self * factor + term`, fused only where the last bit may depend on the CPU.
+    #[inline(always)]
+    fn times_plus(self, factor: Self, term: Self) -> Self {
+        if Self::IS_SINGLE { self.fused(factor, term) } else { term + self * factor }
+    }
+
     /// `self` where `mask` holds and infinity elsewhere.
     #[inline(always)]
     fn only_if(self, mask: Self::Mask) -> Self {
         Self::select(mask, self, self.splat(f64::INFINITY))
     }
-
-    /// `self` where `mask` holds and 0 elsewhere.
-    #[inline(always)]
-    fn or_zero(self, mask: Self::Mask) -> Self {
-        Self::select(mask, self, self.splat(0.0))
-    }
 }
 
 /// A [`Real`] that is stored as `f64`.
-pub(crate) trait Double: Real {}
-impl<V: Real> Double for V {}
+pub(crate) trait Double: Real<Element = f64> {}
+impl<V: Real<Element = f64>> Double for V {}
 
 #[rustfmt::skip]
 impl Real for f64 {
+    type Element = f64;
     type Mask = bool;
     const LANES: usize = 1;
 
@@ -98,33 +124,34 @@ impl Real for f64 {
     #[inline(always)] fn any(mask: bool) -> bool { mask }
 }
 
-/// The widest vector of `f64` that instruction set `S` has.
+/// The widest vector of `E` that instruction set `S` has.
 #[derive(Clone, Copy)]
-pub(crate) struct Lanes<S: Simd>(S::f64s);
+pub(crate) struct Lanes<S: Simd, E: Float>(E::Native<S>);
 
-impl<S: Simd> Lanes<S> {
+impl<S: Simd, E: Float> Lanes<S, E> {
     #[inline(always)]
     pub fn zero(simd: S) -> Self {
-        Self(S::f64s::splat(simd, 0.0))
+        Self(E::Native::<S>::splat(simd, E::nearest(0.0)))
     }
 }
 
 #[rustfmt::skip]
-impl<S: Simd> Real for Lanes<S> {
-    type Mask = S::mask64s;
-    const LANES: usize = S::f64s::LEN;
+impl<S: Simd, E: Float> Real for Lanes<S, E> {
+    type Element = E;
+    type Mask = <E::Native<S> as SimdBase<S>>::Mask;
+    const LANES: usize = E::Native::<S>::LEN;
 
-    #[inline(always)] fn splat(self, value: f64) -> Self { Self(S::f64s::splat(self.0.token(), value)) }
-    #[inline(always)] fn gather(self, value: impl Fn(usize) -> f64) -> Self { Self(S::f64s::from_fn(self.0.token(), value)) }
-    #[inline(always)] fn load(self, values: &[f64]) -> Self { Self(S::f64s::from_slice(self.0.token(), &values[..Self::LANES])) }
-    #[inline(always)] fn store(self, values: &mut [f64]) { self.0.store_slice(&mut values[..Self::LANES]) }
-    #[inline(always)] fn lane(self, lane: usize) -> f64 { self.0[lane] }
-    #[inline(always)] fn least(self) -> f64 { self.0.reduce_min() }
-    #[inline(always)] fn greatest(self) -> f64 { self.0.reduce_max() }
+    #[inline(always)] fn splat(self, value: f64) -> Self { Self(E::Native::<S>::splat(self.0.token(), E::nearest(value))) }
+    #[inline(always)] fn gather(self, value: impl Fn(usize) -> f64) -> Self { Self(E::Native::<S>::from_fn(self.0.token(), #[inline(always)] |lane| E::nearest(value(lane)))) }
+    #[inline(always)] fn load(self, values: &[E]) -> Self { Self(E::Native::<S>::from_slice(self.0.token(), &values[..Self::LANES])) }
+    #[inline(always)] fn store(self, values: &mut [E]) { self.0.store_slice(&mut values[..Self::LANES]) }
+    #[inline(always)] fn lane(self, lane: usize) -> f64 { self.0[lane].into() }
+    #[inline(always)] fn least(self) -> f64 { self.0.reduce_min().into() }
+    #[inline(always)] fn greatest(self) -> f64 { self.0.reduce_max().into() }
     #[inline(always)] fn lesser(self, other: Self) -> Self { Self(self.0.min(other.0)) }
     #[inline(always)] fn greater(self, other: Self) -> Self { Self(self.0.max(other.0)) }
     #[inline(always)] fn root(self) -> Self { Self(self.0.sqrt()) }
-    #[inline(always)] fn fused(self, factor: Self, term: Self) -> Self { Self(self.0.mul_add_precise(factor.0, term.0)) }
+    #[inline(always)] fn fused(self, factor: Self, term: Self) -> Self { Self(if E::IS_SINGLE { self.0.mul_add(factor.0, term.0) } else { self.0.mul_add_precise(factor.0, term.0) }) }
     #[inline(always)] fn at_most(self, other: Self) -> Self::Mask { self.0.simd_le(other.0) }
     #[inline(always)] fn select(mask: Self::Mask, yes: Self, no: Self) -> Self { Self(mask.select(yes.0, no.0)) }
     #[inline(always)] fn all(mask: Self::Mask) -> bool { mask.all_true() }
@@ -133,7 +160,7 @@ impl<S: Simd> Real for Lanes<S> {
 
 macro_rules! forward_operator {
     ($name:ident $method:ident) => {
-        impl<S: Simd> $name for Lanes<S> {
+        impl<S: Simd, E: Float> $name for Lanes<S, E> {
             type Output = Self;
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
@@ -147,20 +174,23 @@ forward_operator!(Sub sub);
 forward_operator!(Mul mul);
 forward_operator!(Div div);
 
-impl<S: Simd> Mul<f64> for Lanes<S> {
+impl<S: Simd, E: Float> Mul<f64> for Lanes<S, E> {
     type Output = Self;
     #[inline(always)]
     fn mul(self, factor: f64) -> Self {
-        Self(self.0 * factor)
+        Self(self.0 * E::nearest(factor))
     }
 }
 
 /// Compiles `$body` for every instruction set, with `$zero` a zero of its widest vector, and runs
-/// the one that `$level` names.
+/// the one that `$level` names. The lanes hold `f64` unless a type is given.
 macro_rules! vectorize {
     ($level:expr, $zero:ident => $body:expr) => {
+        $crate::simd::vectorize!($level, $zero: f64 => $body)
+    };
+    ($level:expr, $zero:ident: $element:ty => $body:expr) => {
         fearless_simd::dispatch!($level, simd => {
-            let $zero = $crate::simd::Lanes::zero(simd);
+            let $zero = $crate::simd::Lanes::<_, $element>::zero(simd);
             $body
         })
     };
@@ -169,16 +199,17 @@ pub(crate) use vectorize;
 
 /// Reusable space that starts on a cache line, so that no vector straddles two.
 #[derive(Default)]
-pub(crate) struct Aligned(Vec<f64>);
+pub(crate) struct Aligned<E = f64>(Vec<E>);
 
-impl Aligned {
+impl<E: Float> Aligned<E> {
     /// Room for `len` numbers. Asking again for the same length keeps their values.
     #[inline(always)]
-    pub fn take(&mut self, len: usize) -> &mut [f64] {
-        if self.0.len() < len + MAX_LANES {
-            self.0 = vec![0.0; len + MAX_LANES];
+    pub fn take(&mut self, len: usize) -> &mut [E] {
+        let line = 64 / size_of::<E>();
+        if self.0.len() < len + line {
+            self.0 = vec![E::default(); len + line];
         }
-        let start = self.0.as_ptr().align_offset(64).min(MAX_LANES);
+        let start = self.0.as_ptr().align_offset(64).min(line);
         &mut self.0[start..start + len]
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::slice::ChunksExact;
 
 use crate::curves::Curve;
+use crate::geometry::{BoundingBox, Space};
 use crate::pages;
 use crate::simd::{MAX_LANES, Real};
 
@@ -29,6 +30,8 @@ pub(crate) struct Track {
     len: usize,
     /// A summary of the whole curve, if the measure needs one.
     pub summary: f64,
+    /// The box of its points, once [`Self::find_box`] has been called.
+    pub bounds: Option<BoundingBox>,
     /// Some fixes of note, if the measure needs them.
     pub landmarks: [usize; MAX_LANES],
 }
@@ -47,9 +50,15 @@ impl Track {
             self.values = Vec::new();
         }
         pages::reserve(&mut self.values, (curve.len + 1) * L::CHANNELS);
-        (self.channels, self.summary) = (L::CHANNELS, 0.0);
+        (self.channels, self.summary, self.bounds) = (L::CHANNELS, 0.0, None);
         layout.lay_out(curve, self);
         self.len = self.values.len() / L::CHANNELS;
+    }
+
+    /// Finds the box of the points with which its fixes begin.
+    pub fn find_box<G: Space>(&mut self) {
+        let points = self.values.chunks_exact(self.channels);
+        self.bounds.get_or_insert_with(|| BoundingBox::of::<G>(points));
     }
 
     /// A copy of some fixes.
@@ -67,11 +76,6 @@ impl Track {
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.len
-    }
-
-    #[inline(always)]
-    pub fn channels(&self) -> usize {
-        self.channels
     }
 
     #[inline(always)]
@@ -108,7 +112,11 @@ impl Track {
 
 /// The fix whose channel `c` starts at `values[c * stride]`.
 #[inline(always)]
-pub(crate) fn load_fix<L: Layout, V: Real>(zero: V, values: &[f64], stride: usize) -> Fix<V> {
+pub(crate) fn load_fix<L: Layout, V: Real>(
+    zero: V,
+    values: &[V::Element],
+    stride: usize,
+) -> Fix<V> {
     let mut fix = [zero; MAX_CHANNELS];
     for (channel, lanes) in fix[..L::CHANNELS].iter_mut().enumerate() {
         *lanes = zero.load(&values[channel * stride..]);
@@ -118,14 +126,18 @@ pub(crate) fn load_fix<L: Layout, V: Real>(zero: V, values: &[f64], stride: usiz
 
 /// A list of tracks that keeps their memory when it is refilled.
 #[derive(Default)]
-pub(crate) struct Tracks(Vec<Track>);
+pub(crate) struct Tracks {
+    tracks: Vec<Track>,
+    len: usize,
+}
 
 impl Tracks {
     pub fn load<L: Layout>(&mut self, layout: &L, curves: &[Curve]) {
-        if self.0.len() < curves.len() {
-            self.0.resize_with(curves.len(), Track::default);
+        self.len = curves.len();
+        if self.tracks.len() < curves.len() {
+            self.tracks.resize_with(curves.len(), Track::default);
         }
-        for (track, &curve) in self.0.iter_mut().zip(curves) {
+        for (track, &curve) in self.tracks.iter_mut().zip(curves) {
             track.load(layout, curve);
         }
     }
@@ -135,6 +147,12 @@ impl std::ops::Deref for Tracks {
     type Target = [Track];
 
     fn deref(&self) -> &[Track] {
-        &self.0
+        &self.tracks[..self.len]
+    }
+}
+
+impl std::ops::DerefMut for Tracks {
+    fn deref_mut(&mut self) -> &mut [Track] {
+        &mut self.tracks[..self.len]
     }
 }

@@ -12,6 +12,9 @@ use crate::simd::Real;
 /// Stands for infinite time, yet gives 0 and not NaN when multiplied by 0.
 pub(crate) const FOREVER: f64 = 1e300;
 
+/// The step of time that single precision tells apart, in ticks: a millisecond.
+pub(crate) const GRAIN: i64 = 1000;
+
 /// What a window makes of curves that start or end at different times.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ends {
@@ -113,8 +116,9 @@ impl Window {
                 [previous, own + width, own, next + width]
             }
             Self::Band(radius) => {
-                let (from_start, from_end) = (index as f64, index as f64 - curve.len as f64);
-                [from_start, from_start + radius as f64, from_end, from_end + radius as f64]
+                let [index, len, radius] =
+                    [index, curve.len, radius].map(|fixes| fixes as f64 * GRAIN as f64);
+                [index, index + radius, index - len, index - len + radius]
             }
         }
     }

@@ -96,7 +96,7 @@ proptest! {
         let curves = curves(&trips, Geometry::Plane, &*measure);
         for (_, level) in levels() {
             let mut matrix = vec![0.0; trips.len().pow(2)];
-            serially(level, |run| pairs::cdist(&*measure, &curves, &curves, &mut matrix, run));
+            serially(level, |run| pairs::cdist(&*measure, &curves, &curves, pairs::Precision::Double, &mut matrix, run));
             let plain = trips.iter().flat_map(|a| trips.iter().map(move |b| plain_dtw(a, b)));
             prop_assert!(plain.zip(matrix).all(|(plain, found): (f64, f64)| (plain - found).abs() < 1e-10));
         }

@@ -9,6 +9,9 @@ pub(crate) trait Space: Clone + Send + Sync + 'static {
     const DIMS: usize;
     /// Whether straight lines between points leave the space.
     const CURVED: bool = false;
+    /// The longest straight line whose distance single precision gets right, or 0 if points have
+    /// no coordinates.
+    const LONGEST_IN_SINGLE: f64 = 0.0;
 
     /// The proxy of the distance between two points. By default, the squared straight line.
     #[inline(always)]
@@ -61,7 +64,7 @@ pub(crate) fn difference<G: Space, V: Real>(a: &[V], b: &[V]) -> [V; 3] {
 pub(crate) fn dot<G: Space, V: Real>(a: &[V], b: &[V]) -> V {
     let mut sum = a[0] * b[0];
     for axis in 1..G::DIMS {
-        sum = sum + a[axis] * b[axis];
+        sum = a[axis].times_plus(b[axis], sum);
     }
     sum
 }
@@ -72,6 +75,7 @@ pub(crate) struct Flat<const DIMS: usize>;
 
 impl<const DIMS: usize> Space for Flat<DIMS> {
     const DIMS: usize = DIMS;
+    const LONGEST_IN_SINGLE: f64 = 1e15;
 
     #[inline(always)]
     fn distance_of<V: Real>(&self, proxy: V) -> V {
@@ -80,5 +84,47 @@ impl<const DIMS: usize> Space for Flat<DIMS> {
 
     fn proxy_above(&self, distance: f64) -> f64 {
         distance * distance * (1.0 + MARGIN) + f64::MIN_POSITIVE
+    }
+}
+
+/// The least box with sides along the axes that holds some points.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct BoundingBox {
+    low: [f64; 3],
+    high: [f64; 3],
+    pub diagonal: f64,
+}
+
+impl BoundingBox {
+    /// Of one point or more.
+    pub fn of<'a, G: Space>(points: impl Iterator<Item = &'a [f64]>) -> Self {
+        let (mut low, mut high) = ([0.0; 3], [0.0; 3]);
+        low[..G::DIMS].fill(f64::INFINITY);
+        high[..G::DIMS].fill(f64::NEG_INFINITY);
+        for point in points {
+            for axis in 0..G::DIMS {
+                (low[axis], high[axis]) =
+                    (low[axis].lesser(point[axis]), high[axis].greater(point[axis]));
+            }
+        }
+        Self { low, high, diagonal: Flat::<3>.distance(&low, &high) }
+    }
+
+    #[inline(always)]
+    pub fn centre(&self, axis: usize) -> f64 {
+        0.5 * (self.low[axis] + self.high[axis])
+    }
+
+    /// The least and the greatest squared straight line from a point in it to one in `other`.
+    #[inline]
+    pub fn squared_gaps(&self, other: &Self) -> (f64, f64) {
+        (0..3).fold((0.0, 0.0), |(least, greatest), axis| {
+            let (below, above) =
+                (self.low[axis] - other.high[axis], other.low[axis] - self.high[axis]);
+            (
+                least + below.greater(above).greater(0.0).powi(2),
+                greatest + below.lesser(above).powi(2),
+            )
+        })
     }
 }

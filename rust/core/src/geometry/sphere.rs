@@ -16,13 +16,16 @@ pub(crate) const QUARTER_TURN: f64 = 2.0 * SQUARED_RADIUS;
 
 /// Up to this squared chord, [`SERIES`] is right to 1e-12.
 pub(crate) const NEAR: f64 = 200e3 * 200e3;
+/// And up to this one, to 2e-7.
+const NEAR_IN_SINGLE: f64 = 1600e3 * 1600e3;
 
 /// Arc over chord, as a polynomial in the squared chord: three terms of the arcsine's series.
 const SERIES: [f64; 3] = in_metres([1.0, 1.0 / 6.0, 3.0 / 40.0]);
 
 /// The same from [`NEAR`] to a quarter turn: a minimax fit with a relative error of 5e-11. It is too
 /// high at the one end and too low at the other, so that distances never step down at a seam.
-const FIT: [f64; 11] = in_metres([
+const FIT: [f64; 11] = in_metres(FIT_IN_DIAMETERS);
+const FIT_IN_DIAMETERS: [f64; 11] = [
     1.0000000000514502,
     0.16666664441034115,
     0.07500168161487764,
@@ -34,7 +37,7 @@ const FIT: [f64; 11] = in_metres([
     0.2622886706552279,
     -0.29125663948068975,
     0.17503907427172985,
-]);
+];
 
 /// From a polynomial for chords in diameters.
 const fn in_metres<const TERMS: usize>(mut terms: [f64; TERMS]) -> [f64; TERMS] {
@@ -53,10 +56,16 @@ pub(crate) struct Sphere;
 impl Space for Sphere {
     const DIMS: usize = 3;
     const CURVED: bool = true;
+    /// Near the antipode, a chord says little about its arc.
+    const LONGEST_IN_SINGLE: f64 = 0.98 * DIAMETER;
 
     #[inline(always)]
     fn distance_of<V: Real>(&self, squared_chord: V) -> V {
-        let near = squared_chord.at_most(squared_chord.splat(NEAR));
+        let near = squared_chord.at_most(squared_chord.splat(if V::IS_SINGLE {
+            NEAR_IN_SINGLE
+        } else {
+            NEAR
+        }));
         if V::all(near) {
             return squared_chord.root() * series(squared_chord);
         }
@@ -83,18 +92,25 @@ impl Space for Sphere {
 
 #[inline(always)]
 fn series<V: Real>(squared: V) -> V {
-    squared.splat(SERIES[0]) + squared * (squared.splat(SERIES[1]) + squared * SERIES[2])
+    let higher = squared.times_plus(squared.splat(SERIES[2]), squared.splat(SERIES[1]));
+    squared.times_plus(higher, squared.splat(SERIES[0]))
 }
 
 /// The even and the odd terms are summed side by side, which halves the wait for the result.
 #[inline(always)]
 fn fit<V: Real>(squared: V) -> V {
+    // In metres, the higher terms are too small for single precision.
+    let (squared, terms) = if V::IS_SINGLE {
+        (squared * (DIAMETER * DIAMETER).recip(), FIT_IN_DIAMETERS)
+    } else {
+        (squared, FIT)
+    };
     let fourth = squared * squared;
-    let mut even = fourth.fused(squared.splat(FIT[10]), squared.splat(FIT[8]));
-    let mut odd = squared.splat(FIT[9]);
+    let mut even = fourth.fused(squared.splat(terms[10]), squared.splat(terms[8]));
+    let mut odd = squared.splat(terms[9]);
     for term in [6, 4, 2, 0] {
-        even = even.fused(fourth, squared.splat(FIT[term]));
-        odd = odd.fused(fourth, squared.splat(FIT[term + 1]));
+        even = even.fused(fourth, squared.splat(terms[term]));
+        odd = odd.fused(fourth, squared.splat(terms[term + 1]));
     }
     odd.fused(squared, even)
 }

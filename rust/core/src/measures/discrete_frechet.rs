@@ -14,7 +14,7 @@ use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, Space};
 use crate::measures::parts::grid::{Grid, Swept};
 use crate::simd::{Level, MAX_LANES, Real, vectorize};
-use crate::sweep::{Neighbours, Recurrence, State};
+use crate::sweep::{Edges, Neighbours, Recurrence, State};
 use crate::track::{Layout, Track};
 use crate::window::{Gate, Window};
 
@@ -46,16 +46,24 @@ impl<G: Space, const WINDOWED: bool> Layout for DiscreteFrechet<G, WINDOWED> {
 }
 
 impl<G: Space, const WINDOWED: bool> Recurrence for DiscreteFrechet<G, WINDOWED> {
+    const DIMS: usize = G::DIMS;
     const GATE: Option<Gate> = Coupling::<G, WINDOWED>::GATE;
 
     #[inline(always)]
     fn cell<V: Real>(&self, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {
-        let (before, proxy) = self.0.enter(a, b, from, self.0.space.proxy(a, b));
+        self.cell_near(Edges::BOTH, a, b, from)
+    }
+
+    #[inline(always)]
+    fn cell_near<V: Real>(&self, edges: Edges, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {
+        let (before, proxy) = self.0.enter(edges, a, b, from, self.0.space.proxy(a, b));
         [before.greater(proxy); 2]
     }
 }
 
 impl<G: Space, const WINDOWED: bool> Grid for DiscreteFrechet<G, WINDOWED> {
+    type Space = G;
+
     fn columns(&self) -> Columns {
         self.0.columns()
     }

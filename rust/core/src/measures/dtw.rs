@@ -7,9 +7,9 @@ use crate::Error;
 use crate::bounds::{FeatureBounds, FeatureBox, Features, Gaps, Runs};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, MARGIN, Space};
-use crate::measures::parts::grid::{Grid, Swept};
+use crate::measures::parts::grid::{Grid, LONGEST_SUM_IN_SINGLE, Swept};
 use crate::simd::{Level, Real};
-use crate::sweep::{Neighbours, Recurrence, State};
+use crate::sweep::{Edges, Neighbours, Recurrence, State};
 use crate::track::{Layout, Track};
 use crate::window::{Gate, Window};
 
@@ -32,16 +32,28 @@ impl<G: Space, const WINDOWED: bool> Layout for Dtw<G, WINDOWED> {
 }
 
 impl<G: Space, const WINDOWED: bool> Recurrence for Dtw<G, WINDOWED> {
+    const DIMS: usize = G::DIMS;
     const GATE: Option<Gate> = Coupling::<G, WINDOWED>::GATE;
 
     #[inline(always)]
     fn cell<V: Real>(&self, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {
-        let (before, distance) = self.0.enter(a, b, from, self.0.space.distance(a, b));
+        self.cell_near(Edges::BOTH, a, b, from)
+    }
+
+    #[inline(always)]
+    fn cell_near<V: Real>(&self, edges: Edges, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {
+        let (before, distance) = self.0.enter(edges, a, b, from, self.0.space.distance(a, b));
         [before + distance; 2]
     }
 }
 
 impl<G: Space, const WINDOWED: bool> Grid for Dtw<G, WINDOWED> {
+    type Space = G;
+
+    fn suits_single(&self, a: &Track, b: &Track) -> bool {
+        a.len() + b.len() <= LONGEST_SUM_IN_SINGLE
+    }
+
     fn columns(&self) -> Columns {
         self.0.columns()
     }

@@ -8,7 +8,7 @@ use crate::bounds::{FeatureBounds, FeatureBox, Features, Gaps, Runs};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, Space, in_space};
 use crate::measures::parts::grid::{Grid, Swept};
-use crate::simd::Real;
+use crate::simd::{Level, Real};
 use crate::sweep::{Neighbours, Recurrence, State, Step};
 use crate::threads::Stop;
 use crate::track::{Layout, Track};
@@ -29,15 +29,33 @@ impl<G: Space> Layout for Edr<G> {
 }
 
 impl<G: Space> Recurrence for Edr<G> {
+    const DIMS: usize = G::DIMS;
+
     #[inline(always)]
     fn cell<V: Real>(&self, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {
         let one = a[0].splat(1.0);
-        let aligned = from.diagonal[0] - one.or_zero(self.0.matches(a, b));
+        let aligned = from.diagonal[0] + self.0.choose(a, b, one.splat(-1.0), one.splat(0.0));
         [aligned.lesser(from.above[0]).lesser(from.left[0]) + one; 2]
+    }
+
+    #[inline(always)]
+    fn origin<V: Real>(&self, a: &[V], _: &[V]) -> State<V> {
+        [a[0].splat(0.0); 2]
     }
 }
 
 impl<G: Space> Grid for Edr<G> {
+    type Space = G;
+    const COUNTS: bool = true;
+
+    fn suits_single(&self, a: &Track, b: &Track) -> bool {
+        Tolerance::<G>::suits_single(a, b)
+    }
+
+    fn shortcut(&self, _: Level, a: &Track, b: &Track, _: f64) -> Option<f64> {
+        self.0.rules_out(a, b).then_some((a.len().max(b.len()) - 1) as f64)
+    }
+
     fn columns(&self) -> Columns {
         Columns::points::<G>()
     }

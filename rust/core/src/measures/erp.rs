@@ -6,7 +6,7 @@ use crate::Error;
 use crate::bounds::{FeatureBounds, FeatureBox, Features};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, Space, in_space};
-use crate::measures::parts::grid::{Grid, Swept};
+use crate::measures::parts::grid::{Grid, LONGEST_SUM_IN_SINGLE, Swept};
 use crate::simd::Real;
 use crate::sweep::{Neighbours, Recurrence, State, Step};
 use crate::threads::Stop;
@@ -28,18 +28,23 @@ impl<G: Space> Layout for Erp<G> {
     /// The point, then the cost of skipping it.
     const CHANNELS: usize = G::DIMS + 1;
 
-    /// The reference comes first, to give the grid its border.
+    /// A copy of the first point, free to skip, gives the grid its border. The summary is the
+    /// largest cost.
     fn lay_out(&self, curve: Curve, track: &mut Track) {
-        for point in
-            [&self.reference[..G::DIMS]].into_iter().chain(curve.points.chunks_exact(G::DIMS))
-        {
+        track.push(curve.point::<G>(0));
+        track.push(&[0.0]);
+        for point in curve.points.chunks_exact(G::DIMS) {
+            let skipping = self.space.distance(point, &self.reference);
             track.push(point);
-            track.push(&[self.space.distance(point, &self.reference)]);
+            track.push(&[skipping]);
+            track.summary = skipping.greater(track.summary);
         }
     }
 }
 
 impl<G: Space> Recurrence for Erp<G> {
+    const DIMS: usize = G::DIMS;
+
     #[inline(always)]
     fn cell<V: Real>(&self, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {
         let aligned = from.diagonal[0] + self.space.distance(a, b);
@@ -48,6 +53,13 @@ impl<G: Space> Recurrence for Erp<G> {
 }
 
 impl<G: Space> Grid for Erp<G> {
+    type Space = G;
+
+    fn suits_single(&self, a: &Track, b: &Track) -> bool {
+        a.len() + b.len() <= LONGEST_SUM_IN_SINGLE
+            && a.summary + b.summary < G::LONGEST_IN_SINGLE.powi(2)
+    }
+
     fn columns(&self) -> Columns {
         Columns::points::<G>()
     }

@@ -8,7 +8,7 @@ use crate::bounds::{FeatureBounds, FeatureBox, Features, Gaps, Runs};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, Space, in_space};
 use crate::measures::parts::grid::{Grid, Swept};
-use crate::simd::Real;
+use crate::simd::{Level, Real};
 use crate::sweep::{Neighbours, Recurrence, State, Step};
 use crate::threads::Stop;
 use crate::track::{Layout, Track};
@@ -31,14 +31,32 @@ impl<G: Space> Layout for Lcss<G> {
 }
 
 impl<G: Space> Recurrence for Lcss<G> {
+    const DIMS: usize = G::DIMS;
+
     #[inline(always)]
     fn cell<V: Real>(&self, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {
         let skipped = from.above[0].lesser(from.left[0]) + a[0].splat(1.0);
-        [from.diagonal[0].only_if(self.0.matches(a, b)).lesser(skipped); 2]
+        [self.0.choose(a, b, from.diagonal[0], skipped.splat(f64::INFINITY)).lesser(skipped); 2]
+    }
+
+    #[inline(always)]
+    fn origin<V: Real>(&self, a: &[V], _: &[V]) -> State<V> {
+        [a[0].splat(0.0); 2]
     }
 }
 
 impl<G: Space> Grid for Lcss<G> {
+    type Space = G;
+    const COUNTS: bool = true;
+
+    fn suits_single(&self, a: &Track, b: &Track) -> bool {
+        Tolerance::<G>::suits_single(a, b)
+    }
+
+    fn shortcut(&self, _: Level, a: &Track, b: &Track, _: f64) -> Option<f64> {
+        self.0.rules_out(a, b).then_some(a.summary + b.summary)
+    }
+
     fn columns(&self) -> Columns {
         Columns::points::<G>()
     }

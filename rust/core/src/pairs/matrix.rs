@@ -5,8 +5,17 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use super::{Reduction, for_all_pairs};
 use crate::Error;
 use crate::curves::Curves;
-use crate::measures::Measure;
+use crate::measures::{Kernel, Measure};
 use crate::threads::Run;
+
+/// The numbers in which distances are computed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Precision {
+    /// Exact: the floats that every other verb gives.
+    Double,
+    /// As [`Kernel::estimate`] gives them.
+    Single,
+}
 
 /// A float that a matrix can hold. Threads write scattered cells, as plain stores of atomics.
 pub trait Cell: Sized {
@@ -52,9 +61,17 @@ cell!(f32, AtomicU32);
 struct Matrix<'a, T: Cell, P> {
     cells: &'a [T::Shared],
     position: P,
+    precision: Precision,
 }
 
 impl<T: Cell, P: Fn(usize, usize) -> usize + Copy + Sync> Reduction for Matrix<'_, T, P> {
+    fn ask(&self, kernel: &mut dyn Kernel, cells: &mut [f64]) {
+        match self.precision {
+            Precision::Double => kernel.compare(cells),
+            Precision::Single => kernel.estimate(cells),
+        }
+    }
+
     fn take(&self, row: usize, columns: &[usize], distances: &[f64]) -> Result<(), Error> {
         // Copies, which the compiler knows that no store can change.
         let (cells, position) = (self.cells, self.position);
@@ -80,6 +97,7 @@ fn condensed_position(count: usize, i: usize, j: usize) -> usize {
 pub fn pdist<T: Cell>(
     measure: &dyn Measure,
     curves: &Curves,
+    precision: Precision,
     out: &mut [T],
     run: &mut Run,
 ) -> Result<(), Error> {
@@ -94,7 +112,13 @@ pub fn pdist<T: Cell>(
             condensed_position(count, column, row)
         }
     };
-    for_all_pairs(measure, None, curves, &Matrix::<T, _> { cells: T::share(out), position }, run)
+    for_all_pairs(
+        measure,
+        None,
+        curves,
+        &Matrix::<T, _> { cells: T::share(out), position, precision },
+        run,
+    )
 }
 
 /// Fills `out`, row by row, with the distance from each of `a` to each of `b`.
@@ -102,6 +126,7 @@ pub fn cdist<T: Cell>(
     measure: &dyn Measure,
     a: &Curves,
     b: &Curves,
+    precision: Precision,
     out: &mut [T],
     run: &mut Run,
 ) -> Result<(), Error> {
@@ -117,7 +142,7 @@ pub fn cdist<T: Cell>(
         measure,
         Some(rows),
         columns,
-        &Matrix::<T, _> { cells: T::share(out), position },
+        &Matrix::<T, _> { cells: T::share(out), position, precision },
         run,
     )
 }

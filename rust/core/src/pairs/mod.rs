@@ -7,7 +7,7 @@ use crate::Error;
 use crate::curves::{Columns, Curve, Curves, Size};
 use crate::measures::{Alignment, Measure};
 use crate::threads::{Run, UNWATCHED};
-pub use matrix::{Cell, cdist, pdist};
+pub use matrix::{Cell, Precision, cdist, pdist};
 pub(crate) use tiles::{Reduction, for_all_pairs};
 
 /// What a curve costs beyond its cells, in fixes. It counts where one side is only a fix or two.

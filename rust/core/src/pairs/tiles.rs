@@ -9,7 +9,7 @@ use std::ops::Range;
 use crate::Error;
 use crate::arrange::arrange;
 use crate::curves::{Curve, Curves};
-use crate::measures::Measure;
+use crate::measures::{Kernel, Measure};
 use crate::simd::Real;
 use crate::threads::{Run, Stop};
 use crate::window::Span;
@@ -28,6 +28,11 @@ pub(crate) trait Reduction: Sync {
     /// Appends, for one row and some columns, the distance above which each pair is of no use.
     fn cutoffs(&self, _row: usize, columns: &[usize], cutoffs: &mut Vec<f64>) {
         cutoffs.resize(columns.len(), f64::INFINITY);
+    }
+
+    /// Turns those cutoffs into the distances, or into what will do for them.
+    fn ask(&self, kernel: &mut dyn Kernel, cells: &mut [f64]) {
+        kernel.compare(cells);
     }
 
     /// Takes their distances.
@@ -81,7 +86,7 @@ pub(crate) fn for_all_pairs(
                 distances.clear();
                 reduction.cutoffs(row, &order[..width], &mut distances);
                 kernel.set_row(rows.get(row));
-                kernel.compare(&mut distances);
+                reduction.ask(&mut *kernel, &mut distances);
                 if let Err(error) = reduction.take(row, &order[..width], &distances) {
                     queue.fail(error);
                 }

@@ -197,6 +197,7 @@ impl<G: Space, const TIMED: bool> Layout for Polylines<G, TIMED> {
 /// The vertex-edge bound on the squared Fréchet distance: the path through the cells whose worst
 /// edge is least, ignoring the order of the points at which it crosses them.
 impl<G: Space, const TIMED: bool> Recurrence for Polylines<G, TIMED> {
+    const DIMS: usize = G::DIMS;
     const GATE: Option<Gate> = if TIMED {
         Some(Gate { marks: [Self::OPENS; 2], limits: [Self::NEXT_CLOSES; 2] })
     } else {

@@ -1,148 +1,81 @@
 //! One curve against several at once, one pair per lane.
 //!
-//! The shared curve gives the rows, and each of its fixes is broadcast. The other curves are
-//! interleaved, so one load fetches fix j of them all. Lanes never exchange values. Shorter curves
-//! are padded with their last fix, and each lane's result is read from its own last column.
+//! The shared curve gives the rows, and each of its fixes is broadcast. Lanes never exchange values,
+//! and each lane's result is read from its own last column. Under a window, only the columns near
+//! its edges pay for testing it.
 
 use std::ops::Range;
 
-use super::{Neighbours, Recurrence, State, Task, least_state};
-use crate::simd::{Aligned, MAX_LANES, Real};
+use super::pack::{Block, Pack};
+use super::{EXTENTS, Edges, Neighbours, Recurrence, State, Task, least_state};
+use crate::geometry::BoundingBox;
+use crate::simd::{Aligned, Float, Real};
 use crate::threads::Stop;
-use crate::track::{Track, load_fix};
-use crate::window::{Gate, Staircase};
+use crate::track::{Fix, load_fix};
 
-/// Rows that a cheap recurrence advances together, to hide the latency of its chain.
-const BLOCK: usize = 4;
 /// Rows between checks of the ceilings.
 const CHECK_EVERY: usize = 8;
 
-/// Tracks interleaved by fix, then channel, then lane.
-#[derive(Default)]
-pub(crate) struct Pack {
-    members: Vec<usize>,
-    lengths: [usize; MAX_LANES],
-    longest: usize,
-    values: Aligned,
-    size: usize,
-    /// A track with the least marks and the greatest limits of any lane, whose staircase
-    /// therefore contains all of theirs.
-    envelope: Vec<f64>,
+/// The shared curve.
+#[derive(Clone, Copy)]
+pub(super) struct Row<'a, E> {
+    pub values: &'a [E],
+    pub bounds: BoundingBox,
+    pub plan: &'a [Block],
 }
 
-impl Pack {
-    pub fn forget(&mut self) {
-        self.members.clear();
-    }
-
-    /// Interleaves `members` of `columns`, unless they are already held. Spare lanes repeat the last.
-    pub fn hold(&mut self, columns: &[Track], members: &[usize], lanes: usize, gate: Option<Gate>) {
-        if self.members.len() == members.len()
-            && self.members.iter().zip(members).all(|(a, b)| a == b)
-        {
-            return;
-        }
-        members.clone_into(&mut self.members);
-        let track = |lane: usize| &columns[members[lane.min(members.len() - 1)]];
-        let channels = track(0).channels();
-        self.lengths = std::array::from_fn(|lane| track(lane).len());
-        self.longest = self.lengths.into_iter().max().unwrap_or(0);
-        self.size = self.longest * channels * lanes;
-        let values = self.values.take(self.size);
-        for lane in 0..lanes {
-            let source = track(lane).values();
-            let (own, padding) = values.split_at_mut(source.len() * lanes);
-            for (vector, &value) in own.chunks_exact_mut(lanes).zip(source) {
-                vector[lane] = value;
-            }
-            for (vector, &value) in padding
-                .chunks_exact_mut(lanes)
-                .zip(source[source.len() - channels..].iter().cycle())
-            {
-                vector[lane] = value;
-            }
-        }
-
-        let Some(gate) = gate else { return };
-        self.envelope.resize(self.longest * channels, 0.0);
-        for (outer, fix) in
-            self.envelope.chunks_exact_mut(channels).zip(values.chunks_exact(channels * lanes))
-        {
-            let in_lanes = |channel: usize| fix[channel * lanes..][..lanes].iter().copied();
-            for (mark, limit) in gate.marks.into_iter().zip(gate.limits) {
-                outer[mark] = in_lanes(mark).fold(f64::INFINITY, f64::lesser);
-                outer[limit] = in_lanes(limit).fold(f64::NEG_INFINITY, f64::greater);
-            }
-        }
-    }
-
-    /// The interleaved values, and each lane's number of fixes.
-    #[inline(always)]
-    pub fn contents(&mut self) -> (&[f64], [usize; MAX_LANES]) {
-        (self.values.take(self.size), self.lengths)
-    }
-}
-
-/// The columns to visit in each row. Empty if the recurrence has no window.
-#[derive(Default)]
-pub(super) struct Plan(Vec<Range<usize>>);
-
-impl Plan {
-    /// Returns how many vectors of cells the plan visits.
-    pub fn draw<R: Recurrence>(&mut self, a: &Track, pack: &Pack) -> usize {
-        self.0.clear();
-        let Some(gate) = R::GATE else { return a.len() * pack.longest };
-        let mut staircase = Staircase::default();
-        let column = |j: usize| &pack.envelope[j * R::CHANNELS..(j + 1) * R::CHANNELS];
-        let rows = a.fixes::<R>();
-        self.0.extend(rows.map(|row| staircase.descend(gate, row, pack.longest, column)));
-        self.0.iter().map(Range::len).sum()
-    }
-}
-
-#[allow(clippy::too_many_arguments)]
 #[inline(always)]
 pub(super) fn sweep<R: Recurrence, V: Real>(
     recurrence: &R,
     zero: V,
-    a: &Track,
-    pack: &mut Pack,
-    plan: &Plan,
-    row: &mut Aligned,
+    a: Row<V::Element>,
+    pack: &mut Pack<V::Element>,
+    states: &mut Aligned<V::Element>,
     tasks: &mut [Task],
     stop: &Stop,
 ) {
-    let longest = pack.longest;
-    let (fixes, lengths) = pack.contents();
-    let columns_of = |i: usize| if R::GATE.is_some() { plan.0[i].clone() } else { 0..longest };
+    let mut frame = [zero; _];
+    if V::IS_SINGLE {
+        for (axis, offset) in frame[..R::DIMS].iter_mut().enumerate() {
+            *offset = zero.gather(
+                #[inline(always)]
+                |lane| a.bounds.centre(axis) - pack.boxes[lane].centre(axis),
+            );
+        }
+        frame[EXTENTS] = zero.gather(
+            #[inline(always)]
+            |lane| a.bounds.diagonal + pack.boxes[lane].diagonal,
+        );
+    }
     let ceilings = zero.gather(
         #[inline(always)]
         |lane| tasks.get(lane).map_or(f64::NEG_INFINITY, |task| task.ceiling),
     );
-    let has_ceilings = V::all(ceilings.at_most(zero.splat(f64::MAX)));
-    let mut rows =
-        Rows { recurrence, zero, a, fixes, states: row.take((longest + 1) * R::STATES * V::LANES) };
-    rows.states.fill(f64::INFINITY);
+    let has_ceilings = !V::any(zero.splat(f64::INFINITY).at_most(ceilings));
+    let (lengths, states) = (pack.lengths, states.take((pack.longest + 1) * R::STATES * V::LANES));
+    states.fill(V::Element::nearest(f64::INFINITY));
+    let mut rows = Rows { recurrence, zero, a: a.values, frame, fixes: pack.values(), states };
 
     let origin =
-        recurrence.origin(&a.broadcast::<R, V>(zero, 0), &load_fix::<R, V>(zero, fixes, V::LANES));
-    rows.advance::<1>(0, 1..columns_of(0).end, origin);
-    store_state::<R, V>(origin, rows.state_at(0));
-
-    let outside = [zero.splat(f64::INFINITY); 2];
-    let (mut i, mut next_check) = (1, 1 + BLOCK);
-    while i < a.len() {
-        if R::CHEAP && i + BLOCK <= a.len() {
-            rows.advance::<BLOCK>(i, columns_of(i).start..columns_of(i + BLOCK - 1).end, outside);
-            i += BLOCK;
+        recurrence.origin(&rows.broadcast(0), &load_fix::<R, V>(zero, rows.fixes, V::LANES));
+    let (mut before, mut next_check) = (origin, 1 + Block::ROWS);
+    for block in a.plan {
+        if R::CHEAP && block.rows.len() == Block::ROWS {
+            rows.advance_block(block);
         } else {
-            rows.advance::<1>(i, columns_of(i), outside);
-            i += 1;
+            let is_first = block.rows.start == 0;
+            let columns = block.columns.start + usize::from(is_first)..block.columns.end;
+            let mut front = rows.start::<1>(block.rows.start, columns.start, before);
+            rows.advance(&mut front, Edges::BOTH, columns);
+            if is_first {
+                store_state::<R, V>(origin, rows.state_at(0));
+                before = [zero.splat(f64::INFINITY); 2];
+            }
         }
-        if i >= next_check {
-            next_check = i + CHECK_EVERY;
+        if block.rows.end >= next_check {
+            next_check = block.rows.end + CHECK_EVERY;
             if stop.raised()
-                || (has_ceilings && !V::any(rows.least(columns_of(i - 1)).at_most(ceilings)))
+                || (has_ceilings && !V::any(rows.least(block.columns.clone()).at_most(ceilings)))
             {
                 tasks.iter_mut().for_each(|task| task.result = f64::INFINITY);
                 return;
@@ -156,13 +89,22 @@ pub(super) fn sweep<R: Recurrence, V: Real>(
     }
 }
 
-struct Rows<'a, R, V> {
+struct Rows<'a, R, V: Real> {
     recurrence: &'a R,
     zero: V,
-    a: &'a Track,
-    fixes: &'a [f64],
+    a: &'a [V::Element],
+    /// In single precision, what moves a point of `a` into each lane's frame, and the extents.
+    frame: Fix<V>,
+    fixes: &'a [V::Element],
     /// The latest row, after one infinite cell that stands for column -1.
-    states: &'a mut [f64],
+    states: &'a mut [V::Element],
+}
+
+/// `COUNT` rows on their way through the columns.
+struct Front<V, const COUNT: usize> {
+    fixes: [Fix<V>; COUNT],
+    lefts: [State<V>; COUNT],
+    diagonal: State<V>,
 }
 
 impl<R: Recurrence, V: Real> Rows<'_, R, V> {
@@ -170,41 +112,83 @@ impl<R: Recurrence, V: Real> Rows<'_, R, V> {
     const STATE: usize = R::STATES * V::LANES;
 
     #[inline(always)]
-    fn state_at(&mut self, column: usize) -> &mut [f64] {
+    fn state_at(&mut self, column: usize) -> &mut [V::Element] {
         &mut self.states[(column + 1) * Self::STATE..][..Self::STATE]
     }
 
-    /// Computes `COUNT` rows from row `first` on, where `before` is the cell left of `columns`.
+    #[inline(always)]
+    fn broadcast(&self, row: usize) -> Fix<V> {
+        let (mut fix, values) = (self.frame, &self.a[row * R::CHANNELS..][..R::CHANNELS]);
+        for channel in 0..R::CHANNELS {
+            let value = self.zero.splat(values[channel].into());
+            fix[channel] =
+                if V::IS_SINGLE && channel < R::DIMS { fix[channel] + value } else { value };
+        }
+        fix
+    }
+
+    /// Rows from `first` on, about to enter `column` from cells that hold `before`.
+    #[inline(always)]
+    fn start<const COUNT: usize>(
+        &mut self,
+        first: usize,
+        column: usize,
+        before: State<V>,
+    ) -> Front<V, COUNT> {
+        let mut fixes = [self.broadcast(first); COUNT];
+        for (offset, fix) in fixes.iter_mut().enumerate().skip(1) {
+            *fix = self.broadcast(first + offset);
+        }
+        let corner = &mut self.states[column * Self::STATE..][..Self::STATE];
+        let diagonal = load_state::<R, V>(self.zero, corner);
+        store_state::<R, V>([self.zero.splat(f64::INFINITY); 2], corner);
+        Front { fixes, lefts: [before; COUNT], diagonal }
+    }
+
+    #[inline(always)]
+    fn advance_block(&mut self, block: &Block) {
+        let (Range { start, end }, outside) =
+            (block.columns.clone(), [self.zero.splat(f64::INFINITY); 2]);
+        let front = &mut self.start::<{ Block::ROWS }>(block.rows.start, start, outside);
+        if R::GATE.is_none() {
+            return self.advance(front, Edges::BOTH, start..end);
+        }
+        let [from, until] =
+            [block.clear_from, block.clear_until].map(|column| column.max(start).min(end));
+        self.advance(front, Edges { left: true, right: false }, start..from.min(until));
+        if from <= until {
+            self.advance(front, Edges { left: false, right: false }, from..until);
+        } else {
+            self.advance(front, Edges::BOTH, until..from);
+        }
+        self.advance(front, Edges { left: false, right: true }, from.max(until)..end);
+    }
+
     #[inline(always)]
     fn advance<const COUNT: usize>(
         &mut self,
-        first: usize,
+        front: &mut Front<V, COUNT>,
+        edges: Edges,
         columns: Range<usize>,
-        before: State<V>,
     ) {
-        let zero = self.zero;
-        let mut rows = [self.a.broadcast::<R, V>(zero, first); COUNT];
-        for (offset, row) in rows.iter_mut().enumerate().skip(1) {
-            *row = self.a.broadcast::<R, V>(zero, first + offset);
-        }
-        let (corner, states) = self.states
-            [columns.start * Self::STATE..(columns.end + 1) * Self::STATE]
-            .split_at_mut(Self::STATE);
+        let states =
+            &mut self.states[(columns.start + 1) * Self::STATE..(columns.end + 1) * Self::STATE];
         let fixes = &self.fixes[columns.start * Self::FIX..columns.end * Self::FIX];
-        let mut lefts = [before; COUNT];
-        let mut diagonal = load_state::<R, V>(zero, corner);
-        store_state::<R, V>([zero.splat(f64::INFINITY); 2], corner);
-
         for (fix, slot) in fixes.chunks_exact(Self::FIX).zip(states.chunks_exact_mut(Self::STATE)) {
-            let b = load_fix::<R, V>(zero, fix, V::LANES);
-            let top = load_state::<R, V>(zero, slot);
-            let mut above = top;
-            for (a, left) in rows.iter().zip(&mut lefts) {
-                above = self.recurrence.cell(a, &b, Neighbours { diagonal, above, left: *left });
+            let b = load_fix::<R, V>(self.zero, fix, V::LANES);
+            let top = load_state::<R, V>(self.zero, slot);
+            let (mut diagonal, mut above) = (front.diagonal, top);
+            for (a, left) in front.fixes.iter().zip(&mut front.lefts) {
+                above = self.recurrence.cell_near(
+                    edges,
+                    a,
+                    &b,
+                    Neighbours { diagonal, above, left: *left },
+                );
                 diagonal = std::mem::replace(left, above);
             }
             store_state::<R, V>(above, slot);
-            diagonal = top;
+            front.diagonal = top;
         }
     }
 
@@ -222,12 +206,12 @@ impl<R: Recurrence, V: Real> Rows<'_, R, V> {
 }
 
 #[inline(always)]
-fn load_state<R: Recurrence, V: Real>(zero: V, slot: &[f64]) -> State<V> {
+fn load_state<R: Recurrence, V: Real>(zero: V, slot: &[V::Element]) -> State<V> {
     [zero.load(slot), zero.load(&slot[(R::STATES - 1) * V::LANES..])]
 }
 
 #[inline(always)]
-fn store_state<R: Recurrence, V: Real>(state: State<V>, slot: &mut [f64]) {
+fn store_state<R: Recurrence, V: Real>(state: State<V>, slot: &mut [V::Element]) {
     for (value, slot) in state[..R::STATES].iter().zip(slot.chunks_exact_mut(V::LANES)) {
         value.store(slot);
     }

@@ -3,20 +3,26 @@
 //! A measure states its [`Recurrence`] once: the value of a cell from its three neighbours. This
 //! module runs it in three ways, which give the same bits:
 //!
-//! - [`across`] takes one curve against several, one pair per lane. Short curves go this way.
+//! - [`across`] takes one curve against several, one pair per lane. Short curves go this way,
+//!   and may do so in [`single`] precision.
 //! - [`within`] takes one pair, along its antidiagonals.
 //! - [`trace`] also finds the path that attains the result.
 
 mod across;
 mod diagonals;
+mod lanes;
+mod pack;
+mod single;
 mod trace;
 mod within;
 
-use crate::simd::{Aligned, Level, MAX_LANES, Real, vectorize};
+use crate::simd::{Level, Real};
 use crate::threads::Stop;
 use crate::track::{Layout, Track};
-use crate::window::{Gate, Staircase};
-pub(crate) use across::Pack;
+use crate::window::Gate;
+use lanes::LaneFiller;
+pub(crate) use pack::Pack;
+pub(crate) use single::{EXTENTS, POSITION_ERROR};
 pub(crate) use trace::{Step, trace};
 use within::Wavefront;
 
@@ -35,17 +41,38 @@ pub(crate) struct Neighbours<V> {
     pub left: State<V>,
 }
 
+/// Edges of the staircase of cells that a window admits.
+#[derive(Clone, Copy)]
+pub(crate) struct Edges {
+    /// Where the second curve is too far behind.
+    pub left: bool,
+    /// Where it is too far ahead.
+    pub right: bool,
+}
+
+impl Edges {
+    pub const BOTH: Self = Self { left: true, right: true };
+}
+
 /// A least-cost path problem on a grid, whose costs never fall along a path.
 pub(crate) trait Recurrence: Layout + Send + Sync + 'static {
+    /// How many of the channels, from the first on, are coordinates.
+    const DIMS: usize;
     /// Values per cell. The result is the least of them in the last cell.
     const STATES: usize = 1;
     /// Where fixes say which cells can be finite. Others are skipped.
     const GATE: Option<Gate> = None;
     /// Whether a cell is so cheap that several rows must run at once to keep the CPU busy.
-    const CHEAP: bool = Self::GATE.is_none();
+    const CHEAP: bool = true;
 
     /// The cell of fixes `a` and `b`. Swapping the curves must give the same bits.
     fn cell<V: Real>(&self, a: &[V], b: &[V], from: Neighbours<V>) -> State<V>;
+
+    /// The same, where only the `edges` of the window may be in the way.
+    #[inline(always)]
+    fn cell_near<V: Real>(&self, _edges: Edges, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {
+        self.cell(a, b, from)
+    }
 
     /// Cell (0, 0).
     #[inline(always)]
@@ -61,31 +88,26 @@ pub(crate) struct Task {
     pub column: usize,
     /// Above this the result is of no use, and may be given as infinity.
     pub ceiling: f64,
+    /// NaN if the pair was left out.
     pub result: f64,
 }
-
-/// Curves longer than this fill whole vectors by themselves, and would overflow the cache together.
-const LONGEST_PACKED: usize = 2048;
-/// What starting an antidiagonal costs, in vectors of cells.
-const DIAGONAL_OVERHEAD: usize = 8;
 
 /// The space in which one thread sweeps.
 #[derive(Default)]
 pub(crate) struct Sweeper {
-    /// In a matrix each row meets the same columns, so each group is packed only once.
-    packs: Vec<Pack>,
-    row: Aligned,
-    plan: across::Plan,
+    doubles: LaneFiller<f64>,
+    singles: LaneFiller<f32>,
     arrays: within::Arrays,
 }
 
 impl Sweeper {
     /// Must be called when the columns change.
     pub fn forget_columns(&mut self) {
-        self.packs.iter_mut().for_each(Pack::forget);
+        self.doubles.forget_columns();
+        self.singles.forget_columns();
     }
 
-    /// Sweeps `a` against the column of each task. Neighbouring tasks should be of like shape.
+    /// Sweeps `a` against the column of each task. Neighbouring columns should be of like shape.
     pub fn run<R: Recurrence>(
         &mut self,
         recurrence: &R,
@@ -95,69 +117,27 @@ impl Sweeper {
         tasks: &mut [Task],
         stop: &Stop,
     ) {
-        let lanes = vectorize!(level, zero => lanes_of(zero));
-        for (slot, group) in tasks.chunks_mut(lanes).enumerate() {
-            if group.len() > 1 && self.pack_if_quicker::<R>(slot, lanes, a, columns, group) {
-                let (pack, plan, row) = (&mut self.packs[slot], &self.plan, &mut self.row);
-                vectorize!(level, zero => {
-                    across::sweep(recurrence, zero, a, pack, plan, row, group, stop)
-                });
-            } else {
-                for task in group {
-                    let front = Wavefront::new(
-                        recurrence,
-                        level,
-                        a,
-                        &columns[task.column],
-                        &mut self.arrays,
-                    );
-                    task.result = front.finish(task.ceiling, stop);
-                }
-            }
+        self.doubles.run(recurrence, level, a, columns, tasks, stop);
+        for task in tasks.iter_mut().filter(|task| task.result.is_nan()) {
+            let front =
+                Wavefront::new(recurrence, level, a, &columns[task.column], &mut self.arrays);
+            task.result = front.finish(task.ceiling, stop);
         }
     }
 
-    /// Lanes visit every cell that any of them needs. That is a loss if their lengths or their
-    /// staircases differ much.
-    fn pack_if_quicker<R: Recurrence>(
+    /// The same in single precision, for tracks that have their boxes. It leaves out the pairs that
+    /// would not be quicker so, and those whose window it could not decide exactly.
+    pub fn run_in_single<R: Recurrence>(
         &mut self,
-        slot: usize,
-        lanes: usize,
+        recurrence: &R,
+        level: Level,
         a: &Track,
         columns: &[Track],
-        group: &[Task],
-    ) -> bool {
-        let members = || group.iter().map(|task| &columns[task.column]);
-        if members().any(|b| b.len() > LONGEST_PACKED) {
-            return false;
-        }
-        if self.packs.len() <= slot {
-            self.packs.resize_with(slot + 1, Pack::default);
-        }
-        let mut chosen = [0; MAX_LANES];
-        chosen.iter_mut().zip(group).for_each(|(column, task)| *column = task.column);
-        self.packs[slot].hold(columns, &chosen[..group.len()], lanes, R::GATE);
-
-        let together = self.plan.draw::<R>(a, &self.packs[slot]);
-        let overhead: usize = members().map(|b| DIAGONAL_OVERHEAD * (a.len() + b.len())).sum();
-        together <= 2 * overhead
-            || together
-                <= overhead + members().map(|b| admitted_cells::<R>(a, b)).sum::<usize>() / lanes
+        tasks: &mut [Task],
+        stop: &Stop,
+    ) {
+        self.singles.run(recurrence, level, a, columns, tasks, stop);
     }
-}
-
-#[inline(always)]
-fn lanes_of<V: Real>(_: V) -> usize {
-    V::LANES
-}
-
-/// How many cells of the grid the window admits.
-fn admitted_cells<R: Recurrence>(a: &Track, b: &Track) -> usize {
-    let Some(gate) = R::GATE else { return a.len() * b.len() };
-    let mut staircase = Staircase::default();
-    let rows =
-        a.fixes::<R>().map(|row| staircase.descend(gate, row, b.len(), |j| b.fix::<R>(j)).len());
-    rows.sum()
 }
 
 #[inline(always)]

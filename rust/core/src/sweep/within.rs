@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use super::diagonals::Diagonals;
 use super::{Neighbours, Recurrence, least_state};
-use crate::simd::{Level, MAX_LANES, Real, vectorize};
+use crate::simd::{Double, Level, MAX_LANES, Real, vectorize};
 use crate::threads::Stop;
 use crate::track::{MAX_CHANNELS, Track};
 
@@ -135,7 +135,7 @@ impl<'a, R: Recurrence> Wavefront<'a, R> {
     }
 
     #[inline(always)]
-    fn advance<V: Real>(&mut self, zero: V) {
+    fn advance<V: Double>(&mut self, zero: V) {
         self.latest += 1;
         let (rows, strides) = (self.next_rows(), self.strides);
         let (forward, backward) = self.arrays.channels.split_at(R::CHANNELS * strides.0);
@@ -282,7 +282,7 @@ fn runs<const MOST: usize>(
 }
 
 #[inline(always)]
-fn load_runs<V: Real, const MOST: usize>(
+fn load_runs<V: Double, const MOST: usize>(
     zero: V,
     runs: &[&[f64]; MOST],
     count: usize,

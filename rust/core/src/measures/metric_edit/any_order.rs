@@ -7,7 +7,7 @@ use crate::bounds::Bounds;
 use crate::curves::{Columns, Curve, Size};
 use crate::geometry::Space;
 use crate::measures::{Alignment, Detail, Kernel, Measure};
-use crate::simd::{Aligned, Level, MAX_LANES, Real, vectorize};
+use crate::simd::{Aligned, Double, Level, MAX_LANES, Real, vectorize};
 use crate::sweep::Pack;
 use crate::threads::Stop;
 use crate::track::{Track, Tracks};
@@ -73,13 +73,13 @@ struct AnyOrderKernel<'a, G> {
     stop: &'a Stop,
     row: Track,
     columns: Tracks,
-    pack: Pack,
+    pack: Pack<f64>,
     scratch: Aligned,
 }
 
 impl<G: Space> AnyOrderKernel<'_, G> {
     #[inline(always)]
-    fn compare_with<W: Real>(&mut self, wide: W, cells: &mut [f64]) {
+    fn compare_with<W: Double>(&mut self, wide: W, cells: &mut [f64]) {
         let Self { layout, stop, row: a, columns, pack, scratch, .. } = self;
         for (group, cells) in cells.chunks_mut(W::LANES).enumerate() {
             let members: [usize; MAX_LANES] = std::array::from_fn(|lane| group * W::LANES + lane);
@@ -90,8 +90,9 @@ impl<G: Space> AnyOrderKernel<'_, G> {
                 && members.iter().all(|&column| columns[column].len() <= LONGEST_PACKED)
             {
                 pack.forget();
-                pack.hold(columns, members, W::LANES, None);
-                let (b, lengths) = pack.contents();
+                pack.hold::<InsertFirst<G>>(columns, members, W::LANES);
+                let lengths = pack.lengths;
+                let b = pack.values();
                 let last = wide.gather(
                     #[inline(always)]
                     |lane| lengths[lane] as f64 - 2.0,

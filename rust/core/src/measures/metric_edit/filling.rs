@@ -16,7 +16,7 @@ use std::marker::PhantomData;
 
 use super::insert_first::InsertFirst;
 use crate::geometry::Space;
-use crate::simd::{Aligned, Real};
+use crate::simd::{Aligned, Double};
 use crate::threads::Stop;
 use crate::track::{Layout, Track};
 
@@ -35,7 +35,7 @@ impl<G: Space> Job<'_, G> {
     /// Calls `visit(k, F⁺, G⁺)` for every cell, row by row. `V` has a lane per pair, and so is
     /// either the widest vector `W` or one number.
     #[inline(always)]
-    pub fn fill<V: Real, W: Real>(
+    pub fn fill<V: Double, W: Double>(
         &self,
         zero: V,
         wide: W,
@@ -108,7 +108,7 @@ impl<G: Space> Job<'_, G> {
     /// For each block, and each h before its end, 2 d(b[h], b[k]). Unless h < k it is -∞, which
     /// takes that term out of the minimum.
     #[inline(always)]
-    fn fill_hops<V: Real, W: Real>(&self, b: &Places<G, V>, wide: W, hops: &mut [f64]) {
+    fn fill_hops<V: Double, W: Double>(&self, b: &Places<G, V>, wide: W, hops: &mut [f64]) {
         let (per_vector, mut slots) = (W::LANES / V::LANES, hops.chunks_exact_mut(W::LANES));
         let steps = wide.gather(
             #[inline(always)]
@@ -143,7 +143,7 @@ struct Places<'a, G, V> {
     layout: PhantomData<(G, V)>,
 }
 
-impl<'a, G: Space, V: Real> Places<'a, G, V> {
+impl<'a, G: Space, V: Double> Places<'a, G, V> {
     const FIX: usize = InsertFirst::<G>::CHANNELS * V::LANES;
 
     #[inline(always)]
@@ -163,7 +163,7 @@ impl<'a, G: Space, V: Real> Places<'a, G, V> {
 
     /// Place number `index` in every lane.
     #[inline(always)]
-    fn everywhere<W: Real>(&self, wide: W, index: usize) -> [W; 3] {
+    fn everywhere<W: Double>(&self, wide: W, index: usize) -> [W; 3] {
         let mut place = [wide; 3];
         for (axis, lanes) in place[..G::DIMS].iter_mut().enumerate() {
             *lanes = widen::<V, W>(wide, self.axis(index, axis));
@@ -173,7 +173,7 @@ impl<'a, G: Space, V: Real> Places<'a, G, V> {
 
     /// As many places from number `first` on as fill the lanes.
     #[inline(always)]
-    fn from<W: Real>(&self, wide: W, first: usize) -> [W; 3] {
+    fn from<W: Double>(&self, wide: W, first: usize) -> [W; 3] {
         if V::LANES == W::LANES {
             return self.everywhere(wide, first);
         }
@@ -190,14 +190,14 @@ impl<'a, G: Space, V: Real> Places<'a, G, V> {
 
 /// The first `V` of `values`, as a `W`.
 #[inline(always)]
-fn widen<V: Real, W: Real>(wide: W, values: &[f64]) -> W {
+fn widen<V: Double, W: Double>(wide: W, values: &[f64]) -> W {
     if V::LANES == W::LANES { wide.load(values) } else { wide.splat(values[0]) }
 }
 
 /// For each column of a block, the least of 0 and of `block[h] - weights[h]` over its rows h, or
 /// without `BLOCK_FIRST` of `weights[h] - block[h]`. Each weight is a `V`.
 #[inline(always)]
-fn least_differences<V: Real, W: Real, const BLOCK_FIRST: bool>(
+fn least_differences<V: Double, W: Double, const BLOCK_FIRST: bool>(
     zero: W,
     block: &[f64],
     weights: &[f64],

@@ -5,7 +5,7 @@ use crate::bounds::{FeatureBounds, FeatureBox, Features};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{MARGIN, Space};
 use crate::measures::Detail;
-use crate::measures::parts::grid::Grid;
+use crate::measures::parts::grid::{Grid, LONGEST_SUM_IN_SINGLE};
 use crate::measures::parts::script::{Place, replay};
 use crate::simd::Real;
 use crate::sweep::{Neighbours, Recurrence, State, Step};
@@ -48,6 +48,7 @@ impl<G: Space> Layout for InsertFirst<G> {
 /// Cell (i, j) holds the shortest merge of i places of one string and j of the other: first of
 /// those that end in the one, then of those that end in the other.
 impl<G: Space> Recurrence for InsertFirst<G> {
+    const DIMS: usize = G::DIMS;
     const STATES: usize = 2;
 
     #[inline(always)]
@@ -61,6 +62,17 @@ impl<G: Space> Recurrence for InsertFirst<G> {
 }
 
 impl<G: Space> Grid for InsertFirst<G> {
+    type Space = G;
+
+    /// The lengths are taken off again, but not their rounding. So they must be of the order of the
+    /// extents, by which the error is stated.
+    fn suits_single(&self, a: &Track, b: &Track) -> bool {
+        const MOST_WINDING: f64 = 25.0;
+        let extents = [a, b].map(|track| track.bounds.unwrap_or_default().diagonal);
+        a.len() + b.len() <= LONGEST_SUM_IN_SINGLE
+            && a.summary + b.summary <= MOST_WINDING * (extents[0] + extents[1])
+    }
+
     fn columns(&self) -> Columns {
         Columns::points::<G>()
     }

@@ -3,7 +3,7 @@
 use crate::curves::{Columns, Curve};
 use crate::geometry::Space;
 use crate::simd::Real;
-use crate::sweep::Neighbours;
+use crate::sweep::{Edges, Neighbours};
 use crate::track::Track;
 use crate::window::{Gate, TimeWindow, Window};
 
@@ -53,25 +53,34 @@ impl<G: Space, const WINDOWED: bool> Coupling<G, WINDOWED> {
 
     /// The least neighbour from which the cell may be entered, and `cost` if it may be at all.
     #[inline(always)]
-    pub fn enter<V: Real>(&self, a: &[V], b: &[V], from: Neighbours<V>, mut cost: V) -> (V, V) {
+    pub fn enter<V: Real>(
+        &self,
+        edges: Edges,
+        a: &[V],
+        b: &[V],
+        from: Neighbours<V>,
+        mut cost: V,
+    ) -> (V, V) {
         let mut diagonal = from.diagonal[0];
-        if let Some(gate) = Self::GATE {
-            cost = cost.only_if(gate.reaches(a, b) & gate.reaches(b, a));
-            // In time, the two segments that a diagonal step crosses must come within the window.
-            let barred = if self.time_window().is_some() {
-                cost.splat(f64::INFINITY)
-            } else {
-                cost.splat(0.0)
-            };
-            diagonal = V::select(
-                gate.passes(0, a, b) & gate.passes(0, b, a),
-                diagonal,
-                diagonal.greater(barred),
+        if let Some(gate) = Self::GATE
+            && (edges.left || edges.right)
+        {
+            let (ahead, behind) = (
+                (gate.reaches(a, b), gate.passes(0, a, b)),
+                (gate.reaches(b, a), gate.passes(0, b, a)),
             );
+            let (is_admitted, is_crossed) = match edges {
+                Edges { left: false, .. } => ahead,
+                Edges { right: false, .. } => behind,
+                _ => (ahead.0 & behind.0, ahead.1 & behind.1),
+            };
+            // Adding infinity takes an idle port, where a blend would take a busy one.
+            cost = cost + V::select(is_admitted, cost.splat(0.0), cost.splat(f64::INFINITY));
+            // In time, the two segments that a diagonal step crosses must come within the window.
+            let barred = if self.time_window().is_some() { f64::INFINITY } else { 0.0 };
+            diagonal = diagonal + V::select(is_crossed, cost.splat(0.0), cost.splat(barred));
         }
-        // Without a window, rows advance in blocks, down which the cell above is the last to be ready.
-        let (earlier, later) =
-            if WINDOWED { (from.above, from.left) } else { (from.left, from.above) };
-        (diagonal.lesser(earlier[0]).lesser(later[0]), cost)
+        // Rows advance in blocks, down which the cell above is the last to be ready.
+        (diagonal.lesser(from.left[0]).lesser(from.above[0]), cost)
     }
 }

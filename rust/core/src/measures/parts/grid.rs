@@ -2,15 +2,32 @@
 
 use crate::bounds::{Bounds, FeatureBounds};
 use crate::curves::{Columns, Curve};
+use crate::geometry::Space;
 use crate::measures::{Alignment, Detail, Kernel, Measure};
 use crate::simd::Level;
 use crate::sweep::{Recurrence, Step, Sweeper, Task, trace};
 use crate::threads::Stop;
 use crate::track::{Track, Tracks};
 
+/// Each term of a sum is rounded by about 2e-8 of the total at worst, so the sum over a pair with
+/// this many fixes is right to 1e-5 in single precision.
+pub(crate) const LONGEST_SUM_IN_SINGLE: usize = 400;
+/// Shorter lines would underflow in single precision.
+const SHORTEST_IN_SINGLE: f64 = 1e-10;
+
 /// A measure that one sweep of the grid computes.
 pub(crate) trait Grid: Recurrence + FeatureBounds {
+    type Space: Space;
+    /// Whether results are whole numbers, which leave no room for rounding. In single precision, a
+    /// fraction then says that the count is in doubt.
+    const COUNTS: bool = false;
+
     fn columns(&self) -> Columns;
+
+    /// Whether single precision keeps to its stated error on this pair, if each cell does.
+    fn suits_single(&self, _a: &Track, _b: &Track) -> bool {
+        true
+    }
 
     /// The distance, from the finite result of the recurrence.
     fn distance(&self, result: f64, _a: &Track, _b: &Track) -> f64 {
@@ -48,8 +65,8 @@ impl<G: Grid> Measure for Swept<G> {
     }
 
     fn kernel<'a>(&'a self, level: Level, stop: &'a Stop) -> Box<dyn Kernel<'a> + 'a> {
-        let (row, columns, tasks, sweeper) = Default::default();
-        Box::new(GridKernel { grid: &self.0, level, stop, row, columns, tasks, sweeper })
+        let (row, columns, tasks, singles, sweeper) = Default::default();
+        Box::new(GridKernel { grid: &self.0, level, stop, row, columns, tasks, singles, sweeper })
     }
 
     fn align(&self, a: Curve, b: Curve, level: Level, stop: &Stop) -> Alignment {
@@ -73,6 +90,7 @@ struct GridKernel<'a, G> {
     row: Track,
     columns: Tracks,
     tasks: Vec<Task>,
+    singles: Vec<Task>,
     sweeper: Sweeper,
 }
 
@@ -87,6 +105,39 @@ impl<'a, G: Grid> Kernel<'a> for GridKernel<'a, G> {
     }
 
     fn compare(&mut self, cells: &mut [f64]) {
+        self.take_shortcuts(cells);
+        self.sweep(cells);
+    }
+
+    fn estimate(&mut self, cells: &mut [f64]) {
+        self.take_shortcuts(cells);
+        let Self { grid, row: a, columns, tasks, singles, .. } = self;
+        // Those without a task too: a pack may hold them for later rows.
+        columns.iter_mut().chain([&mut *a]).for_each(Track::find_box::<G::Space>);
+        let lengths = SHORTEST_IN_SINGLE.powi(2)..G::Space::LONGEST_IN_SINGLE.powi(2);
+        singles.clear();
+        singles.extend(tasks.extract_if(.., |task| {
+            let b = &columns[task.column];
+            let longest = a.bounds.zip(b.bounds).map(|(a, b)| a.squared_gaps(&b).1);
+            longest.is_some_and(|longest| lengths.contains(&longest)) && grid.suits_single(a, b)
+        }));
+        self.sweeper.run_in_single(*grid, self.level, a, columns, singles, self.stop);
+        let is_open = |task: &mut Task| {
+            task.result.is_nan()
+                || (G::COUNTS
+                    && task.result < f64::INFINITY
+                    && f64::from(task.result as u32) != task.result)
+        };
+        tasks.extend(singles.extract_if(.., is_open));
+        tasks.sort_unstable_by_key(|task| task.column);
+        self.report(&self.singles, cells);
+        self.sweep(cells);
+    }
+}
+
+impl<G: Grid> GridKernel<'_, G> {
+    /// Fills in the cells that need no sweep, and lists the tasks for the others.
+    fn take_shortcuts(&mut self, cells: &mut [f64]) {
         let Self { grid, row: a, columns, tasks, .. } = self;
         tasks.clear();
         for (column, (cell, b)) in cells.iter_mut().zip(columns.iter()).enumerate() {
@@ -101,9 +152,24 @@ impl<'a, G: Grid> Kernel<'a> for GridKernel<'a, G> {
                 }
             }
         }
-        self.sweeper.run(*grid, self.level, a, columns, tasks, self.stop);
+    }
+
+    fn sweep(&mut self, cells: &mut [f64]) {
+        self.sweeper.run(
+            self.grid,
+            self.level,
+            &self.row,
+            &self.columns,
+            &mut self.tasks,
+            self.stop,
+        );
+        self.report(&self.tasks, cells);
+    }
+
+    fn report(&self, tasks: &[Task], cells: &mut [f64]) {
         for task in tasks.iter().filter(|task| task.result < f64::INFINITY) {
-            cells[task.column] = grid.distance(task.result, a, &columns[task.column]);
+            cells[task.column] =
+                self.grid.distance(task.result, &self.row, &self.columns[task.column]);
         }
     }
 }

@@ -2,30 +2,65 @@
 
 use crate::bounds::{FeatureBox, Features, Gaps};
 use crate::curves::Curve;
-use crate::geometry::Space;
+use crate::geometry::{BoundingBox, MARGIN, Space};
 use crate::simd::Real;
+use crate::sweep::{EXTENTS, POSITION_ERROR};
 use crate::track::Track;
+
+/// What a match adds to a count if single precision leaves it in doubt. So a whole count is exact:
+/// no path does better even with every doubtful match, and one does as well without any.
+const DOUBT: f64 = 1.0 / 2048.0;
 
 pub(crate) struct Tolerance<G> {
     space: G,
     distance: f64,
     proxy: f64,
+    /// The straight line that the tolerance amounts to.
+    chord: f64,
 }
 
 impl<G: Space> Tolerance<G> {
     pub fn new(space: G, distance: f64) -> Self {
-        Self { proxy: space.proxy_at_most(distance), space, distance }
+        let proxy = space.proxy_at_most(distance);
+        Self { space, distance, proxy, chord: proxy.sqrt() }
     }
 
-    /// A dummy fix comes first, to give the grid its border.
+    /// A copy of the first point gives the grid its border.
     pub fn lay_out(curve: Curve, track: &mut Track) {
-        track.push(&[0.0; 3][..G::DIMS]);
+        track.push(curve.point::<G>(0));
         track.push(curve.points);
+        track.bounds = Some(BoundingBox::of::<G>(curve.points.chunks_exact(G::DIMS)));
     }
 
+    /// `matched` where the fixes match, and `otherwise` elsewhere.
     #[inline(always)]
-    pub fn matches<V: Real>(&self, a: &[V], b: &[V]) -> V::Mask {
-        self.space.proxy(a, b).at_most(a[0].splat(self.proxy))
+    pub fn choose<V: Real>(&self, a: &[V], b: &[V], matched: V, otherwise: V) -> V {
+        let proxy = self.space.proxy(a, b);
+        if !V::IS_SINGLE {
+            return V::select(proxy.at_most(proxy.splat(self.proxy)), matched, otherwise);
+        }
+        let [longest, shortest] =
+            [1.0 + POSITION_ERROR, 1.0 - POSITION_ERROR].map(|scale| scale * self.chord);
+        let error = a[EXTENTS] * POSITION_ERROR;
+        let (outer, inner) = (
+            proxy.splat(longest) + error,
+            (proxy.splat(shortest) - error).greater(proxy.splat(0.0)),
+        );
+        let matched =
+            V::select((inner * inner).at_most(proxy), matched + proxy.splat(DOUBT), matched);
+        V::select(proxy.at_most(outer * outer), matched, otherwise)
+    }
+
+    /// Whether single precision holds every count with all its doubts.
+    pub fn suits_single(a: &Track, b: &Track) -> bool {
+        (a.len() + b.len()) as f64 * DOUBT < 2.0
+    }
+
+    /// Whether their boxes are too far apart for any match.
+    pub fn rules_out(&self, a: &Track, b: &Track) -> bool {
+        a.bounds
+            .zip(b.bounds)
+            .is_some_and(|(a, b)| a.squared_gaps(&b).0 * (1.0 - MARGIN) > self.proxy)
     }
 
     /// At least the number of pairs in any matching of two curves' fixes.
