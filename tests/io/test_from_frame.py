@@ -7,8 +7,8 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import waykin as wk
-from waykin.io.assembly.sorting import sort_order
-from waykin.io.roles import names
+from waykin.collection.sorting import sort_order
+from waykin.io import names
 
 from_frame = wk.Trajectories.from_frame
 
@@ -172,7 +172,8 @@ def test_to_frame_round_trips(position, times, tmp_path):
     columns = {"trip": ["07", "07", "8"], "time": times, "place": list("aba"), "user": list("uuv")}
     frame = from_frame(pd.DataFrame({**columns, **position})).to_frame()
     frame.to_csv(tmp_path / "trips.csv")
-    for again in (from_frame(frame), wk.read(tmp_path / "trips.csv")):
+    zone = None if isinstance(times, list) else "CET"  # Text has only the offsets.
+    for again in (from_frame(frame), wk.read(tmp_path / "trips.csv", tz=zone)):
         pd.testing.assert_frame_equal(again.to_frame(), frame)
 
 

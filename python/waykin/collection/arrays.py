@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waykin.collection.clock import clock_of
-from waykin.collection.fixes import LARGEST_COORDINATE, Fixes, offsets_of
+from waykin.collection.fixes import Fixes, offsets_of
 from waykin.collection.labels import as_column, as_list, as_python, is_missing
-from waykin.collection.sphere import Floats, on_globe
+from waykin.geometry import LARGEST_COORDINATE, Floats, on_globe
 from waykin.times import parse_times, to_stored
 from waykin.times.text import Spelling
 

@@ -1,9 +1,10 @@
-"""Turning files, data frames and other libraries' objects into collections.
+"""Reading sources into rows, and writing tables. Nothing here knows of collections.
 
-`files` and `frames` are the two ways in. From there, every source takes one path:
+Every source takes one path:
 
-1. `formats` opens it as a table.
-2. `roles` chooses the columns for the id, the time, the position, the place and the person.
-3. `tables` gives those columns as labels, numbers and instants, however they are spelled.
-4. `assembly` drops, groups and sorts the rows.
+1. `sources` opens files, and `frames` a data frame, as a `table.Table`.
+2. `roles`, with `points` and `timing`, chooses its columns from their names and first rows.
+3. `rows` loads those in one pass, as ids, positions, times and kept columns.
+
+`waykin.collection.assembly` then drops, groups and sorts the rows.
 """

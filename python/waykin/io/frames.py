@@ -1,15 +1,95 @@
-"""Collections from data frames."""
+"""A table whose rows are in a data frame."""
 
+from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
-from waykin.collection.trajectories import Trajectories
-from waykin.io.assembly.build import build
-from waykin.io.formats.libraries import unwrap
-from waykin.io.options import Options
-from waykin.io.tables.frame_table import FrameTable
+import numpy as np
+
+from waykin.columns import Column
+from waykin.io.table import HEAD_ROWS, Shapes, Table, relabel, to_column
+from waykin.times.zones import named_zone
 
 
-def read_frame(frame: Any, options: Options) -> Trajectories:
-    """The trajectories in a data frame; see `Trajectories.from_frame`."""
-    frame, options, shapes = unwrap(frame, options)
-    return build(FrameTable(frame), options, shapes)
+def frame_table(source: Any, shapes: Shapes | None = None) -> Table:
+    """Any data frame that narwhals knows. Only the columns in use are converted."""
+    import narwhals as nw
+
+    frame: Any = nw.from_native(source, pass_through=True)
+    if not isinstance(frame, nw.DataFrame | nw.LazyFrame):
+        raise TypeError(
+            f"expected a data frame, not a {type(source).__name__}: use wk.read for a file, "
+            "or Trajectories.from_arrays for arrays"
+        )
+    first = frame.head(HEAD_ROWS)
+    first = first.collect() if isinstance(first, nw.LazyFrame) else first
+    zones = {name: zone for name in first.columns if (zone := named_zone(_zone_of(first[name])))}
+    head, load = _columns(first, first.columns), partial(_columns, frame)
+    return Table(head, load, shapes=shapes, zones=zones, is_typed=True)
+
+
+def _columns(frame: Any, names: Iterable[str]) -> dict[str, Column]:
+    if hasattr(frame, "collect"):
+        frame = frame.select(*names).collect()
+    return {name: _column(frame.get_column(name)) for name in names}
+
+
+def _zone_of(series: Any) -> Any:
+    native = series.to_native()
+    if series.implementation.is_pandas():  # narwhals knows only some of pandas' kinds of zone.
+        return (
+            native.dt.tz if native.dtype.kind == "M" and "date32" not in str(native.dtype) else None
+        )
+    return getattr(series.dtype, "time_zone", None)
+
+
+def _column(series: Any) -> Column:
+    import narwhals as nw
+
+    native, zoned = series.to_native(), _zone_of(series) is not None
+    is_pandas = series.implementation.is_pandas()
+    if is_pandas and zoned:
+        return Column.from_numpy(native.dt.tz_convert(None).to_numpy("M8[us]"), utc=True)
+    if is_pandas and native.dtype.kind in "OU":
+        try:
+            codes, labels = native.factorize()
+            return to_column([*labels.tolist(), None]).take(codes)
+        except (TypeError, NotImplementedError):  # Lists and the like have no hash.
+            return to_column(native.tolist())
+    kind = series.dtype
+    # Arrow has few functions for its views of text.
+    if kind in (nw.String, nw.Categorical, nw.Enum) and "view" not in str(
+        getattr(native, "type", "")
+    ):
+        series = series.cast(nw.String)
+        labels = series.drop_nulls().unique().to_list()
+        codes = series.replace_strict(
+            [*labels, None], [*range(len(labels)), -1], return_dtype=nw.Int32
+        )
+        return relabel(codes.fill_null(-1).to_numpy(), labels)
+    # NumPy has no integers so wide.
+    if kind in (nw.Int128, nw.UInt128) or not (
+        kind.is_integer()
+        or kind.is_float()
+        or kind in (nw.Boolean, nw.Datetime, nw.Date, nw.Duration)
+    ):
+        return to_column(series.to_list())
+    if zoned:
+        series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
+    missing = series.is_null()
+    if not missing.any():
+        return to_column(series.to_numpy(), utc=zoned)
+    # With its gaps, `to_numpy` would round long integers to floats.
+    known = series.filter(~missing).to_numpy()
+    cells = np.ma.masked_all(len(series), known.dtype)
+    cells[~missing.to_numpy()] = known
+    return to_column(cells, utc=zoned)
+
+
+def read_frame(frame: Any, options: Any) -> Any:
+    """Moving into `Trajectories.from_frame`."""
+    from waykin.collection.assembly import assemble
+    from waykin.collection.trajectories import Trajectories
+    from waykin.io.sources import rows_of_frame
+
+    return Trajectories(**assemble([rows_of_frame(frame, options)], options))

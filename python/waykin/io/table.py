@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from waykin._sql import HAS_DIGIT
 from waykin.columns import Column
 
 FILE = "<file>"
@@ -50,7 +51,7 @@ class Shortcuts(NamedTuple):
 
     forms: Sequence[str] = ()
     """Each is null for any spelling but its own. The first that fits every cell is used."""
-    filled: str = "true"
+    filled: str = HAS_DIGIT
     """Whether a cell has a value, and so must fit."""
 
 
@@ -69,6 +70,8 @@ class Table:
     """The zones that columns of instants were given in."""
     lacking: Mapping[str, str] = field(default_factory=dict)
     """For each column that only some of the files have, a file without it."""
+    is_typed: bool = False
+    """Whether text is text by its owner's choice, and not because the format has nothing else."""
 
     @classmethod
     def of(
@@ -81,13 +84,11 @@ class Table:
         """Columns that are in memory. The instants of those in `zones` are in UTC."""
         zones = zones or {}
         whole = {name: to_column(cells, utc=name in zones) for name, cells in columns.items()}
-        head = {name: head_of(column) for name, column in whole.items()}
+        head = {
+            name: column.take(slice(HEAD_ROWS)).without_unused_labels()
+            for name, column in whole.items()
+        }
         return cls(head, lambda names: {n: whole[n] for n in names}, roles or {}, shapes, zones)
-
-
-def head_of(column: Column) -> Column:
-    """The first rows, with no labels but theirs."""
-    return column.take(slice(HEAD_ROWS)).without_unused_labels()
 
 
 def to_column(cells: Cells, *, utc: bool = False) -> Column:
@@ -95,6 +96,8 @@ def to_column(cells: Cells, *, utc: bool = False) -> Column:
     if isinstance(cells, Column):
         return cells
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "iufbmM":
+        if cells.dtype.kind == "f":  # Their width says how many digits an id may have lost.
+            return Column(np.ma.filled(cells, np.nan))
         return Column.from_numpy(cells, utc=utc and cells.dtype.kind == "M")
     items = cells.tolist() if isinstance(cells, np.ndarray) else cells
     try:
@@ -116,10 +119,25 @@ def relabel(codes: NDArray[Any], labels: Sequence[Any]) -> Column:
     return Column(np.append(merged.values, np.int32(-1))[codes], merged.labels)
 
 
+def as_text(column: Column) -> Column:
+    """A column of labels, with each written out."""
+    assert column.labels is not None
+    is_text = set(map(type, column.labels)) <= {str}
+    return column if is_text else relabel(column.values, [str(_listed(x)) for x in column.labels])
+
+
+def texts_of(column: Column) -> NDArray[np.object_]:
+    """The distinct texts of a column, which has none if it is of another kind."""
+    labels = None if column.labels is None else as_text(column).labels
+    return np.empty(0, object) if labels is None else labels
+
+
 def is_missing(value: Any) -> bool:
     """Whether `value` is None or, like NaN, NaT and pandas' NA, does not equal itself."""
+    if isinstance(value, np.ndarray):
+        return False
     same = value == value
-    return value is None or not (same is True or same is np.True_ or isinstance(same, np.ndarray))
+    return value is None or (same is not True and same is not np.True_)
 
 
 def _coded(items: Sequence[Any]) -> Column:

@@ -28,6 +28,16 @@ _PATTERN = (
     r" ?(z|utc|gmt)? ?(?:([+-])([01]?\d)(?::?([0-5]\d))?)?$"
 )
 _ISO = r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?"
+ISO_SHORTCUTS = [
+    # The patterns matter: DuckDB's own cast ignores "PM" and reads 02/03/24 as the year 2.
+    "CASE WHEN {cell} LIKE '____-__-_____:__:__' OR {cell} LIKE '____-__-__' "
+    f"OR regexp_full_match({{cell}}, '{_ISO}') THEN TRY_CAST({{cell}} AS TIMESTAMP) END",
+    "CASE WHEN {cell} LIKE '____-__-_____:__:__Z' "
+    rf"OR regexp_full_match({{cell}}, '{_ISO}(Z|\+00(:?00)?)') "
+    "THEN make_timestamptz(epoch_us(TRY_CAST({cell} AS TIMESTAMP))) END",
+    rf"CASE WHEN regexp_full_match({{cell}}, '{_ISO}(Z|[+-][01]\d(:?[0-5]\d)?)') "
+    "THEN TRY_CAST({cell} AS TIMESTAMPTZ) END",
+]
 _SLASHED = re.compile(r"(\d\d?)([-/.])(\d\d?)\2\d{4} \d\d?:\d\d(:\d\d)?")
 
 
@@ -44,17 +54,10 @@ class Spelling(NamedTuple):
 
 
 def shortcuts(sample: Sequence[Any], spelling: Spelling) -> list[str]:
-    """SQL for the commonest spellings of ``{cell}``, each of which is null for any other.
-
-    The patterns matter: DuckDB's own cast ignores "PM" and reads 02/03/24 as the year 2.
-    """
-    cast = "TRY_CAST({cell} AS TIMESTAMP)"
-    forms = {
-        f"{{cell}} LIKE '____-__-_____:__:__' OR {_fits(_ISO)} OR {{cell}} LIKE '____-__-__'": cast,
-        "{cell} LIKE '____-__-_____:__:__Z' OR "
-        + _fits(rf"{_ISO}(Z|\+00(:?00)?)"): f"make_timestamptz(epoch_us({cast}))",
-        _fits(rf"{_ISO}(Z|[+-][01]\d(:?[0-5]\d)?)"): "TRY_CAST({cell} AS TIMESTAMPTZ)",
-    }
+    """SQL for the commonest spellings of ``{cell}``, each of which is null for any other."""
+    if spelling.time_format:
+        return []
+    forms = {}
     if spelling.is_clock:
         since_midnight = "epoch_us(TRY_CAST({cell} AS TIME))"
         forms["{cell} LIKE '__:__:__'"] = f"make_timestamp({NO_DAY.astype(int)} + {since_midnight})"
@@ -65,8 +68,10 @@ def shortcuts(sample: Sequence[Any], spelling: Spelling) -> list[str]:
             mark = dates[0][2]
             day = mark.join(["%d", "%m", "%Y"] if by_day else ["%m", "%d", "%Y"])
             formats = text_list([f"{day} %H:%M:%S", f"{day} %H:%M"])
-            forms[_fits(r"\d\d?.\d\d?.\d{4} .*")] = f"try_strptime({{cell}}, {formats})"
-    return [f"CASE WHEN {guard} THEN {value} END" for guard, value in forms.items()]
+            forms[r"regexp_matches({cell}, '^\d\d?.\d\d?.\d{4} ')"] = (
+                f"try_strptime({{cell}}, {formats})"
+            )
+    return ISO_SHORTCUTS + [f"CASE WHEN {guard} THEN {value} END" for guard, value in forms.items()]
 
 
 def parse_texts(
@@ -87,20 +92,16 @@ def parse_texts(
             'give its layout, as in time_format="%d/%m/%Y %H:%M"; or pass time=False'
         )
     if (unread := (filled & np.isnat(instants))[column.values]).any():
-        raise ValueError(f"cannot read {first_cell(column, unread, spelling)}: {remedy}")
+        raise ValueError(f"cannot read {first_cell(column, unread, spelling.column)}: {remedy}")
     return instants, in_utc & filled
 
 
-def first_cell(column: Column, rows: NDArray[np.bool_], spelling: Spelling) -> str:
+def first_cell(column: Column, rows: NDArray[np.bool_], name: str | None) -> str:
     """The text and place of the first of the rows, for a message."""
     assert column.labels is not None
     row = int(rows.argmax())
-    place = f" of the column {spelling.column!r}" if spelling.column else ""
+    place = f" of the column {name!r}" if name else ""
     return f"{str(column.labels[column.values[row]])[:60]!r} in row {row + 1}{place}"
-
-
-def _fits(pattern: str) -> str:
-    return f"regexp_full_match({{cell}}, '{pattern}')"
 
 
 def _by_format(texts: NDArray[Any], time_format: str) -> list[NDArray[Any]]:
@@ -170,14 +171,16 @@ def _is_day_first(
 
     def first(labels: NDArray[np.bool_]) -> str | None:
         rows = labels[column.values] if labels.any() else labels
-        return first_cell(column, rows, spelling) if rows.any() else None
+        return first_cell(column, rows, spelling.column) if rows.any() else None
 
     day, month, year = (~np.isnat(reading) for reading in (by_day, by_month, by_year))
     differ = (day | month) & (by_day != by_month)
     only_day, only_month = first(day & ~month), first(month & ~day)
     if only_day and only_month:
+        rows = [int(only[column.values].argmax()) + 1 for only in (day & ~month, month & ~day)]
         raise ValueError(
-            f"the day is first in {only_day}, and the month in {only_month}: write them one way"
+            f"the day first in row {rows[0]} and the month first in row {rows[1]} cannot both be "
+            f"right, as with {only_day}: write them one way"
         )
     if (doubt := first(year)) and not first(differ & ~year):
         raise ValueError(

@@ -125,7 +125,7 @@ def _from_labels(codes: NDArray[Any], labels: list[Any], spelling: Spelling) -> 
     )
     values, in_utc = values[codes], in_utc[codes]
     if not spelling.is_clock and (dateless := values < NO_DAY + np.timedelta64(3, "D")).any():
-        cell = first_cell(Column(codes, np.array(items, object)), dateless, spelling)
+        cell = first_cell(Column(codes, np.array(items, object)), dateless, spelling.column)
         raise ValueError(f"{cell} has no date: name both columns, as in time=['day', 'clock']")
     return Times(values, in_utc, _one_zone(items) if in_utc.any() else None)
 

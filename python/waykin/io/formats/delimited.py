@@ -1,176 +1,168 @@
-"""Delimited text files as a query whose every column is text."""
+"""Delimited text files as one table, whose columns are matched by name."""
 
 import csv
-import itertools
 import re
-import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import groupby, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from waykin._sql import Database, database, file_list, literal, text_list
-from waykin.collection.trajectories import Trajectories
-from waykin.io.assembly.build import build
-from waykin.io.formats.layout import GEOLIFE, Layout, Sniffer
-from waykin.io.formats.paths import blaming, check_intact, is_packed, short_names
-from waykin.io.formats.text import is_utf8, open_text
+from waykin._sql import database, file_list, identifier, literal
+from waykin.columns import Column
+from waykin.io.formats.layout import HEAD_LINES, Layout, layout_of
+from waykin.io.formats.opening import blaming, ending_of, is_packed
+from waykin.io.formats.text import blocks_of, encoding_of, is_utf8, open_text, unpadded
+from waykin.io.names import is_usual, plain
 from waykin.io.options import Options
-from waykin.io.roles.names import plain
-from waykin.io.tables.query_table import QueryTable
-from waykin.io.tables.table import FILE, Wanted
+from waykin.io.queries import query_table
+from waykin.io.table import FILE, Shortcuts, Table, relabel, texts_of
 
-_SUMMARY = re.compile(r"((.* |sub)?total[es]?|sum|summe|gesamt|average|mean) ?:?", re.IGNORECASE)
-
-
-def read_text(
-    files: list[Path], options: Options, columns: Sequence[str] | None, encoding: str | None
-) -> Trajectories:
-    """The trajectories in the files. `columns` and `encoding` are as `waykin.read` takes them."""
-    with TemporaryDirectory() as scratch, database() as db:
-        sniffer = Sniffer(db, options, columns, encoding, Path(scratch))
-        layouts = {file: sniffer.layout(file) for file in files}
-        trips = build(TextFiles(db, layouts, Path(scratch)), options)
-    # A spreadsheet's row of totals would pass for a trajectory with a fix from each file.
-    for name in trips.ids[trips.lengths <= len(files)].tolist():
-        if _SUMMARY.fullmatch(str(name)):
-            raise ValueError(
-                f"the row with the id {name!r} seems to sum up the others: "
-                "delete it, or give it another id if it is a fix"
-            )
-    return trips
+_GEOLIFE = Layout(6, ",", ("lat", "lon", "", "altitude", "", "date", "time"))
+_LINE_BYTES = 8 << 20
+"""Room for the longest line, whatever its characters."""
+_GUARD = re.compile(r"\A'(?='*(\s*[=+@-]|[\t\r]))")
+"""The apostrophe that keeps a spreadsheet from taking text for a formula."""
 
 
-class TextFiles(QueryTable):
-    """The rows of delimited files, one file after another, with columns matched by name."""
+@contextmanager
+def open_delimited(files: Mapping[Path, str], options: Options) -> Iterator[Table]:
+    """The rows of the files, one file after another, with every column as text."""
+    with TemporaryDirectory() as scratch:
+        sources = [
+            _Source(file, options, Path(scratch, f"{k}.csv")) for k, file in enumerate(files)
+        ]
+        if not (sources := [source for source in sources if source.layout.names]):
+            raise ValueError(f"{next(iter(files))} is empty")
+        names: dict[tuple[str, int], str] = {}
+        keys = {layout: _keys(layout, names) for layout in dict.fromkeys(s.layout for s in sources)}
+        key_of = {name: f"c{k}" for k, name in enumerate(names.values()) if name}
+        per_file = {FILE: [files[source.file] for source in sources]}
+        roles = {}
+        if all(source.layout is _GEOLIFE for source in sources):
+            roles = {"tz": "UTC"}  # The format's times are in UTC without saying so.
+            if all(source.file.parent.name == "Trajectory" for source in sources):
+                users = [source.file.parent.parent.name for source in sources]
+                per_file |= {"user": users, "trajectory": per_file[FILE]}
+        query = _union(sources, keys)
+        table = query_table(query, roles, keys=key_of, per_file=per_file, skip_empty_rows=True)
+        _count_footers(sources)  # A fault in the first rows need not wait for the rest.
 
-    def __init__(self, db: Database, layouts: dict[Path, Layout], scratch: Path) -> None:
-        self._layouts, self._scratch, files = layouts, scratch, list(layouts)
-        self._copies: dict[Path, Path] = {}
-        self._key_of: dict[tuple[str, int], str] = {}
-        named: dict[str, str] = {}
-        for layout in self._layouts.values():
-            for name, key in zip(layout.names, self._keys_in(layout), strict=True):
-                named.setdefault(key, name)
-        pairs = [(name, key) for key, name in named.items() if name] + [(FILE, "file")]
-        if all(file.parent.name == "Trajectory" and file.suffix == ".plt" for file in files):
-            # GeoLife has a folder for each user and a file for each trip.
-            pairs += [("user", "person"), ("trajectory", "file")]
-        super().__init__(db, self._union(careful=False), pairs, typed_by_hand=True)
-        self.instants = list(self._layouts[files[0]].instants)
+        def load(wanted: Mapping[str, Shortcuts]) -> dict[str, Column]:
+            columns = table.load(wanted)
+            footers = _count_footers(sources)
+            return {name: _finished(column, footers) for name, column in columns.items()}
 
-    def _fill(self, wanted: Wanted) -> set[str]:
-        import duckdb
+        examples = {source.layout: str(source.file) for source in sources}
+        lacking = {
+            n: f for n in key_of for layout, f in examples.items() if key_of[n] not in keys[layout]
+        }
+        yield replace(table, load=load, lacking=lacking)
 
-        needed = [n for n in wanted.names() if self._keys[n][0] == "c" and n not in wanted.optional]
-        for file, layout in self._layouts.items():
-            keys = self._keys_in(layout)
-            lacking = [name for name in needed if self._keys[name] not in keys]
-            if keys and lacking:
-                raise ValueError(
-                    f"{file} has no column {lacking[0]!r}, which other files have: "
-                    "read it by itself, or rename its columns"
-                )
-        try:
-            return super()._fill(wanted)
-        except duckdb.OutOfMemoryException:
-            raise
-        except duckdb.Error:
-            # DuckDB refuses mixed line endings and lines of blanks, besides faults.
-            self._query = self._union(careful=True)
-            return super()._fill(wanted)
 
-    def _keys_in(self, layout: Layout) -> list[str]:
-        """A safe SQL name for each column, the same in every file however it is capitalised."""
-        keys: list[str] = []
-        seen: list[str] = []
-        for name in map(plain, layout.names):
-            keys.append(self._key_of.setdefault((name, seen.count(name)), f"c{len(self._key_of)}"))
-            seen.append(name)
-        return keys
+class _Source:
+    """A file, and the plain UTF-8 that DuckDB reads for it: the file itself or else a copy."""
 
-    def _union(self, *, careful: bool) -> str:
-        files = list(self._layouts)
-        short = dict(zip(files, short_names(files), strict=True))
-        reads = []
-        for (separator, names, skip), group in itertools.groupby(
-            files, lambda file: self._reading(file, careful)
-        ):
-            alike = list(group)
-            sources = [self._copies.get(file, file) for file in alike]
-            keys = self._keys_in(self._layouts[alike[0]])
-            users = [file.parent.parent.name for file in alike]
-            if names:
-                reads.append(
-                    f"SELECT *, {text_list([short[file] for file in alike])}[1 + file_index::INT] "
-                    f"AS file, {text_list(users)}[1 + file_index::INT] AS person "
-                    f"FROM read_csv({file_list(sources)}, auto_detect = false, header = false, "
-                    f"columns = {dict.fromkeys(keys, 'VARCHAR')}, delim = {literal(separator)}, "
-                    f"skip = {skip}, quote = '\"', escape = '\"', hive_partitioning = false)"
-                )
-        if not reads:
-            raise ValueError(f"{files[0]} is empty")
-        return " UNION ALL BY NAME ".join(reads)
-
-    def _reading(self, file: Path, careful: bool) -> tuple[str, tuple[str, ...], int]:
-        """DuckDB's options for a file, after making it a plain copy if it needs one."""
-        layout = self._layouts[file]
-        is_plain = (
-            is_utf8(layout.encoding)
-            and layout.separator != " "
-            and (layout.first_row <= 1 or layout.names == GEOLIFE)
-            # DuckDB could unpack zstd too, but does not notice when it is cut short.
-            and (file.suffix == ".gz" or not is_packed(file))
-        )
+    def __init__(self, file: Path, options: Options, copy: Path) -> None:
+        self.file = self.path = file
         with blaming(file):
-            if careful or not is_plain:
-                copy = self._copies.setdefault(file, self._scratch / f"{len(self._copies)}.csv")
-                _copy_plainly(file, layout, copy, careful=careful)
-            elif is_packed(file):
-                check_intact(file)  # DuckDB ignores gzip's checksum.
-        return layout.separator.replace(" ", "\t"), layout.names, layout.first_row
+            encoding = options.encoding or encoding_of(file)
+            self.layout, is_plain = self._survey(encoding, options)
+            self.skip = self.layout.first_row if is_plain else 0
+            if not is_plain:
+                self.path = copy
+                with open_text(file, encoding) as lines, copy.open("wb") as out:
+                    list(islice(lines, self.layout.first_row))
+                    out.writelines(unpadded(b, self.layout.separator) for b in blocks_of(lines))
 
-
-def _copy_plainly(file: Path, layout: Layout, copy: Path, *, careful: bool) -> None:
-    """Write the data as UTF-8 with one kind of line ending, and if `careful`, check each row."""
-    with (
-        open_text(file, layout.encoding) as lines,
-        copy.open("w", encoding="utf-8", newline="") as out,
-    ):
-        out.writelines("-\n" for _ in itertools.islice(lines, layout.first_row))
-        if careful or layout.separator == " ":
-            separator = layout.separator.replace(" ", "\t")
-            csv.writer(out, delimiter=separator, lineterminator="\n").writerows(
-                _rows(lines, layout)
+    def _survey(self, encoding: str, options: Options) -> tuple[Layout, bool]:
+        with open_text(self.file, encoding) as lines:
+            blocks = blocks_of(lines)
+            first = next(blocks, b"")
+            if b"\0" in first[:100]:
+                raise ValueError(
+                    'it is not text, as it has NUL bytes: for UTF-16, pass encoding="utf-16-le"'
+                )
+            head = first.split(b"\n", HEAD_LINES)[:HEAD_LINES]
+            if ending_of(self.file) == ".plt" and options.columns is None:
+                layout = _GEOLIFE
+            else:
+                layout = layout_of([line.decode() for line in head], options)
+            is_plain = (
+                is_utf8(encoding)
+                and not is_packed(self.file)  # DuckDB does not notice when those are damaged.
+                and b'"' not in b"".join(head[: layout.first_row][:-1])
+                and unpadded(first, layout.separator) is first
+                and all(unpadded(block, layout.separator) is block for block in blocks)
+                and not isinstance(lines.newlines, tuple)
             )
-        else:
-            shutil.copyfileobj(lines, out)
+        return layout, is_plain
 
 
-def _rows(lines: Iterable[str], layout: Layout) -> Iterator[list[str]]:
-    """The rows, checked one by one so that a fault can be given its line."""
-    lines = map(str.strip, lines) if layout.separator == " " else lines
-    reader = csv.reader(lines, delimiter=layout.separator, skipinitialspace=True, strict=True)
-    width, line = len(layout.names), layout.first_row + 1
-    named = max(k + 1 for k, name in enumerate(layout.names) if name or not k)
-    try:
-        for row in reader:
-            if "".join(row[width:]).strip():
-                raise ValueError(
-                    f"line {line} has {len(row)} values for {width} columns: "
-                    "put quotes round any value that holds the separator"
-                )
-            # A lone cell, such as a footer, has no neighbours to be mistaken for.
-            if len(row) < named and sum(map(bool, row)) > 1:
-                raise ValueError(
-                    f"line {line} has {len(row)} values for {named} columns, so it is unclear "
-                    "which are missing: add a separator for each empty cell, or delete the line"
-                )
-            yield row[:width] + [""] * (width - len(row))
-            line = layout.first_row + reader.line_num + 1
-    except csv.Error as error:
-        if "field limit" in str(error):
-            raise ValueError(
-                f"line {line} has a stray quote or a value of over {csv.field_size_limit():,} "
-                "characters: remove the quote, or save the table as Parquet"
-            ) from None
-        raise ValueError(f"line {line} has a stray quote ({error}): remove or double it") from None
+def _keys(layout: Layout, names: dict[tuple[str, int], str]) -> list[str]:
+    """A safe SQL name for each column, the same in every file however it is capitalised."""
+    keys, seen = [], Counter[str]()
+    for name in (_GUARD.sub("", name) for name in layout.names):
+        # Speeds in two units are two columns, but latitudes are one.
+        alike = plain(name) if is_usual(name) else re.sub(r"[\s_-]", "", name).casefold()
+        seen[alike] += 1
+        shown = f"{name} ({seen[alike]})" if name and name in names.values() else name
+        names.setdefault((alike, seen[alike]), shown)
+        keys.append(f"c{list(names).index((alike, seen[alike]))}")
+    return keys
+
+
+def _union(sources: list[_Source], keys: Mapping[Layout, list[str]]) -> str:
+    """One scan for each run of files that are laid out alike."""
+    reads, before = [], 0
+    for (columns, separator, skip), group in groupby(
+        sources, lambda source: (keys[source.layout], source.layout.separator, source.skip)
+    ):
+        paths = [source.path for source in group]
+        reads.append(
+            f"SELECT *, ({before} + file_index)::INTEGER AS {identifier(FILE)} "
+            f"FROM read_csv({file_list(paths)}, auto_detect = false, header = false, "
+            f"columns = {dict.fromkeys(columns, 'VARCHAR')}, delim = {literal(separator)}, "
+            f"skip = {skip}, quote = '\"', escape = '\"', hive_partitioning = false, "
+            f"compression = 'none', store_rejects = true, max_line_size = {_LINE_BYTES}, "
+            f"buffer_size = {_LINE_BYTES})"
+        )
+        before += len(paths)
+    return " UNION ALL BY NAME ".join(reads)
+
+
+def _count_footers(sources: list[_Source]) -> int:
+    """Refuse the lines that the last scan could not split, unless they are lone cells."""
+    with database() as db:
+        rejects = db.rows(
+            "SELECT DISTINCT file_path, line, error_type = 'UNQUOTED VALUE', csv_line "
+            "FROM reject_errors JOIN reject_scans USING (scan_id, file_id) ORDER BY ALL"
+        )
+        db.run("DROP TABLE reject_errors; DROP TABLE reject_scans")
+    by_path, footers = {str(source.path): source for source in sources}, 0
+    for path, line, is_misquoted, text in rejects:
+        layout, text = by_path[path].layout, text.strip("\r\n")[:100_000]
+        cells = next(csv.reader([re.sub("[\r\n]", " ", text)], delimiter=layout.separator), [])
+        filled = sum(bool(cell.strip()) for cell in cells)
+        if is_misquoted:
+            fault = "a stray quote: remove or double it"
+        elif len(cells) > len(layout.names):
+            fault = "put quotes round any value that holds the separator"
+        elif filled > 1:
+            fault = "add a separator for each empty cell, or delete the line"
+        else:  # A lone cell, such as a footer, has no neighbours to be mistaken for.
+            footers += filled
+            continue
+        count = "" if is_misquoted else f"{len(cells)} values for {len(layout.names)} columns: "
+        line += layout.first_row - by_path[path].skip
+        raise ValueError(f"cannot read {by_path[path].file}: line {line} has {count}{fault}")
+    return footers
+
+
+def _finished(column: Column, footers: int) -> Column:
+    """The column without guards against formulas, and with an empty cell for each footer."""
+    if column.labels is not None and "'" in "".join(texts := texts_of(column)):
+        column = relabel(column.values, [_GUARD.sub("", text) for text in texts])
+    return Column.concat([column, Column.nulls(footers)]) if footers else column

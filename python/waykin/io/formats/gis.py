@@ -1,23 +1,26 @@
 """The files that GeoPandas reads."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from waykin._extras import require
-from waykin.collection.trajectories import Trajectories
-from waykin.io.formats.paths import blaming, short_names
-from waykin.io.frames import read_frame
+from waykin.io.formats.libraries import unwrap
+from waykin.io.formats.opening import blaming
+from waykin.io.frames import frame_table
 from waykin.io.options import Options
-from waykin.io.tables.table import FILE
+from waykin.io.table import FILE, Table
 
 
-def read_gis(files: list[Path], options: Options, reader: str = "read_file") -> Trajectories:
-    """The trajectories in the files that the GeoPandas function `reader` opens."""
+def read_gis(files: Mapping[Path, str], options: Options, reader: str = "read_file") -> Table:
+    """The features in the files that the GeoPandas function `reader` opens."""
     geopandas, pandas = require("geopandas", "geo"), require("pandas", "geo")
     frames: list[Any] = []
-    for file, short in zip(files, short_names(files), strict=True):
+    for file, short in files.items():
         with blaming(file):
             frame = getattr(geopandas, reader)(file).assign(**{FILE: short})
             same_crs = not frames or frame.crs == frames[0].crs
             frames.append(frame if same_crs else frame.to_crs(frames[0].crs))
-    return read_frame(pandas.concat(frames), options)
+    frame, settled, shapes = unwrap(pandas.concat(frames), options)
+    return replace(frame_table(frame, shapes), roles=vars(settled))

@@ -4,10 +4,11 @@ import sys
 from dataclasses import replace
 from typing import Any
 
-from waykin.collection.clock import as_times
+from waykin.io.formats.geometries import from_geoseries
+from waykin.io.names import has_degrees, plain
 from waykin.io.options import Options
-from waykin.io.roles.names import has_degrees, plain
-from waykin.io.tables.shapes import Shapes, from_geoseries
+from waykin.io.table import Shapes
+from waykin.times import parse_times, to_stored
 
 
 def unwrap(source: Any, options: Options) -> tuple[Any, Options, Shapes | None]:
@@ -30,7 +31,7 @@ def unwrap(source: Any, options: Options) -> tuple[Any, Options, Shapes | None]:
     if (
         {"user_id", "started_at", "finished_at"} <= set(frame.columns)
         and shapes
-        and shapes.rows is None
+        and not shapes.are_lines
     ):
         options = _for_staypoints(frame, options)
     return _with_index(frame, options, shapes), options, shapes
@@ -61,7 +62,7 @@ def _with_index(frame: Any, options: Options, shapes: Shapes | None) -> Any:
         values = index.get_level_values(level)
         if name is None and values.dtype.kind == "M" and options.time is None:
             name = "time"
-        elif name is None and shapes is not None and shapes.rows is not None and index.is_unique:
+        elif name is None and shapes is not None and shapes.are_lines and index.is_unique:
             name = "id"
         if name is not None and plain(str(name)) not in map(plain, columns):
             frame[str(name)] = values
@@ -96,7 +97,7 @@ def _from_movingpandas(trajectories: Any, options: Options) -> tuple[Any, Option
 def _points_of(trajectory: Any) -> Any:
     frame, times = trajectory.df, trajectory.df.index
     if trajectory.df_orig_tz is not None:  # MovingPandas keeps the local time and drops its zone.
-        in_utc, _ = as_times(times.to_numpy(), tz=trajectory.df_orig_tz)
+        in_utc, _ = to_stored(parse_times(times.to_numpy()), trajectory.df_orig_tz)
         times = sys.modules["pandas"].DatetimeIndex(in_utc, tz="UTC")
     if trajectory.x in frame.columns and frame.geometry.isna().all():
         points = sys.modules["geopandas"].points_from_xy(frame[trajectory.x], frame[trajectory.y])

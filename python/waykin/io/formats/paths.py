@@ -151,16 +151,3 @@ def _head(file: Path) -> bytes:
     """The first bytes, without the zeros that UTF-16 puts between letters."""
     with blaming(file), open_bytes(file) as stream:
         return stream.read(_HEAD).replace(b"\0", b"")
-
-
-def common_format(files: list[Path]) -> str:
-    """The format that all the files share."""
-    old = {"tracks": "gpx", "json": "geojson"}
-    examples = {old.get(kind := format_of(file), kind): file for file in files}
-    if len(examples) > 1:
-        one, other, *_ = examples.values()
-        raise ValueError(
-            f"{one} and {other} have different formats: "
-            f'read one kind at a time, with a pattern such as "*{one.suffix}"'
-        )
-    return next(iter(examples))

@@ -1,0 +1,114 @@
+"""The rows that cannot be fixes, and the positions that cannot be what they were taken for."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from waykin.collection.fixes import Fixes
+from waykin.geometry import LARGEST_COORDINATE
+from waykin.io.labels import labels_of
+from waykin.io.rows import Rows
+
+_NEAR_ZERO = 1.0
+"""Degrees from (0, 0) within which a trajectory may really have passed through it."""
+_FASTEST = 0.005
+"""Degrees a second, which no airliner reaches. As metres, it is slower than a snail."""
+
+
+def usable_rows(rows: Rows) -> tuple[NDArray[np.bool_], dict[str, int]]:
+    """Which rows to keep, and how many fail for each reason. A row counts under its first."""
+    faults: dict[str, NDArray[np.bool_] | bool] = {}
+    if rows.axes:
+        known = np.logical_and.reduce([np.isfinite(axis) for axis in rows.axes])
+        if rows.lonlat:
+            faults["no position"] = ~known | _stand_in_zeros(rows, known)
+            faults["off the globe"] = _off_the_globe(rows, known)
+        else:
+            faults["no position"] = ~known
+            _check_size(rows, known)
+    if "place" in rows.labels:
+        faults["no place"] = rows.labels["place"].is_null()
+    if rows.times is not None:
+        faults["no time"] = np.isnan(rows.times)
+    faults |= {"no id": rows.labels["id"].is_null(), "marked as outlier": rows.outliers}
+
+    usable, dropped = np.ones(len(rows.labels["id"]), bool), {}
+    for reason, faulty in faults.items():
+        if count := int(np.count_nonzero(usable & faulty)):
+            dropped[reason] = count
+            usable &= np.logical_not(faulty)
+    if not usable.any():
+        cause = describe(dropped) or "the table is empty"
+        columns = ", ".join(f"{role}={name!r}" for role, name in rows.roles.items())
+        remedy = ", or pass time=False" if "no time" in dropped else ""
+        raise ValueError(f"no row is usable ({cause}): check the columns {columns}{remedy}")
+    return usable, dropped
+
+
+def describe(dropped: Mapping[str, int]) -> str:
+    """The counts of rows left out, in words."""
+    return ", ".join(f"{reason}: {count:,}" for reason, count in dropped.items())
+
+
+def check_planar(fixes: Fixes, roles: Mapping[str, str]) -> None:
+    """Refuse an x and a y that move as degrees do, unless they are named as waykin writes them."""
+    is_ours = [roles.get(role) for role in ("id", "time", "x")] == ["id", "time", "x"]
+    if "x" not in roles or is_ours or fixes.points is None or fixes.times is None:
+        return
+    points, times = fixes.points[:10_000, :2], fixes.times[:10_000]
+    seconds = times.astype("M8[s]").astype(float) if times.dtype.kind == "M" else times
+    lengths, durations = np.abs(np.diff(points, axis=0)).max(axis=1), np.diff(seconds)
+    moves = ~fixes.is_first()[1:10_000] & (lengths > 0) & (durations > 0)
+    if (
+        seconds.min() > 1e8  # Logs on the globe have dates.
+        and (np.abs(points) <= (360, 90)).all()
+        and np.abs(points).max() > 1
+        and (points != points.round(2)).any()
+        and moves.any()
+        and np.median(lengths[moves] / durations[moves]) < _FASTEST
+        and np.median(lengths[moves]) < 0.5
+    ):
+        x, y = roles["x"], roles["y"]
+        raise ValueError(
+            f"the columns {x!r} and {y!r} seem to hold degrees: pass lon={x!r}, lat={y!r} if "
+            f"they do, or x={x!r}, y={y!r} if they are on a plane"
+        )
+
+
+def _stand_in_zeros(rows: Rows, known: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The (0, 0) that a receiver writes when it has no fix: far from the rest of its trajectory."""
+    (lon, lat), ids = rows.axes, rows.labels["id"]
+    zero: NDArray[np.bool_] = (lon == 0) & (lat == 0)
+    real = known & ~zero
+    # Whole degrees are no receiver's.
+    if not zero.any() or not ((lon[real] % 1).any() or (lat[real] % 1).any()):
+        return np.zeros_like(zero)
+    nearest = np.full(len(labels_of(ids)) + 1, np.inf)
+    np.minimum.at(nearest, ids.values[real], np.maximum(np.abs(lon[real]), np.abs(lat[real])))
+    nearest[np.isinf(nearest)] = nearest.min()
+    return zero & (nearest > _NEAR_ZERO)[ids.values]
+
+
+def _off_the_globe(rows: Rows, known: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    lon, lat = rows.axes
+    off: NDArray[np.bool_] = known & ((lon < -180) | (lon > 360) | (lat < -90) | (lat > 90))
+    if 2 * np.count_nonzero(off) > np.count_nonzero(known):
+        row = off.argmax()
+        source = " and ".join(repr(rows.roles[r]) for r in ("lon", "lat") if r in rows.roles)
+        raise ValueError(
+            f"most positions are off the globe, such as longitude {lon[row]}, latitude {lat[row]} "
+            f"in row {row + 1}: are {source or 'the coordinates'} swapped? Name the right columns "
+            "with lon= and lat=, or with x= and y= if they are not degrees"
+        )
+    return off
+
+
+def _check_size(rows: Rows, known: NDArray[np.bool_]) -> None:
+    for axis in rows.axes:
+        huge = known & ((axis > LARGEST_COORDINATE) | (axis < -LARGEST_COORDINATE))
+        if huge.any():
+            raise ValueError(
+                f"the coordinate {axis[huge.argmax()]} in row {huge.argmax() + 1} is beyond "
+                f"{LARGEST_COORDINATE:g}: empty it if it marks a missing value, or rescale"
+            )

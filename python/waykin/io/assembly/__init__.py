@@ -1,1 +1,0 @@
-"""From a table and its roles to a collection."""
