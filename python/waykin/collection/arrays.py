@@ -13,6 +13,8 @@ from waykin.collection.clock import clock_of
 from waykin.collection.fixes import Fixes, offsets_of
 from waykin.collection.labels import as_column, as_list, as_python, is_missing
 from waykin.geometry import LARGEST_COORDINATE, Floats, on_globe
+from waykin.io.frames import is_frame
+from waykin.io.points import frame_points
 from waykin.times import parse_times, to_stored
 from waykin.times.text import Spelling
 
@@ -25,6 +27,10 @@ def list_trajectories(points: Any) -> Any:
     """`points` as something with a length and an array for each trajectory."""
     if isinstance(points, np.ndarray) and points.ndim == 3:
         return points
+    if is_frame(points):
+        raise TypeError(
+            "points is one data frame: use Trajectories.from_frame, or pass it as [frame]"
+        )
     return as_list(points, "points", "arrays of shape (n, 2)")
 
 
@@ -45,6 +51,7 @@ def from_points(trajectories: Any, ids: Ids, lonlat: bool) -> Fixes:
         points = np.array(_as_floats(trajectories, ids, 0), order="C").reshape(-1, axes)
         lengths = np.full(len(trajectories), length)
     else:
+        trajectories, lonlat = _without_frames(trajectories, lonlat)
         arrays = [_as_floats(values, ids, k) for k, values in enumerate(trajectories)]
         axes = arrays[0].shape[-1] if arrays[0].ndim else 0
         for k, array in enumerate(arrays):
@@ -55,6 +62,18 @@ def from_points(trajectories: Any, ids: Ids, lonlat: bool) -> Fixes:
     if fault := first_fault(points, lonlat):
         raise ValueError(f"{_locate(fixes, ids, fault[0])} {fault[1]}")
     return fixes
+
+
+def _without_frames(trajectories: list[Any], lonlat: bool) -> tuple[list[Any], bool]:
+    """The coordinates of any data frames, whose names may say that they are on the globe."""
+    if not any(map(is_frame, trajectories)):
+        return trajectories, lonlat
+    named = list(map(frame_points, trajectories))
+    in_degrees = {found[1] for found in named if found}
+    if len(in_degrees) > 1 and not lonlat:
+        raise ValueError("some frames have lon and lat and others x and y: name them all alike")
+    arrays = [found[0] if found else one for found, one in zip(named, trajectories, strict=True)]
+    return arrays, lonlat or True in in_degrees
 
 
 def from_labels(sequences: list[Any], coords: Any, ids: Ids, lonlat: bool) -> Fixes:
@@ -175,6 +194,8 @@ def _positions(labels: list[Any], coords: Any, lonlat: bool) -> Floats:
 
 def to_floats(values: Any) -> Floats | None:
     """Real numbers as floats, with NaN where masked; None for anything else."""
+    if is_frame(values) and (named := frame_points(values)):
+        return named[0]
     try:
         array = np.asarray(values)
         if array.dtype.kind not in "iufO":

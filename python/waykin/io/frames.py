@@ -11,6 +11,11 @@ from waykin.io.table import HEAD_ROWS, Shapes, Table, relabel, to_column
 from waykin.times.zones import named_zone
 
 
+def is_frame(source: object) -> bool:
+    """Whether this has a data frame's columns, which a collection's are not."""
+    return hasattr(type(source), "columns") and not type(source).__module__.startswith("waykin")
+
+
 def frame_table(source: Any, shapes: Shapes | None = None) -> Table:
     """Any data frame that narwhals knows. Only the columns in use are converted."""
     import narwhals as nw

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from waykin._sql import HAS_DIGIT, over_texts
 from waykin.columns import Column
-from waykin.io.frames import frame_table
+from waykin.io.frames import frame_table, is_frame
 from waykin.io.names import LAT, LON, keys_of, listed, one, only, open_to_roles, plain, usual, words
 from waykin.io.numbers import decimal_mark, parse_numbers
 from waykin.io.options import Options
@@ -129,7 +129,7 @@ def frame_points(source: Any) -> tuple[NDArray[np.float64], bool] | None:
 
     None for anything that has no named columns.
     """
-    if not hasattr(type(source), "columns") or type(source).__module__.startswith("waykin"):
+    if not is_frame(source):
         return None
     names = list(source.column_names if hasattr(source, "column_names") else source.columns)
     if names == list(range(len(names))):
