@@ -64,18 +64,18 @@ class Column:
     @classmethod
     def concat(cls, parts: Sequence["Column"]) -> "Column":
         """One after another. Integers join numbers if no digit is lost; other mixtures are text."""
-        is_blank = [bool(part.is_null().all()) for part in parts]
-        known = [part for part, blank in zip(parts, is_blank, strict=True) if not blank] or parts[
+        nulls = [part.is_null() for part in parts]
+        known = [part for part, null in zip(parts, nulls, strict=True) if not null.all()] or parts[
             :1
         ]
-        kinds = {(part.kind, part.utc) for part in known}
-        if len(kinds) == 1 and known[0].kind != "text":
-            dtype = known[0].values.dtype
+        first = known[0]
+        if first.kind != "text" and all((p.kind, p.utc) == (first.kind, first.utc) for p in known):
             arrays = [
-                np.ma.array(np.zeros(len(part), dtype), mask=True) if blank else part.to_masked()
-                for part, blank in zip(parts, is_blank, strict=True)
+                np.zeros(len(part), first.values.dtype) if null.all() else part.values
+                for part, null in zip(parts, nulls, strict=True)
             ]
-            return cls.from_numpy(np.ma.concatenate(arrays), utc=known[0].utc)
+            joined = np.ma.array(np.concatenate(arrays), mask=np.concatenate(nulls))
+            return cls.from_numpy(joined, utc=first.utc)
         if all(part.kind == "number" or part._fits_floats() for part in known):
             return cls(np.concatenate([part._floats() for part in parts]))
         return cls._join_texts([part.to_text().without_unused_labels() for part in parts])

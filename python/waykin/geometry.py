@@ -78,5 +78,5 @@ def _by_row(compute: Callable[..., Floats], *inputs: ArrayLike) -> Floats:
     arrays = [np.asarray(values, np.float64) for values in inputs]
     shape = np.broadcast_shapes(*(array.shape[:-1] for array in arrays))
     spread = (np.broadcast_to(array, shape + array.shape[-1:]) for array in arrays)
-    results = compute(*(np.require(a.reshape(-1, a.shape[-1]), None, "CA") for a in spread))
+    results = compute(*(np.require(a.reshape(-1, a.shape[-1]), None, ["C", "A"]) for a in spread))
     return results.reshape(shape + results.shape[1:])

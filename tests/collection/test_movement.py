@@ -164,6 +164,21 @@ def test_split_by_columns():
     assert trips.split(by=["a", "b"]).ids.tolist() == ["0_0", "0_1", "0_2", "0_3", "1_0", "1_1"]
 
 
+def test_legs_run_between_stops_and_end_at_gaps():
+    xs = [0, 0, 0, 500, 1000, 1000, 1500, 2000, 2500, 3000, 9000]
+    times = [0, 200, 400, 410, 420, 5000, 5010, 5020, 9000, 9010, 20_000]
+    log = Trajectories.from_arrays([np.c_[xs, np.zeros(11)], [(0, 0)] * 2], [times, [0, 400]])
+    stops = log.stops(50, "5min")
+
+    def legs(**options):
+        return [leg.points[:, 0].tolist() for leg in log.split(**options)]
+
+    assert legs(stops=stops) == [[0, 500, 1000], [1000, 1500, 2000], [2500, 3000]]
+    assert legs(stops=stops[1:], gap="1d") == [xs[:5], xs[5:]]
+    with pytest.raises(ValueError, match="call stops"):
+        log.resample(7, max_gap="inf").split(stops=stops)
+
+
 def test_connected_pieces_add_up():
     trips = steady([50] * 30 + [2000] + [50] * 5, [1000] * 9)
     pieces = trips.split(every=400, connect=True)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from waykin.collection import resample, summary
 from waykin.collection.container import Container
+from waykin.collection.stops import Stops, find_stops
 from waykin.durations import Duration
 from waykin.io.writing import frames
 
@@ -98,3 +99,35 @@ class Measuring(Container):
         [[2.0, 1.0], [nan, nan]]
         """
         return resample.positions_at(self._fixes, time, max_gap, self._zone)
+
+    def stops(self, radius: float, min_duration: Duration, *, max_gap: Duration = "24h") -> Stops:
+        """Where each trajectory stays in one place.
+
+        A stop is a longest stretch whose fixes are within `radius` of its own centre, a lone wild
+        fix aside. It starts on arrival and ends on leaving, not at the rim of that disc. Steady
+        movement that advances more than `radius` in `min_duration` is no stop.
+
+        Parameters
+        ----------
+        radius : float
+            Metres, or coordinate units.
+        min_duration : duration
+            The shortest stop.
+        max_gap : duration, default "24h"
+            Silence up to this long is part of a stop if it ends inside the disc.
+
+        Returns
+        -------
+        Stops
+            A row for each. ``split(stops=...)`` gives the legs between them.
+
+        Examples
+        --------
+        >>> import waykin as wk
+        >>> log = wk.Trajectories.from_arrays([[(0, 0), (4, 0), (900, 0)]], [[0, 600, 660]])
+        >>> log.stops(radius=50, min_duration="5min").points.tolist()
+        [[2.0, 0.0]]
+        """
+        return find_stops(
+            self._fixes, self._ids, self._persons, self._zone, radius, min_duration, max_gap
+        )

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from waykin.collection import cells, clip, resample, retime, split, thinning
 from waykin.collection.container import Container
 from waykin.collection.fixes import Fixes
+from waykin.collection.stops import Stops
 from waykin.durations import Duration
 
 
@@ -59,7 +60,7 @@ class Preparing(Container):
         every: Duration | None = None,
         *,
         by: str | Sequence[str] | None = None,
-        stops: Any = None,
+        stops: Stops | None = None,
         connect: bool = False,
         tz: str | tzinfo | None = None,
         day_starts: Duration | time = 0,
@@ -100,7 +101,9 @@ class Preparing(Container):
         >>> trips.assign(full=[False, True, True]).split(by="full").lengths.tolist()
         [1, 2]
         """
-        if stops is not None and not np.array_equal(getattr(stops, "ids", None), self._ids):
+        if stops is not None and not (
+            isinstance(stops, Stops) and np.array_equal(stops.ids, self._ids)
+        ):
             raise ValueError("stops must be those of this collection: give trips.stops(...)")
         periods = None if every is None else (every, tz or self._zone, day_starts)
         return self._of_pieces(*split.split(self._fixes, gap, periods, by, stops, connect))

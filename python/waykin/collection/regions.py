@@ -32,7 +32,7 @@ def _box_edges(zone: Any, lonlat: bool) -> Floats:
         )
     if not (left < right and bottom < top):
         raise ValueError(
-            f"the box {tuple(box.tolist())} is inverted or has no area: give (xmin, ymin, xmax, ymax)"
+            f"the box {tuple(box.tolist())} is inverted or flat: give (xmin, ymin, xmax, ymax)"
         )
     corners = np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
     return np.hstack([corners, np.roll(corners, -1, axis=0)])

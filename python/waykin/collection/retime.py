@@ -86,7 +86,7 @@ def local_ticks(fixes: Fixes, tz: str | tzinfo | None) -> NDArray[Any]:
             "reading them"
         )
     whole = ticks.astype(np.int64)
-    return ticks + (zones.to_local(whole, zone) - whole)
+    return np.asarray(ticks + (zones.to_local(whole, zone) - whole))
 
 
 def day_start_ticks(day_starts: object) -> int:

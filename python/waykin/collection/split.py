@@ -14,6 +14,7 @@ from waykin.collection.fixes import Fixes, offsets_of, ranges
 from waykin.collection.gaps import find_gaps, inherit
 from waykin.collection.kept import column_of
 from waykin.collection.retime import day_start_ticks, local_ticks
+from waykin.collection.stops import Stops
 from waykin.times.zones import DAY
 
 Cuts = NDArray[np.bool_]
@@ -27,7 +28,7 @@ def split(
     gap: object,
     periods: tuple[object, str | tzinfo | None, object] | None,
     by: str | Sequence[str] | None,
-    stops: Any,
+    stops: Stops | None,
     connect: object,
 ) -> tuple[Fixes, NDArray[np.int64]]:
     """The pieces, and the trajectory that each was cut from."""
@@ -91,7 +92,7 @@ def _at_changes(fixes: Fixes, by: str | Sequence[str]) -> Cuts:
     return cuts
 
 
-def _within_stops(fixes: Fixes, stops: Any) -> Cuts:
+def _within_stops(fixes: Fixes, stops: Stops) -> Cuts:
     """At every step of every stop, which leaves its inner fixes as pieces of one."""
     times = need_times(fixes, "split(stops=)")
     firsts, lasts = fixes.offsets[stops.i] + stops.first, fixes.offsets[stops.i] + stops.last

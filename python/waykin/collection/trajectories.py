@@ -19,6 +19,7 @@ from waykin.collection.fixes import Fixes
 from waykin.collection.measuring import Measuring
 from waykin.collection.preparing import Preparing
 from waykin.collection.trajectory import Trajectory
+from waykin.io.options import Columns
 
 __all__ = ["Trajectories", "Trajectory", "contents_of", "fixes_of", "guessed_persons_of", "zone_of"]
 
@@ -52,11 +53,36 @@ class Trajectories(Preparing, Measuring):
         tz: str | tzinfo | None = None,
         time_unit: str | None = None,
     ) -> Trajectories:
-        """Copy a list of (n, 2) or planar (n, 3) arrays, or one 3-D array.
+        """Copy arrays of positions.
 
-        `times` has an array of instants or seconds for each trajectory. `tz` is the zone of
-        instants that have none. With `tz` or `time_unit`, numbers count from 1970 in UTC.
+        Parameters
+        ----------
+        points : list of array_like, or a 3-D array
+            For each trajectory, rows of two coordinates, or on the plane three. One that is
+            empty, or has a value that is NaN, masked, beyond 1e100 or off the globe, is an error.
+        times : list of array_like, optional
+            For each trajectory, an instant or a number of seconds per fix.
+        ids : list, optional
+            Distinct names. By default 0, 1, 2 and so on.
+        persons : list, optional
+            Who made each trajectory.
+        lonlat : bool, default False
+            Whether positions are longitude in [-180, 360] and latitude. Lengths are then metres
+            along great circles, on a sphere of radius 6,371,008.8 m.
+        tz : str or tzinfo, optional
+            The zone of instants that have none. A time that its clocks skipped is an error. So is
+            one that they showed twice, unless the rows step back with the clocks and so settle it.
+        time_unit : {"s", "ms", "us", "ns"}, optional
+            The unit of times that are numbers, which is needed from 1e11 up. With it or with `tz`
+            they count from 1970 in UTC; otherwise they are plain seconds.
 
+        Returns
+        -------
+        Trajectories
+            With the fixes stably sorted by time.
+
+        Examples
+        --------
         >>> import waykin as wk
         >>> wk.Trajectories.from_arrays([[(-8.61, 41.14), (-8.62, 41.15)]], [[0, 15]], lonlat=True)
         <Trajectories: 1 trajectory, 2 fixes, lon/lat, plain seconds>
@@ -80,10 +106,25 @@ class Trajectories(Preparing, Measuring):
         tz: str | tzinfo | None = None,
         time_unit: str | None = None,
     ) -> Trajectories:
-        """Copy lists of places, which are any hashable labels. `coords` maps each to a position.
+        """Copy lists of places.
 
-        The other options are those of `from_arrays`.
+        Parameters
+        ----------
+        sequences : list of list
+            For each trajectory, hashable labels. They are told apart by equality: 1 and 1.0 are
+            one place, and "1" is another.
+        coords : mapping, optional
+            The position of each place.
+        times, ids, persons, lonlat, tz, time_unit
+            As for `from_arrays`.
 
+        Returns
+        -------
+        Trajectories
+            With positions if there are `coords`.
+
+        Examples
+        --------
         >>> import waykin as wk
         >>> wk.Trajectories.from_places([["home", "work", "home"]])
         <Trajectories: 1 trajectory, 3 fixes, 2 places, no times>
@@ -99,8 +140,8 @@ class Trajectories(Preparing, Measuring):
         cls,
         frame: Any,
         *,
-        id: str | Sequence[str] | Literal[False] | None = None,
-        time: str | Sequence[str] | Literal[False] | None = None,
+        id: Columns = None,
+        time: Columns = None,
         lon: str | None = None,
         lat: str | None = None,
         x: str | None = None,
@@ -113,8 +154,26 @@ class Trajectories(Preparing, Measuring):
         time_format: str | None = None,
         keep: bool | str | Sequence[str] = True,
     ) -> Trajectories:
-        """Read a data frame with a row per fix. The options are those of `waykin.read`.
+        """Read a data frame with a row per fix.
 
+        Parameters
+        ----------
+        frame : data frame
+            From pandas, GeoPandas, Polars or Arrow, or another library's trajectories.
+        id, time, lon, lat, x, y, place, person : str, optional
+            The column for each role, as for `waykin.read`.
+        tz, time_unit, day_first, time_format : optional
+            How to read times, as for `waykin.read`.
+        keep : bool or list of str, default True
+            The other columns to keep: all, none or those named.
+
+        Returns
+        -------
+        Trajectories
+            Rows that could not be used are counted in `dropped`.
+
+        Examples
+        --------
         >>> import pandas as pd
         >>> import waykin as wk
         >>> frame = pd.DataFrame({"id": ["a", "b", "a"], "x": [0, 5, 1], "y": [0, 5, 1]})

@@ -1,5 +1,7 @@
 """Simulated commuters, whose true groups are known."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
 from typing import Any, Literal, overload
@@ -9,9 +11,10 @@ from numpy.typing import NDArray
 
 from waykin._checks import as_count, as_flag, one_of
 from waykin._memory import check_room
-from waykin.collection.fixes import EARTH_RADIUS, Clock, Fixes, offsets_of
+from waykin.collection.fixes import Clock, Fixes, offsets_of
 from waykin.collection.trajectories import Trajectories
 from waykin.datasets.city import Floats, Indices, Positions, Roads, Routes, Towers, as_points
+from waykin.geometry import EARTH_RADIUS
 
 Observation = Literal["gps", "towers"]
 
@@ -62,11 +65,31 @@ def commuters(
     """Simulate `n` trips from home to work and back, on the roads of a made-up city.
 
     Each person makes a trip a day from Monday to Friday, of 20 to 200 fixes. A group is about
-    ten people who share a home area, a work area and an hour; `return_groups` also returns the
-    group of each trip. With ``observe="towers"`` each fix is a cell tower, as a place with a
-    position. Positions are metres, or degrees with `lonlat`. The same `n` and `seed` give the
-    same journeys however they are observed; ``seed=None`` gives new ones.
+    ten people who share a home area, a work area and an hour.
 
+    Parameters
+    ----------
+    n : int
+        The number of trips.
+    seed : int or None, default 0
+        The same `n` and `seed` give the same journeys however they are observed. None gives new
+        ones.
+    observe : {"gps", "towers"}
+        With ``"towers"`` each fix is a cell tower, as a place with a position.
+    lonlat : bool, default False
+        Whether positions are degrees, and not metres from the city's centre.
+    return_groups : bool, default False
+        Whether to return the groups too.
+
+    Returns
+    -------
+    trips : Trajectories
+        With persons, and times in the zone of Berlin.
+    groups : numpy.ndarray of int
+        The group of each trip, if asked for.
+
+    Examples
+    --------
     >>> import waykin as wk
     >>> trips, groups = wk.datasets.commuters(500, return_groups=True)
     >>> len(trips), len(set(trips.persons)), len(set(groups))

@@ -1,5 +1,7 @@
 """Ding, Gao and Skiena's two hardness constructions, whose answers are known in advance."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable
 from numbers import Integral
@@ -25,9 +27,21 @@ _TABLE_BYTES, _STRING_BYTES = 6000, 700
 def orthogonal_vectors(u: ArrayLike, v: ArrayLike) -> Trajectories:
     """Two curves whose discrete Fréchet distance tells if a row of `u` is orthogonal to one of `v`.
 
-    The rows hold 0s and 1s. The distance is 1 if some pair is orthogonal and otherwise at least
-    1.60176, to the three decimals of the paper's coordinates.
+    The distance is 1 if some pair is orthogonal and otherwise at least 1.60176, to the three
+    decimals of the paper's coordinates.
 
+    Parameters
+    ----------
+    u, v : array_like
+        A row of 0s and 1s for each vector, all of one length.
+
+    Returns
+    -------
+    Trajectories
+        The planar curves ``"P"`` and ``"Q"``.
+
+    Examples
+    --------
     >>> import waykin as wk
     >>> p, q = wk.datasets.orthogonal_vectors([[1, 0], [1, 1]], [[0, 1], [1, 1]])
     >>> round(wk.distance(p, q, wk.DiscreteFrechet()), 2)
@@ -62,8 +76,19 @@ def _zigzags(vectors: NDArray[np.int64], bits: NDArray[np.float64]) -> NDArray[n
 
 
 class SatGadget(NamedTuple):
-    """Strings of places, the `k` to gather them with, and a table for ``MetricEdit(ground=)``.
+    """The instance that `sat_gadget` builds.
 
+    Attributes
+    ----------
+    trips : Trajectories
+        Strings of places.
+    k : int
+        The size of group to gather them with.
+    ground : tuple
+        Labels and their table of distances, for ``MetricEdit(ground=)``.
+
+    Examples
+    --------
     >>> import waykin as wk
     >>> gadget = wk.datasets.sat_gadget([(1, 2, 3)])
     >>> wk.k_gather(gadget.trips, wk.MetricEdit(ground=gadget.ground), k=gadget.k).radius
@@ -81,11 +106,24 @@ class SatGadget(NamedTuple):
 def sat_gadget(clauses: Iterable[Iterable[int]], k: int = 14) -> SatGadget:
     """Strings whose tightest gathering has centres that satisfy a formula.
 
-    A clause is three literals of different variables: 2 is the second variable and -2 its negation.
-    Each of the variables 1 to n appears one to three times, and no literal more than twice. The
-    least radius is then 5 under `Edit` and 15/(8n + 10) under ``Jaccard(2)``. In the ground table,
-    faces that share an edge are 1 apart.
+    For n variables, the least radius is 5 under `Edit` and 15/(8n + 10) under ``Jaccard(2)``.
 
+    Parameters
+    ----------
+    clauses : list of tuple of int
+        Each is three literals of different variables: 2 is the second variable and -2 its
+        negation. Each of the variables 1 to n appears one to three times, and no literal more
+        than twice.
+    k : int, default 14
+        The size of a group, at least 14.
+
+    Returns
+    -------
+    SatGadget
+        In its ground table, faces that share an edge are 1 apart.
+
+    Examples
+    --------
     >>> import waykin as wk
     >>> trips, k, ground = wk.datasets.sat_gadget([(1, 2, 3)])
     >>> groups = wk.k_gather(trips, wk.Edit(), k=k)
