@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 from waykin._extras import require
 from waykin.io.table import Shapes
 
+UNKNOWN_PLANE = "Undefined Cartesian SRS"
+"""GeoPackage's name for the CRS that planar data is written in, where a height is an axis."""
+
 
 def from_geoseries(series: Any) -> Shapes:
     """The vertices of a GeoPandas column: in degrees if its CRS is tied to the Earth."""
@@ -18,6 +21,8 @@ def from_geoseries(series: Any) -> Shapes:
     coordinates = shapely.get_coordinates(geometries, include_z=True)
     vertices, lonlat = to_lonlat(coordinates[:, :2], series.crs)
     along = {"altitude": coordinates[:, 2]} if series.has_z.any() else {}
+    if along and series.crs is not None and series.crs.name == UNKNOWN_PLANE:
+        vertices, along = coordinates, {}
     return Shapes(str(series.name), vertices, counts, lonlat, along=along)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from waykin._extras import require
 from waykin.io.formats.libraries import unwrap
 from waykin.io.formats.opening import blaming
+from waykin.io.formats.paths import warn_of_skipped
 from waykin.io.frames import frame_table
 from waykin.io.options import Options
 from waykin.io.table import FILE, Table
@@ -19,8 +20,24 @@ def read_gis(files: Mapping[Path, str], options: Options, reader: str = "read_fi
     frames: list[Any] = []
     for file, short in files.items():
         with blaming(file):
-            frame = getattr(geopandas, reader)(file).assign(**{FILE: short})
+            layer = {"layer": _layer(file)} if reader == "read_file" else {}
+            frame = getattr(geopandas, reader)(file, **layer).assign(**{FILE: short})
             same_crs = not frames or frame.crs == frames[0].crs
             frames.append(frame if same_crs else frame.to_crs(frames[0].crs))
     frame, settled, shapes = unwrap(pandas.concat(frames), options)
     return replace(frame_table(frame, shapes), roles=vars(settled))
+
+
+def _layer(file: Path) -> str:
+    """The first layer of points or lines; of the two that waykin writes, the one with the times."""
+    layers = dict(require("pyogrio", "geo").list_layers(file).tolist())
+    if list(layers) == ["lines", "points"]:
+        return "points"
+    usable = [name for name, kind in layers.items() if kind and "Polygon" not in kind]
+    first, *others = usable or list(layers)[:1]
+    warn_of_skipped(
+        others,
+        f"only the layer {first!r} of {file} is read. For another, pass "
+        "geopandas.read_file(path, layer=...) to Trajectories.from_frame",
+    )
+    return str(first)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from waykin.io.formats.documents import flattened, load_values
+from waykin.io.formats.flat_records import scan_records
 from waykin.io.formats.opening import blaming
 from waykin.io.formats.paths import warn_of_skipped
 from waykin.io.formats.rows import Record, Rows, repeated, to_columns
@@ -31,6 +32,9 @@ class _Part(NamedTuple):
 
 def read_json(files: Mapping[Path, str], options: Options) -> Table:
     """A row for each fix. Without an id among the fields, each list of fixes is a trajectory."""
+    table = scan_records(files)
+    if table is not None and not any(name.endswith(("E7", "Ms")) for name in table.head):
+        return table
     fixes, abouts, counts, has_parts = Rows(), [], [], False
     for file, short in files.items():
         with blaming(file):

@@ -1,13 +1,13 @@
 """One table from files of tracks, in any mixture of the formats."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from waykin.io.formats.opening import blaming, ending_of, read_whole
 from waykin.io.formats.paths import warn_of_skipped
-from waykin.io.formats.rows import Record, Rows, repeated, to_columns
+from waykin.io.formats.rows import Rows, repeated, to_columns
 from waykin.io.formats.tracks.fit import fit_tracks
 from waykin.io.formats.tracks.gpx import gpx_tracks
 from waykin.io.formats.tracks.kml import kml_tracks
@@ -17,35 +17,26 @@ from waykin.io.formats.tracks.track import Track
 from waykin.io.options import Options
 from waykin.io.table import FILE, PART, Table
 
+_NO_TRACK = "no track, route or line with any positions"
 _BY_ROOT = {"gpx": gpx_tracks, "TrainingCenterDatabase": tcx_tracks, "kml": kml_tracks}
 
 
 def read_tracks(files: Mapping[Path, str], options: Options) -> Table:
     """A row for each fix. A track's id is its name or, among several files, its file's."""
-    fixes, skipped, loose = Rows(), [], True
-    abouts: list[Record] = []
-    counts: list[int] = []
-    ids: list[str] = []
+    fixes, abouts, counts, ids, loose = Rows(), [], [], [], True
     uses: Counter[str] = Counter()
-    for file, short in files.items():
-        with blaming(file):
-            tracks = _tracks(file)
-            for track in tracks:
-                fixes.extend(track.fixes)
-        if not tracks:
-            skipped.append(file)
+    for file, tracks in _with_tracks(files):
         for track in tracks:
-            name, about = track.name, {FILE: short} | track.about
+            name, about = track.name, track.about | {FILE: files[file]}
             if len(files) > 1:
                 about |= {"name": name} if name else {}
-                name = f"{short}/{name}" if name and len(tracks) > 1 else ""
-            ids.append(_unused(name or short, uses))
+                name = f"{files[file]}/{name}" if name and len(tracks) > 1 else ""
+            with blaming(file):
+                fixes.extend(track.fixes)
+            ids.append(_unused(name or files[file], uses))
             abouts.append(about)
             counts.append(len(track.fixes))
             loose &= track.loose
-    if not ids:
-        raise ValueError(f"{skipped[0]} has no track, route or line with any positions")
-    warn_of_skipped(skipped, "no track, route or line with any positions")
 
     columns = fixes.columns()
     is_timed = any(columns.get("time", ()))
@@ -58,6 +49,23 @@ def read_tracks(files: Mapping[Path, str], options: Options) -> Table:
         columns["track_kept"] = columns.pop("track")
     roles = {"id": "track", "time": False} | roles
     return Table.of({"track": repeated(ids, counts)} | columns, roles=roles)
+
+
+def _with_tracks(files: Collection[Path]) -> Iterator[tuple[Path, list[Track]]]:
+    """Each file that has tracks. The others are warned of, as a watch's folder has many."""
+    left: dict[Path, list[Track]] = {}
+    for file in files:
+        with blaming(file):
+            tracks = _tracks(file)
+        if all(track.spare for track in tracks):
+            left[file] = tracks
+        else:
+            yield file, tracks
+    if len(left) == len(files):
+        if not any(left.values()):
+            raise ValueError(f"{next(iter(left))} has {_NO_TRACK}")
+        yield from ((file, left.pop(file)) for file in files if left[file])
+    warn_of_skipped(left, _NO_TRACK)
 
 
 def _tracks(file: Path) -> list[Track]:

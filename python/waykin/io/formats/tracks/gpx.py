@@ -23,7 +23,8 @@ def gpx_tracks(root: Element) -> list[Track]:
         if tracks:
             return tracks
     waypoints = list(map(_fix, root.findall("wpt")))
-    return [Track("", waypoints, loose=True)] if any("time" in fix for fix in waypoints) else []
+    is_timed = any("time" in fix for fix in waypoints)
+    return [Track("", waypoints, loose=True, spare=True)] if is_timed else []
 
 
 def _fix(point: Element) -> Record:

@@ -15,3 +15,5 @@ class Track:
     """The fields that hold for the whole track."""
     loose: bool = False
     """Whether these are separate points, whose own fields may say which trajectory each is of."""
+    spare: bool = False
+    """Whether these may be only saved places, to be read if no file has anything else."""

@@ -1,0 +1,172 @@
+"""JSON, JSON Lines and GeoJSON."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import waykin as wk
+
+FRAME = pd.DataFrame(
+    {
+        "id": ["a", "a", "b", "b"],
+        "time": pd.date_range("2024-01-31 12:30", periods=4, freq="min", tz="UTC"),
+        "lon": [4.25, 4.5, -73.75, -73.5],
+        "lat": [50.5, 50.75, 40.25, 40.5],
+        "speed": [1.5, 2.5, 3.5, 4.5],
+    }
+)
+ROWS = json.loads(FRAME.to_json(orient="records", date_format="iso"))
+TRIPS = {
+    id: [{k: v for k, v in row.items() if k != "id"} for row in ROWS if row["id"] == id]
+    for id in "ab"
+}
+
+
+def read(folder, content, name="a.json", **options):
+    (folder / name).write_text(content if isinstance(content, str) else json.dumps(content))
+    return wk.read(folder / name, **options)
+
+
+def check(trips, speed="speed"):
+    frame = trips.to_frame().rename(columns={speed: "speed"})
+    assert frame[list(FRAME)].to_dict("list") == FRAME.to_dict("list")
+
+
+def nested(row, **position):
+    return {"id": row["id"], "time": row["time"], "speed": row["speed"], **position}
+
+
+def by_column(rows):
+    return {name: [row[name] for row in rows] for name in rows[0]}
+
+
+LAYOUTS = {
+    **{
+        orient: FRAME.to_json(orient=orient, date_format="iso")
+        for orient in ("records", "columns", "index", "split", "table")
+    },
+    "lines": "".join(f"{json.dumps(row)}\r\n\r\n" for row in ROWS),
+    "lists": by_column(ROWS),
+    "wrapped": {"status": "ok", "result": {"errors": [{"code": 1}] * 9, "items": ROWS}},
+    "nested": [nested(r, position={"lat": r["lat"], "lng": r["lon"]}) for r in ROWS],
+    "geometry": [
+        nested(r, at={"type": "Point", "coordinates": [r["lon"], r["lat"]]}) for r in ROWS
+    ],
+    "by id": TRIPS,
+    "objects by id": {id: {"kind": "bus", "fixes": fixes} for id, fixes in TRIPS.items()},
+    "trips": [
+        {"id": id, "timestamp": 0, "lat": 1, "lon": 2, "points": [f | {"id": 7} for f in fixes]}
+        for id, fixes in TRIPS.items()
+    ],
+    "trips of lists": [{"id": id} | by_column(fixes) for id, fixes in TRIPS.items()],
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_every_layout_gives_the_same_trajectories(tmp_path, layout):
+    check(read(tmp_path, LAYOUTS[layout]))
+
+
+def test_lists_with_no_id_stay_apart(tmp_path):
+    trips = read(tmp_path, [{"fixes": fixes} for fixes in TRIPS.values()])
+    assert trips.lengths.tolist() == [2, 2]
+
+
+def test_a_record_with_no_position_is_counted(tmp_path):
+    with pytest.warns(UserWarning, match="no position: 1"):
+        check(read(tmp_path, [{"id": "a", "time": ROWS[0]["time"]}, *ROWS]))
+
+
+def test_places_without_positions(tmp_path):
+    visits = {"visits": [{"user": "ann", "place": place} for place in ("home", "work")]}
+    assert list(read(tmp_path, visits)[0].places) == ["home", "work"]
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {
+            "locations": [
+                {
+                    "timestampMs": "1706704200000",
+                    "latitudeE7": 2**32 - 405000000,
+                    "longitudeE7": 42500000,
+                }
+            ]
+        },
+        {
+            "semanticSegments": [
+                {"timelinePath": [{"point": "-40.5°, 4.25°", "time": ROWS[0]["time"]}]}
+            ]
+        },
+        [
+            {
+                "startTime": "2024-01-31T13:00:00.000+01:00",
+                "timelinePath": [
+                    {"point": "geo:-40.5,4.25", "durationMinutesOffsetFromStartTime": "30"}
+                ],
+            }
+        ],
+    ],
+)
+def test_googles_exports(tmp_path, document):
+    (trip,) = read(tmp_path, document)
+    assert trip.points.tolist() == [[4.25, -40.5]]
+    assert trip.times[0] == np.datetime64("2024-01-31T12:30")
+
+
+def feature(kind, coordinates, **members):
+    return {"type": "Feature", "geometry": {"type": kind, "coordinates": coordinates}, **members}
+
+
+def collection(features):
+    return {"type": "FeatureCollection", "features": list(features)}
+
+
+def line(id, where):
+    lists = by_column(TRIPS[id])
+    vertices = [[fix["lon"], fix["lat"]] for fix in TRIPS[id]]
+    along = {"coordinateProperties": {"speed": lists["speed"]}}
+    if where == "fourth":
+        seconds = [pd.Timestamp(time).timestamp() for time in lists["time"]]
+        vertices = [[*vertex, 0, time] for vertex, time in zip(vertices, seconds, strict=True)]
+        return feature("LineString", vertices, id=id, properties=along)
+    if where == "prism":
+        moving = {"type": "MovingPoint", "datetimes": lists["time"], "coordinates": vertices}
+        return {"type": "Feature", "id": id, "temporalGeometry": moving, "properties": along}
+    return feature("LineString", vertices, properties={"id": id, where: lists["time"], **along})
+
+
+@pytest.mark.parametrize("where", ["coordTimes", "datetimes", "fourth", "prism"])
+def test_the_times_of_lines(tmp_path, where):
+    check(read(tmp_path, collection(line(id, where) for id in "ab"), tz="UTC"))
+
+
+def test_points_in_a_sequence_of_features(tmp_path):
+    points = [feature("Point", [r["lon"], r["lat"]], properties=nested(r)) for r in ROWS]
+    check(read(tmp_path, "".join(f"\x1e{json.dumps(point)}\n" for point in points), "a.geojsons"))
+
+
+def test_a_line_with_no_id_is_kept_and_a_marker_is_left_out(tmp_path):
+    features = [line("a", "times"), line("b", "times"), feature("Point", [0, 0])]
+    del features[1]["properties"]["id"]
+    with pytest.warns(UserWarning, match=r"left out its points \(1\)"):
+        assert read(tmp_path, collection(features)).lengths.tolist() == [2, 2]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (json.dumps(ROWS)[:-9], "cut short.*line 1"),
+        ("[" * 100_000, "nested"),
+        ("[1, 2]", "no records"),
+        ([{"lat": 1, "lon": 2, str(k): 3} for k in range(3000)], "2,000 different fields"),
+        (collection([feature("Polygon", [[[0, 0], [1, 1], [0, 1], [0, 0]]])]), "Polygon"),
+        (feature("LineString", [[0, 0], [1, 1]], properties={"times": [1]}), "2 vertices but 1"),
+    ],
+    ids=range(6),
+)
+def test_a_bad_file_is_refused_by_name(tmp_path, content, cause):
+    with pytest.raises(ValueError, match=f"a.json.*{cause}"):
+        read(tmp_path, content)
