@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from datetime import UTC
 from typing import Any
 
 from numpy.typing import NDArray
 
 from waykin.io.writing import frames
-from waykin.io.writing.files import ending_of, write_sheet
+from waykin.io.writing.files import write_sheet
 from waykin.io.writing.sheet import Sheet
 
 
@@ -95,13 +93,3 @@ class Tabular(ABC):
 def sheet_of(table: Tabular) -> Sheet:
     """A result's columns, with their zone and their shapes."""
     return table._sheet()
-
-
-file_format = ending_of
-
-
-def write_table(
-    columns: Mapping[str, NDArray[Any]], path: str | os.PathLike[str], *, utc: bool = False
-) -> None:
-    """Write the file whole or not at all. With `utc`, instants are marked as being in UTC."""
-    write_sheet(Sheet(columns, UTC if utc else None), path)

@@ -7,6 +7,7 @@ the last one would misread it.
 
 import os
 import zlib
+from collections.abc import Container
 from dataclasses import replace
 from datetime import timedelta, timezone, tzinfo
 from pathlib import Path
@@ -19,9 +20,10 @@ from waykin._files import replacing
 from waykin._warnings import warn
 from waykin.collection.display import axis_names
 from waykin.collection.fixes import Clock, Fixes
-from waykin.collection.tables import SOURCE, Contents, fix_sheet, map_sheet
+from waykin.collection.tables import Contents, fix_sheet, map_sheet
 from waykin.columns import Column
 from waykin.io import stored
+from waykin.io.names import SOURCE
 from waykin.io.writing.files import ending_of, write_sheet
 from waykin.io.writing.geopackage import write_layers
 from waykin.io.writing.sheet import unused_name
@@ -88,7 +90,7 @@ def _save(trips: Contents, file: Path) -> None:
     stored.write_table(replace(sheet, columns=columns), record, file)
 
 
-def restore(file: Path, record: dict[str, Any], keep: list[str]) -> Contents | None:
+def restore(file: Path, record: dict[str, Any], keep: Container[str]) -> Contents | None:
     """The collection in a file that has this record, with the kept columns named.
 
     None, with a warning, if another program has changed the rows and left the record in place.
@@ -105,7 +107,6 @@ def restore(file: Path, record: dict[str, Any], keep: list[str]) -> Contents | N
         firsts = columns[column].take(fixes.offsets[:-1])
         return stored.decode_labels(firsts, record["labels"][name])
 
-    zone = record["zone"]
     return Contents(
         fixes,
         labels("id", "id"),
@@ -113,9 +114,15 @@ def restore(file: Path, record: dict[str, Any], keep: list[str]) -> Contents | N
         labels(SOURCE, SOURCE if SOURCE in columns else "id"),
         record["dropped"],
         record["roles"],
-        timezone(timedelta(seconds=zone)) if isinstance(zone, float) else zone and as_zone(zone),
+        stored_zone(record),
         record["guessed_persons"],
     )
+
+
+def stored_zone(record: dict[str, Any]) -> tzinfo | None:
+    """The zone that the times were given in."""
+    zone = record["zone"]
+    return timezone(timedelta(seconds=zone)) if isinstance(zone, float) else zone and as_zone(zone)
 
 
 def _fixes(columns: dict[str, Column], record: dict[str, Any], kept: list[dict[str, str]]) -> Fixes:

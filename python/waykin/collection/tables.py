@@ -1,7 +1,8 @@
 """Collections as tables: a row for each fix, or a line for each trajectory."""
 
+import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, tzinfo
 from typing import Any
 
@@ -11,16 +12,12 @@ from numpy.typing import NDArray
 from waykin.collection.display import axis_names
 from waykin.collection.fixes import Clock, Fixes
 from waykin.collection.split import number_pieces
+from waykin.collection.summary import constant_columns, totals
 from waykin.columns import Column
+from waykin.io.names import GUESSED, KEPT, SOURCE, takes_role
+from waykin.io.table import FILE, PART
 from waykin.io.writing import frames
 from waykin.io.writing.sheet import Cells, Shapes, Sheet, typed, unused_name
-
-SOURCE = "split_from"
-GUESSED = "person_guessed_from"
-
-
-def takes_role(name: str, beside: Collection[str]) -> bool:
-    return name in ("id", "time", "trip_id", "person", "place", "lon", "lat", "x", "y", "z")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +32,6 @@ class Contents:
     roles: Mapping[str, str]
     zone: tzinfo | None
     guessed_persons: str | None
-
-
-def to_frame(fixes: Fixes, ids: Any, persons: Any, sources: Any, zone: Any) -> Any:
-    return fix_frame(Contents(fixes, ids, persons, sources, {}, {}, zone, None))
 
 
 def fix_frame(trips: Contents) -> Any:
@@ -87,19 +80,16 @@ def map_sheet(trips: Contents, geometry: str) -> Sheet:
         return Sheet(columns, sheet.zone, Shapes.points(fixes.points, fixes.lonlat))
 
     names = name_columns(trips)
-    totals = {"fixes": fixes.lengths()}
     along: dict[str, Cells] = {} if fixes.times is None else {"time": fixes.times}
     if fixes.places is not None and fixes.place_labels is not None:
-        along["place"] = fixes.place_labels[fixes.places]
-    constant = {}
-    own = [*names, *totals, *along, *axis_names(fixes)]
-    for name, column in _renamed(fixes.columns, own).items():
-        if (column.changes() & ~fixes.is_first()[1:]).any():
-            along[name] = column
-        else:
-            constant[name] = column.take(fixes.offsets[:-1])
+        along["place"] = typed(fixes.place_labels).take(fixes.places)
+    derived = totals(fixes, quiet=True)
+    own = [*names, *derived, *along, *axis_names(fixes)]
+    kept = _renamed(fixes.columns, own)
+    constant = constant_columns(replace(fixes, columns=kept))
+    along |= {name: column for name, column in kept.items() if name not in constant}
     shapes = Shapes("lines", fixes.points, fixes.lonlat, fixes.offsets, along)
-    return Sheet({**names, **totals, **constant}, _zone(trips), shapes, list(totals))
+    return Sheet({**names, **derived, **constant}, _zone(trips), shapes, list(derived))
 
 
 def name_columns(trips: Contents) -> dict[str, NDArray[Any]]:
@@ -119,12 +109,20 @@ def name_columns(trips: Contents) -> dict[str, NDArray[Any]]:
 
 def _renamed(kept: Mapping[str, Column], own: Collection[str]) -> dict[str, Column]:
     """The kept columns, under names that reading will take for nothing more."""
-    taken, renamed = {*own, "geometry"}, {}
+    taken, renamed = {*own, "geometry", FILE, PART}, {}
     for name, column in kept.items():
-        safe = unused_name(f"{name}_kept" if takes_role(name, own) else name, taken)
+        is_suspect = takes_role(name, own) or _fills_a_lack(column, own)
+        safe = unused_name(name + KEPT if is_suspect and not name.endswith(KEPT) else name, taken)
         taken.add(safe.lower())
         renamed[safe] = column
     return renamed
+
+
+def _fills_a_lack(column: Column, own: Collection[str]) -> bool:
+    """Whether its values would pass for the times or the positions that the table does not have."""
+    if column.labels is not None and not {"lon", "x"} & {*own}:
+        return any(re.match(r"(?i).{0,30}(point|linestring).*\(", text) for text in column.labels)
+    return column.kind == "instant" and "time" not in own
 
 
 def _zone(trips: Contents) -> tzinfo | None:

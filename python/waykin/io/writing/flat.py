@@ -53,12 +53,11 @@ def _copy(columns: Mapping[str, Column], file: Path, options: str) -> None:
             "duration": f"{key} / 1e6",  # Few programs read Parquet's own intervals.
         }.get(column.kind, key)
         selected.append(f"{value} AS {identifier(name)}")
+    query = f"SELECT {', '.join(selected)} FROM sheet"
     with database() as db:
         db.connection.register("sheet", arrays)
         try:
-            db.run(
-                f"COPY (SELECT {', '.join(selected)} FROM sheet) TO {literal(str(file))} ({options})"
-            )
+            db.run(f"COPY ({query}) TO {literal(str(file))} ({options})")
         except duckdb.Error as error:
             failure = OSError if isinstance(error, duckdb.IOException) else ValueError
             raise failure(f"cannot write {file.name}: {error}") from error

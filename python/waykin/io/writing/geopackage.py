@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from waykin._extras import require
+from waykin.io.formats.geometries import UNKNOWN_PLANE
 from waykin.io.writing.frames import to_frame, to_geopandas
 from waykin.io.writing.plain import in_seconds
 from waykin.io.writing.sheet import Sheet, unused_name
 
-_PLANE = 'LOCAL_CS["Undefined Cartesian SRS"]'
-"""GDAL's spelling of the standard's own entry for an unknown plane."""
+_PLANE = f'LOCAL_CS["{UNKNOWN_PLANE}"]'
 
 
 def write_geopackage(sheet: Sheet, file: Path) -> None:
