@@ -26,8 +26,11 @@ def clip(
     edges = None if zone is None else edges_of(zone, fixes.lonlat)
     spans = _spans(fixes, start, end, tz)
     gaps = find_gaps(fixes, max_gap)
-    end_rows, cuts = _core.clip(fixes.to_log(), gaps, edges, spans, fixes.places is None)
+    return cut(fixes, *_core.clip(fixes.to_log(), gaps, edges, spans, fixes.places is None))
 
+
+def cut(fixes: Fixes, end_rows: NDArray[np.int64], cuts: Floats) -> tuple[Fixes, NDArray[np.int64]]:
+    """The pieces whose ends are given as `_core.clip` gives them, and the trajectory of each."""
     cuts = cuts.reshape(-1, 4)
     is_cut, firsts = ~np.isnan(cuts[:, 0]), end_rows[::2]
     lengths = end_rows[1::2] - firsts + 1 + is_cut[1::2]

@@ -125,6 +125,10 @@ class Fixes:
         """The first fix of each trajectory."""
         return self.take(self.offsets[:-1], np.arange(len(self.offsets)))
 
+    def lasts(self) -> "Fixes":
+        """The last fix of each trajectory."""
+        return self.take(self.offsets[1:] - 1, np.arange(len(self.offsets)))
+
     @staticmethod
     def times_after(origins: NDArray[Any], ticks: NDArray[np.float64]) -> NDArray[Any]:
         """The times that are `ticks` after `origins`, which are as `exact_ticks` gives them."""

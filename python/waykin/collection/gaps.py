@@ -28,12 +28,10 @@ def find_gaps(fixes: Fixes, max_gap: object = None, *, quiet: bool = False) -> N
     else:
         gaps = steps > (_core.LEAST_MAX_GAP if limit is None else limit)
         if limit is None and gaps.any():
-            gaps = steps > _default_limits(fixes)
-    if (
-        not quiet
-        and gaps.any()
-        and (share := steps[gaps].sum(dtype=float) / steps.sum(dtype=float)) > 0.25
-    ):
+            rows = np.flatnonzero(gaps)
+            counts = np.diff(np.searchsorted(rows, fixes.offsets))
+            gaps[rows] = steps[rows] > np.repeat(_core.default_max_gaps(fixes.to_log()), counts)
+    if not quiet and gaps.any() and (share := steps[gaps].sum(dtype=float) / _total(fixes)) > 0.25:
         warn(
             f"gaps between fixes are {share:.0%} of the time, and a trajectory has no "
             'position in a gap: to bridge them, give a longer max_gap=, such as "6h" or "inf"'
@@ -45,7 +43,8 @@ def sampling_of(fixes: Fixes) -> Floats:
     """`Fixes.sampling`, which for a log that was never thinned follows from its times."""
     if fixes.sampling is not None:
         return fixes.sampling
-    return np.column_stack([fixes.step_ticks(), _default_limits(fixes)])
+    limits = fixes.per_fix(_core.default_max_gaps(fixes.to_log()))
+    return np.column_stack([fixes.step_ticks(), limits])
 
 
 def thin(fixes: Fixes, kept: NDArray[np.bool_]) -> Fixes:
@@ -74,5 +73,6 @@ def with_max_gap(fixes: Fixes, ticks: float) -> Fixes:
     return replace(fixes, sampling=sampling)
 
 
-def _default_limits(fixes: Fixes) -> Floats:
-    return fixes.per_fix(_core.default_max_gaps(fixes.to_log()))
+def _total(fixes: Fixes) -> float:
+    spans = fixes.lasts().exact_ticks() - fixes.firsts().exact_ticks()
+    return float(spans.sum(dtype=float))

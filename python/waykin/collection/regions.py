@@ -11,9 +11,13 @@ from waykin.geometry import LARGEST_COORDINATE, Floats, on_globe
 def edges_of(zone: Any, lonlat: bool) -> Floats:
     """Rows of x, y, x, y. On the globe they repeat every 360 degrees, as the core expects."""
     edges = _polygon_edges(zone, lonlat) if hasattr(zone, "geom_type") else _box_edges(zone, lonlat)
-    if not lonlat:
+    if not lonlat or not len(edges):
         return edges
-    return np.concatenate([edges + 360 * turns * np.array([1, 0, 1, 0]) for turns in range(-2, 3)])
+    west, east = edges[:, 0].min(), edges[:, 0].max()
+    shifts = [
+        shift for shift in range(-720, 721, 360) if east + shift >= -360 and west + shift <= 540
+    ]
+    return np.concatenate([edges + np.array([shift, 0, shift, 0]) for shift in shifts])
 
 
 def _box_edges(zone: Any, lonlat: bool) -> Floats:

@@ -43,8 +43,7 @@ def summarize(
 
 def totals(fixes: Fixes, max_gap: object = None, *, quiet: bool = False) -> dict[str, NDArray[Any]]:
     """The size, span, travel and end points of each trajectory; NaN if the fixes cannot tell."""
-    firsts = fixes.firsts()
-    lasts = fixes.take(fixes.offsets[1:] - 1, firsts.offsets)
+    firsts, lasts = fixes.firsts(), fixes.lasts()
     unknown = np.full(len(fixes.offsets) - 1, np.nan)
     columns: dict[str, NDArray[Any]] = {"fixes": fixes.lengths()}
     columns |= dict.fromkeys(("start", "end", "duration", "distance", "max_speed"), unknown)

@@ -7,21 +7,27 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from datetime import tzinfo
 from typing import Any, Literal
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from waykin.collection import (
-    arrays,
-    labels,
-    saving,
-    tables,
-)
+from waykin.collection import arrays, labels, saving, tables
+from waykin.collection.assembly import assemble
 from waykin.collection.fixes import Fixes
 from waykin.collection.measuring import Measuring
 from waykin.collection.preparing import Preparing
 from waykin.collection.trajectory import Trajectory
-from waykin.io.options import Columns
+from waykin.io.options import Columns, Options
+from waykin.io.sources import rows_of_frame
 
-__all__ = ["Trajectories", "Trajectory", "contents_of", "fixes_of", "guessed_persons_of", "zone_of"]
+__all__ = [
+    "Trajectories",
+    "Trajectory",
+    "contents_of",
+    "fixes_of",
+    "guessed_persons_of",
+    "pieces_of",
+    "zone_of",
+]
 
 
 class Trajectories(Preparing, Measuring):
@@ -60,8 +66,11 @@ class Trajectories(Preparing, Measuring):
         points : list of array_like, or a 3-D array
             For each trajectory, rows of two coordinates, or on the plane three. One that is
             empty, or has a value that is NaN, masked, beyond 1e100 or off the globe, is an error.
+            A data frame is read by the names of its columns.
         times : list of array_like, optional
-            For each trajectory, an instant or a number of seconds per fix.
+            For each trajectory, an instant or a number of seconds per fix. Text is spelled as
+            for `waykin.read`, and whole numbers that are all dates, such as 20240531, are dates
+            unless there is a `time_unit`.
         ids : list, optional
             Distinct names. By default 0, 1, 2 and so on.
         persons : list, optional
@@ -165,7 +174,7 @@ class Trajectories(Preparing, Measuring):
         tz, time_unit, day_first, time_format : optional
             How to read times, as for `waykin.read`.
         keep : bool or list of str, default True
-            The other columns to keep: all, none or those named.
+            The other columns to keep: all, none or those named. Text stays text.
 
         Returns
         -------
@@ -180,15 +189,9 @@ class Trajectories(Preparing, Measuring):
         >>> wk.Trajectories.from_frame(frame).lengths.tolist()
         [2, 1]
         """
-        from waykin.io.frames import read_frame
-        from waykin.io.options import Options
-
-        given: dict[str, Any] = {} if keep is True else {"keep": keep}
-        given |= {} if time_format is None else {"time_format": time_format}
-        options = Options(
-            id, time, lon, lat, x, y, place, person, tz, time_unit, day_first, **given
-        )
-        return read_frame(frame, options)
+        roles = id, time, lon, lat, x, y, place, person
+        options = Options(*roles, tz, time_unit, day_first, time_format, keep)
+        return cls(**assemble([rows_of_frame(frame, options)], options))
 
     def to_frame(self) -> Any:
         """A pandas frame with a row per fix, which `from_frame` reads back.
@@ -275,3 +278,8 @@ def zone_of(trips: Trajectories) -> tzinfo | None:
 def guessed_persons_of(trips: Trajectories) -> str | None:
     """The column of vehicles or devices that was taken for the persons unasked, if any."""
     return trips._guessed_persons
+
+
+def pieces_of(trips: Trajectories, pieces: Fixes, parents: NDArray[np.int64]) -> Trajectories:
+    """A collection of pieces, each cut from the trajectory at its row, named as by `split`."""
+    return trips._of_pieces(pieces, parents)

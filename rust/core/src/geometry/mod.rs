@@ -74,6 +74,12 @@ macro_rules! in_space {
 }
 pub(crate) use in_space;
 
+/// `[0, 1, 2].map(value)`, which the compiler often fails to inline.
+#[inline(always)]
+pub(crate) fn each_axis(value: impl Fn(usize) -> f64) -> [f64; 3] {
+    [value(0), value(1), value(2)]
+}
+
 pub(crate) fn all_within(values: &[f64], limit: f64) -> bool {
     // No early exit, so that this vectorises.
     values.iter().fold(true, |all, value| all & (value.abs() <= limit))

@@ -3,8 +3,8 @@
 //! Kernels meet each fix many times, so they convert it to a point in space. A pass along a track
 //! meets it once, and spares most of that trigonometry by working on differences of degrees.
 
-use super::sphere::{self, RADIUS};
-use super::{Flat, Geometry, Space, Sphere, Way};
+use super::sphere::{self, RADIUS, SQUARED_RADIUS};
+use super::{Flat, Geometry, Space, Sphere, Way, each_axis};
 use crate::Error;
 use crate::threads::Run;
 
@@ -17,7 +17,7 @@ const SHORT_STEP: f64 = 3e-4;
 /// The first three coordinates, or as many as there are.
 #[inline(always)]
 pub fn padded(given: &[f64]) -> Position {
-    [0, 1, 2].map(|axis| *given.get(axis).unwrap_or(&0.0))
+    each_axis(|axis| *given.get(axis).unwrap_or(&0.0))
 }
 
 /// Degrees east from one longitude to another, the shorter way round.
@@ -27,23 +27,33 @@ pub(crate) fn eastward(from: f64, to: f64) -> f64 {
     if turn.abs() <= 180.0 { turn } else { turn - 360.0 * (turn / 360.0).round() }
 }
 
+/// The squared sine of half an angle.
+#[inline(always)]
+fn haversine(degrees: f64) -> f64 {
+    /// Radians. Up to here, three terms of the series are right to the last bit.
+    const SMALL: f64 = 0.005;
+    let half = (degrees / 2.0).to_radians();
+    let square = half * half;
+    if half.abs() <= SMALL {
+        square * (1.0 + square * (square * (2.0 / 45.0) - 1.0 / 3.0))
+    } else {
+        half.sin().powi(2)
+    }
+}
+
 impl Geometry {
     /// The length of the shortest way between two positions.
-    #[inline]
+    #[inline(always)]
     pub fn distance(self, a: Position, b: Position) -> f64 {
         if self != Self::Sphere {
             return Flat::<3>.distance(&a, &b);
         }
         // The haversine formula, rearranged to need one cosine.
-        let north = ((b[1] - a[1]) / 2.0).to_radians().sin().powi(2);
-        let east = (eastward(a[0], b[0]) / 2.0).to_radians().sin().powi(2);
+        let north = haversine(b[1] - a[1]);
+        let east = haversine(eastward(a[0], b[0]));
         let parallel = a[1].midpoint(b[1]).to_radians().cos().powi(2);
-        let haversine = north * (1.0 - east) + parallel * east;
-        if haversine.is_nan() {
-            haversine
-        } else {
-            Sphere.distance_of(4.0 * RADIUS * RADIUS * haversine)
-        }
+        let squared_chord = 4.0 * SQUARED_RADIUS * (north * (1.0 - east) + parallel * east);
+        if squared_chord.is_nan() { f64::NAN } else { Sphere.distance_of(squared_chord) }
     }
 }
 
@@ -59,18 +69,18 @@ pub fn to_degrees([x, y, z]: [f64; 3]) -> Position {
 
 /// Metres east and north from `origin` to `point`, in the azimuthal equidistant projection.
 pub fn to_local(origin: Position, point: Position) -> Position {
-    let turn = eastward(origin[0], point[0]).to_radians();
+    let turn = eastward(origin[0], point[0]);
     let (sin_rise, cos_rise) = (point[1] - origin[1]).to_radians().sin_cos();
     let (sin_lat, cos_lat) = origin[1].to_radians().sin_cos();
     let parallel = point[1].to_radians().cos();
-    let inward = 2.0 * parallel * (turn / 2.0).sin().powi(2);
-    let (east, north) = (parallel * turn.sin(), sin_rise + sin_lat * inward);
+    let inward = 2.0 * parallel * haversine(turn);
+    let (east, north) = (parallel * turn.to_radians().sin(), sin_rise + sin_lat * inward);
     let sine = east.hypot(north);
     let distance = RADIUS * sine.atan2(cos_rise - cos_lat * inward);
     if sine == 0.0 {
         [0.0, distance, 0.0]
     } else {
-        [east, north, 0.0].map(|part| part / sine * distance)
+        [east / sine * distance, north / sine * distance, 0.0]
     }
 }
 
@@ -113,7 +123,7 @@ impl Step {
             return Self { start, end, shape: Shape::Straight };
         }
         let change = [eastward(start[0], end[0]), end[1] - start[1]];
-        let [east, north] = change.map(f64::to_radians);
+        let (east, north) = (change[0].to_radians(), change[1].to_radians());
         let (sin, cos) = start[1].midpoint(end[1]).to_radians().sin_cos();
         let shape = if (east * cos).powi(2) + north.powi(2) <= (SHORT_STEP * cos).powi(2) {
             // A geodesic has lon'' = 2 tan(lat) lon' lat' and lat'' = -sin(lat) cos(lat) lon'².
@@ -134,11 +144,14 @@ impl Step {
         }
         let [longitude, latitude] = match &self.shape {
             Shape::Straight => {
-                return [0, 1, 2].map(|axis| start[axis] + fraction * (end[axis] - start[axis]));
+                return each_axis(|axis| start[axis] + fraction * (end[axis] - start[axis]));
             }
-            Shape::Parabola { change, bend } => [0, 1].map(|axis| {
-                start[axis] + fraction * (change[axis] + (1.0 - fraction) * bend[axis])
-            }),
+            Shape::Parabola { change, bend } => {
+                let along = |axis: usize| {
+                    start[axis] + fraction * (change[axis] + (1.0 - fraction) * bend[axis])
+                };
+                [along(0), along(1)]
+            }
             Shape::Arc(way) => {
                 let [longitude, latitude, _] = to_degrees(way.at(fraction));
                 // Rounding must not take a step off its meridian.

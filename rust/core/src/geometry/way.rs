@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::sphere::{self, RADIUS};
-use super::{Space, difference, dot};
+use super::{Space, difference, dot, each_axis};
 
 pub(crate) struct Way<G> {
     start: [f64; 3],
@@ -20,7 +20,7 @@ impl<G: Space> Way<G> {
             if G::CURVED { sphere::heading(start, end) } else { difference::<G, f64>(end, start) };
         let mut extent = dot::<G, f64>(&heading, &heading);
         if G::CURVED && extent > 0.0 {
-            heading = heading.map(|coordinate| coordinate * RADIUS / extent.sqrt());
+            heading = each_axis(|axis| heading[axis] * RADIUS / extent.sqrt());
             extent = (extent.sqrt() * RADIUS).atan2(dot::<G, f64>(start, end));
         }
         Self { start: difference::<G, f64>(start, &[0.0; 3]), heading, extent, space: PhantomData }
@@ -35,7 +35,7 @@ impl<G: Space> Way<G> {
     pub fn at(&self, fraction: f64) -> [f64; 3] {
         let (ahead, back) =
             if G::CURVED { (self.extent * fraction).sin_cos() } else { (fraction, 1.0) };
-        [0, 1, 2].map(|axis| self.start[axis] * back + self.heading[axis] * ahead)
+        each_axis(|axis| self.start[axis] * back + self.heading[axis] * ahead)
     }
 
     /// The fraction of the way that is nearest to `point`.

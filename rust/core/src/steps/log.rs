@@ -83,6 +83,7 @@ impl<'a> Log<'a> {
     }
 
     /// What the positions are.
+    #[inline]
     pub fn geometry(&self) -> Geometry {
         self.geometry
     }

@@ -21,31 +21,38 @@ pub use resample::{Sampler, Samples, locate};
 pub use simplify::simplify;
 pub use speeds::{speeds, travel};
 
-/// A rule for which fixes to keep. Each thread has its own, as space to work in.
+/// For every fix of `curves`, whether `mark` marks it. Each thread has its own copy of `mark`, and
+/// so of any space that it works in.
+fn mark_fixes(
+    curves: &Curves,
+    geometry: Geometry,
+    run: &mut Run,
+    mark: impl FnMut(Curve, &mut [bool], &Stop) + Clone + Sync,
+) -> Result<Vec<bool>, Error> {
+    const CELLS_PER_FIX: f64 = 100.0;
+    if curves.columns().dims != geometry.dims() {
+        return Err(Error::Invalid("the curves are not of this geometry"));
+    }
+    let mut marks = vec![false; curves.fixes()];
+    let mut tracks = Vec::from_iter(log::runs(&mut marks, curves.iter().map(|curve| curve.len)));
+    let cells = CELLS_PER_FIX * curves.fixes() as f64;
+    run.fill(&mut tracks, curves.len().div_ceil(16).max(1), cells, |first, tracks, stop| {
+        let mut mark = mark.clone();
+        (first..).zip(tracks).for_each(|(track, marks)| mark(curves.get(track), marks, stop));
+    })?;
+    Ok(marks)
+}
+
 trait Sieve: Clone + Sync {
-    /// Marks the fixes to keep. None is marked yet.
     fn sift(&mut self, curve: Curve, keep: &mut [bool], stop: &Stop);
 }
 
-/// For every fix of `curves`, whether to keep it.
 fn sift_all(
     sieve: &impl Sieve,
     curves: &Curves,
     geometry: Geometry,
     run: &mut Run,
 ) -> Result<Vec<bool>, Error> {
-    const CELLS_PER_FIX: f64 = 100.0;
-    if curves.columns().dims != geometry.dims() {
-        return Err(Error::Invalid("the curves are not of this geometry"));
-    }
-    let mut keep = vec![false; curves.fixes()];
-    let mut rest = &mut keep[..];
-    let marks =
-        curves.iter().map(|curve| (curve, rest.split_off_mut(..curve.len).unwrap_or_default()));
-    let (mut marks, cells) = (Vec::from_iter(marks), CELLS_PER_FIX * curves.fixes() as f64);
-    run.fill(&mut marks, curves.len().div_ceil(16).max(1), cells, |_, marks, stop| {
-        let mut sieve = sieve.clone();
-        marks.iter_mut().for_each(|(curve, keep)| sieve.sift(*curve, keep, stop));
-    })?;
-    Ok(keep)
+    let mut sieve = sieve.clone();
+    mark_fixes(curves, geometry, run, move |curve, keep, stop| sieve.sift(curve, keep, stop))
 }

@@ -69,9 +69,9 @@ impl<'a> Sampler<'a> {
 
     /// The number of samples of each track.
     pub fn counts(&self, run: &mut Run) -> Result<Vec<i64>, Error> {
-        const CELLS_PER_FIX: f64 = 5.0;
+        const CELLS_PER_FIX: f64 = 1.0;
         self.log.map_tracks(CELLS_PER_FIX, run, |track, _| {
-            let counts = self.shares(track).map(|(_, _, numbers)| numbers.end - numbers.start);
+            let counts = self.stretches(track).map(|(_, _, numbers)| numbers.end - numbers.start);
             counts.fold(0, i64::saturating_add)
         })
     }
@@ -90,46 +90,39 @@ impl<'a> Sampler<'a> {
         log.for_each_track(&mut tracks, cells, run, |track, ((rows, times), points), stop| {
             let mut slots = rows.iter_mut().zip(times.iter_mut());
             let mut points = points.chunks_exact_mut(dims.max(1));
-            let first = log.rows(track).start;
-            for (row, next, numbers) in self.shares(track).filter(|share| !share.2.is_empty()) {
-                let (since, duration) = (log.elapsed(first, row), log.elapsed(row, next));
-                let step = log.step(row, next);
+            let since_start = |row| log.elapsed(log.rows(track).start, row);
+            for (mut row, last, numbers) in self.stretches(track) {
+                let mut step = None;
                 for (number, slot) in numbers.zip(&mut slots).take_while(|_| !stop.raised()) {
                     let time = self.phases[track] + number as f64 * self.period;
-                    let moved = duration > 0.0 && time > since;
+                    while row < last && since_start(row + 1) <= time * (1.0 + ROUNDING) {
+                        (row, step) = (row + 1, None);
+                    }
+                    let (next, since) = (last.min(row + 1), since_start(row));
+                    let moved = row < last && time > since;
                     (*slot.0, *slot.1) = (row as i64, if moved { time } else { since });
                     if let Some(point) = points.next() {
-                        let fraction = if moved { (time - since) / duration } else { 0.0 };
-                        point.iter_mut().zip(step.at(fraction)).for_each(|(to, from)| *to = from);
+                        let fraction =
+                            if moved { (time - since) / log.elapsed(row, next) } else { 0.0 };
+                        let position = step.get_or_insert_with(|| log.step(row, next)).at(fraction);
+                        point.iter_mut().zip(position).for_each(|(to, from)| *to = from);
                     }
                 }
             }
         })
     }
 
-    /// Each fix, the fix that it moves on to (itself, before a gap or the end), and the numbers of
-    /// the samples for which it is the last one seen.
-    fn shares(&self, track: usize) -> impl Iterator<Item = (usize, usize, Range<i64>)> {
-        let (rows, rate) = (self.log.rows(track), self.period.recip());
-        let periods = move |row| (self.log.elapsed(rows.start, row) - self.phases[track]) * rate;
-        let mut from = 0;
-        self.log.rows(track).map(move |row| {
-            let moves_on = row + 1 < rows.end && !self.gaps[row + 1];
-            let upcoming = count_below(periods((row + 1).min(rows.end - 1)) * (1.0 - ROUNDING));
-            let to = if moves_on {
-                upcoming
-            } else {
-                count_below((periods(row) * (1.0 + ROUNDING)).next_up())
-            };
-            let start = std::mem::replace(&mut from, upcoming);
-            (row, row + usize::from(moves_on), start..to)
+    /// The first and last row of each stretch between gaps, and the numbers of its samples.
+    fn stretches(&self, track: usize) -> impl Iterator<Item = (usize, usize, Range<i64>)> {
+        let rows = self.log.rows(track);
+        let (start, mut next) = (rows.start, rows.start);
+        let periods = move |row| (self.log.elapsed(start, row) - self.phases[track]) / self.period;
+        self.gaps[rows].chunk_by(|_, &is_gap| !is_gap).map(move |stretch| {
+            let (first, last) = (next, next + stretch.len() - 1);
+            next = last + 1;
+            let from = (periods(first) * (1.0 - ROUNDING)).ceil().max(0.0);
+            let to = (periods(last) * (1.0 + ROUNDING)).floor() + 1.0;
+            (first, last, from as i64..to.max(from) as i64)
         })
     }
-}
-
-/// How many of 0, 1, 2 and so on are below `limit`. `ceil` is a slow call on older processors.
-#[inline(always)]
-fn count_below(limit: f64) -> i64 {
-    let whole = (limit as i64).max(0);
-    whole.saturating_add(i64::from((whole as f64) < limit))
 }

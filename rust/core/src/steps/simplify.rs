@@ -4,7 +4,7 @@
 //! between them, in order. If some pair is further apart than the tolerance, the worst fix is kept
 //! and the two halves are examined in turn.
 
-use super::{Sieve, sift_all};
+use super::mark_fixes;
 use crate::Error;
 use crate::curves::{Curve, Curves};
 use crate::geometry::{Geometry, Space, Way, in_space};
@@ -21,7 +21,10 @@ pub fn simplify(
     run: &mut Run,
 ) -> Result<Vec<bool>, Error> {
     in_space!(geometry, space => {
-        sift_all(&Simplifier { space, tolerance, spans: Vec::new() }, curves, geometry, run)?
+        let mut simplifier = Simplifier { space, tolerance, spans: Vec::new() };
+        mark_fixes(curves, geometry, run, move |curve, keep, stop| {
+            simplifier.mark(curve, keep, stop);
+        })?
     })
 }
 
@@ -55,10 +58,8 @@ impl<G: Space> Simplifier<G> {
         }
         (worst.1 > first && self.space.distance_of(worst.0) > self.tolerance).then_some(worst.1)
     }
-}
 
-impl<G: Space> Sieve for Simplifier<G> {
-    fn sift(&mut self, curve: Curve, keep: &mut [bool], stop: &Stop) {
+    fn mark(&mut self, curve: Curve, keep: &mut [bool], stop: &Stop) {
         self.spans.push((0, curve.len - 1, 0));
         while let Some((first, last, level)) = self.spans.pop() {
             (keep[first], keep[last]) = (true, true);
