@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import waykin as wk
+from waykin.io.formats import flat_records
 
 FRAME = pd.DataFrame(
     {
@@ -66,6 +67,23 @@ LAYOUTS = {
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_every_layout_gives_the_same_trajectories(tmp_path, layout):
     check(read(tmp_path, LAYOUTS[layout]))
+
+
+def test_snapshots_of_a_fleet_give_their_times_to_its_vehicles(tmp_path):
+    fleet = [{"time": r["time"], "fleet": [{k: r[k] for k in r if k != "time"}]} for r in ROWS]
+    check(read(tmp_path, fleet))
+
+
+def test_other_positions_in_a_document_are_no_trajectory(tmp_path):
+    corner = {"lat": 0, "lon": 0}
+    with pytest.warns(UserWarning, match="skipped bounds"):
+        check(read(tmp_path, {"bounds": {"min": corner, "max": corner}, "points": ROWS}))
+
+
+def test_half_an_emoji_stops_nothing(tmp_path):
+    texts = ["\ud83d", "\U0001f600", "\\ud83d", "a"]
+    trips = read(tmp_path, [row | {"text": text} for row, text in zip(ROWS, texts, strict=True)])
+    assert trips["text"].tolist() == ["\ufffd", *texts[1:]]
 
 
 def test_lists_with_no_id_stay_apart(tmp_path):
@@ -148,6 +166,12 @@ def test_points_in_a_sequence_of_features(tmp_path):
     check(read(tmp_path, "".join(f"\x1e{json.dumps(point)}\n" for point in points), "a.geojsons"))
 
 
+def test_a_fourth_number_makes_no_line_of_a_point_and_zeros_are_no_times(tmp_path):
+    points = collection(feature("Point", [k, 0, 9, 60 * k + 1]) for k in range(3))
+    assert read(tmp_path, points)[0].times.tolist() == [1, 61, 121]
+    assert read(tmp_path, feature("LineString", [[0, 0, 0, 0], [1, 1, 0, 0]]))[0].times is None
+
+
 def test_a_line_with_no_id_is_kept_and_a_marker_is_left_out(tmp_path):
     features = [line("a", "times"), line("b", "times"), feature("Point", [0, 0])]
     del features[1]["properties"]["id"]
@@ -161,12 +185,26 @@ def test_a_line_with_no_id_is_kept_and_a_marker_is_left_out(tmp_path):
         (json.dumps(ROWS)[:-9], "cut short.*line 1"),
         ("[" * 100_000, "nested"),
         ("[1, 2]", "no records"),
+        (collection([]), "no features"),
+        (collection([feature("Point", [0, 0]), feature("LineString", [0, 0])]), "feature 2"),
         ([{"lat": 1, "lon": 2, str(k): 3} for k in range(3000)], "2,000 different fields"),
         (collection([feature("Polygon", [[[0, 0], [1, 1], [0, 1], [0, 0]]])]), "Polygon"),
         (feature("LineString", [[0, 0], [1, 1]], properties={"times": [1]}), "2 vertices but 1"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_bad_file_is_refused_by_name(tmp_path, content, cause):
     with pytest.raises(ValueError, match=f"a.json.*{cause}"):
         read(tmp_path, content)
+
+
+@pytest.mark.parametrize("lines", [True, False])
+@pytest.mark.parametrize("last", [{}, {"speed": "fast"}, {"more": {"a": 1}}, {"Speed": 1}])
+def test_a_scan_gives_what_parsing_does(tmp_path, monkeypatch, lines, last):
+    extra = {"day": "02/03/24", "code": "007", "on": True, "none": None, "big": 2**62 + 1}
+    rows = [row | extra for row in ROWS] + [ROWS[-1] | last]
+    text = "\n".join(map(json.dumps, rows)) if lines else json.dumps(rows, indent=1)
+    parsed = read(tmp_path, text).to_frame()
+    monkeypatch.setattr(flat_records, "WORTH_A_SCAN", 0)
+    assert (flat_records.scan_records({tmp_path / "a.json": "a"}) is None) == bool(last)
+    pd.testing.assert_frame_equal(read(tmp_path, text).to_frame(), parsed, check_like=True)

@@ -14,6 +14,7 @@ from waykin.io.formats.paths import format_of
 from waykin.io.names import listed, plain
 from waykin.io.options import Options
 from waykin.io.stored import record_of
+from waykin.times.zones import as_zone
 
 
 def restore_or(
@@ -39,7 +40,9 @@ def restore_or(
         for file, record in records.items():
             if (contents := saving.restore(file, record, keep)) is None:
                 return read_table(as_table)
-            parts.append(Trajectories(**vars(contents) | {"zone": options.tz or contents.zone}))
+            if options.tz is not None:
+                contents = replace(contents, zone=as_zone(options.tz))
+            parts.append(Trajectories(**vars(contents)))
     joined = join(parts)
     return read_table(as_table) if len(parts) > 1 and _share_ids(parts) else joined
 

@@ -178,5 +178,5 @@ def _checksum(fixes: Fixes) -> int:
     for array in (fixes.offsets, fixes.points, fixes.times):
         if array is not None:
             # Parquet does not keep the sign of a zero, and adding one drops it.
-            checksum = zlib.crc32(np.add(array, 0, order="C").view(np.uint8), checksum)
+            checksum = zlib.crc32(np.add(array, 0, order="C").view(np.uint8).data, checksum)
     return checksum

@@ -51,7 +51,7 @@ def fix_sheet(trips: Contents, *, as_given: bool = False) -> Sheet:
     def spread(labels: NDArray[Any], rows: NDArray[Any]) -> Cells:
         return labels[rows] if as_given else typed(labels).take(rows)
 
-    columns = {
+    columns: dict[str, Cells] = {
         name: spread(names.pop(name), owners) for name in ("id", "trajectory") if name in names
     }
     if fixes.times is not None:

@@ -8,6 +8,8 @@ from typing import Any
 from waykin.io.formats.opening import read_whole
 from waykin.io.formats.rows import Record
 
+_ESCAPE = re.compile(r"(?i)\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f]..))")
+"""Its group is half of a surrogate pair, as a shortened text may end in, which UTF-8 lacks."""
 _BETWEEN_VALUES = re.compile(r"[\s,\x1e]*")
 
 
@@ -19,6 +21,7 @@ def load_values(file: Path) -> list[Any]:
     except UnicodeError:
         raise ValueError("it is not in UTF-8, as JSON must be: save it as UTF-8") from None
     del content
+    text = _ESCAPE.sub(lambda escape: "\ufffd" if escape[1] else escape[0], text)
     decode, values, end = json.JSONDecoder().raw_decode, [], 0
     while (between := _BETWEEN_VALUES.match(text, end)) and between.end() < len(text):
         try:
@@ -31,7 +34,7 @@ def load_values(file: Path) -> list[Any]:
 
 def flattened(record: Record, prefix: str = "") -> Record:
     """The fields of inner objects as ``outer.inner``, and lists as their text."""
-    flat = {}
+    flat: Record = {}
     for name, value in record.items():
         if type(value) is dict:
             flat |= flattened(value, f"{prefix}{name}.")

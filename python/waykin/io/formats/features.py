@@ -1,7 +1,7 @@
 """GeoJSON, and OGC's Moving Features: points that are fixes, or lines that are trajectories."""
 
-from collections.abc import Mapping
-from itertools import chain
+from collections.abc import Iterator, Mapping
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,10 +13,13 @@ from waykin.io.formats.documents import flattened, load_values
 from waykin.io.formats.geometries import check_kinds, to_lonlat
 from waykin.io.formats.opening import blaming
 from waykin.io.formats.rows import Record, Rows, points_are_the_fixes
+from waykin.io.names import TIMELIKE
 from waykin.io.options import Options
 from waykin.io.table import FILE, Shapes, Table
 
 _VERTEX_TIMES = ("coordTimes", "times", "timestamps", "datetimes", "time")
+_BEYOND_THE_PLANE = ("altitude", "time")
+"""A position's third number and, by custom, its fourth."""
 _DEGREES = ("CRS84", ":4326")
 
 
@@ -30,18 +33,20 @@ class _Feature(NamedTuple):
 
 def read_geojson(files: Mapping[Path, str], options: Options) -> Table:
     """A row for each feature, with the vertices in longitude and latitude."""
-    rows, along, counts, vertices, examples = Rows(), Rows(), [], [], {}
+    rows, along, counts, vertices = Rows(), Rows(), [], []
+    examples: dict[str, Path] = {}
     for file, short in files.items():
         with blaming(file):
             documents = load_values(file)
-            features = [feature for document in documents for feature in _features(document)]
-            features = _of_one_kind(features, file)
+            features = _of_one_kind(_features(documents), file)
             vertices.append(_in_degrees(features, documents[0] if documents else {}))
             rows.extend([feature.properties | {FILE: short} for feature in features])
             for feature in features:
                 along.extend_columns(feature.along, len(feature.vertices))
         counts += [len(feature.vertices) for feature in features]
         examples |= {feature.kind: file for feature in features if feature.vertices}
+    if not counts:
+        raise ValueError(f"{next(iter(files))} has no features")
     if len(examples) > 1:
         raise ValueError(
             f"{examples['Point']} holds points and {examples['LineString']} holds lines: "
@@ -57,29 +62,42 @@ def read_geojson(files: Mapping[Path, str], options: Options) -> Table:
     return Table.of(rows.columns(), shapes=shapes)
 
 
-def _features(document: Any) -> list[_Feature]:
+def _features(documents: list[Any]) -> list[_Feature]:
+    features: list[_Feature] = []
+    for item, derived in _items(documents):
+        try:
+            features.append(_feature(item, derived))
+        except (AttributeError, TypeError):
+            raise ValueError(
+                f"feature {len(features) + 1:,} is not laid out as GeoJSON's are: mend or remove it"
+            ) from None
+    return features
+
+
+def _items(document: Any) -> Iterator[tuple[Any, list[str]]]:
+    """Each feature, and which of its properties waykin derived from the others."""
     match document:
         case list(items):
-            return [feature for item in items for feature in _features(item)]
+            yield from chain.from_iterable(map(_items, items))
         case {"features": list(items)}:
-            derived = document.get("waykin", {}).get("derived", [])
-            return [_feature(item, derived) for item in items]
+            yield from zip(items, repeat(document.get("waykin", {}).get("derived", [])))
         case {"type": "Feature"}:
-            return [_feature(document, [])]
+            yield document, []
         case {"type": str(), "coordinates": list()}:
-            return [_feature({"geometry": document}, [])]
-    raise ValueError("it is not GeoJSON: end its name in .json if it holds plain records")
+            yield {"geometry": document}, []
+        case _:
+            raise ValueError("it is not GeoJSON: end its name in .json if it holds plain records")
 
 
 def _feature(item: Any, derived: list[str]) -> _Feature:
-    if not isinstance(item, dict):
-        raise ValueError(f"{str(item)[:60]} is not a feature: remove it")
     geometry = item.get("temporalGeometry") or item.get("geometry") or {}
     properties = {k: v for k, v in (item.get("properties") or {}).items() if k not in derived}
     kind, vertices = geometry.get("type", "Point"), geometry.get("coordinates") or []
     if kind == "Point":
-        points = [vertices] if vertices else []
-        return _Feature(kind, points, flattened(properties), _beyond_the_plane(points))
+        more = dict(zip(_BEYOND_THE_PLANE, vertices[2:], strict=False))
+        if any(TIMELIKE.search(name.lower()) for name in properties if "time" in more):
+            del more["time"]
+        return _Feature(kind, [vertices] if vertices else [], more | flattened(properties), {})
 
     along = dict(properties.pop("coordinateProperties", None) or {})
     for holder in (properties, along, geometry):
@@ -118,12 +136,12 @@ def _without(cells: list[Any], places: set[int]) -> list[Any]:
 
 
 def _beyond_the_plane(vertices: list[list[Any]]) -> dict[str, list[Any]]:
-    """A vertex's third number is its altitude, and by custom its fourth is its time."""
+    """The third and fourth numbers, unless they are only zeros put in to fill the places."""
     lists = {
         name: [vertex[place] if len(vertex) > place else None for vertex in vertices]
-        for place, name in enumerate(("altitude", "time"), 2)
+        for place, name in enumerate(_BEYOND_THE_PLANE, 2)
     }
-    return {name: cells for name, cells in lists.items() if cells.count(None) < len(cells)}
+    return {name: cells for name, cells in lists.items() if any(cells)}
 
 
 def _of_one_kind(features: list[_Feature], file: Path) -> list[_Feature]:

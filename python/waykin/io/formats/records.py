@@ -1,7 +1,7 @@
 """Plain JSON and JSON Lines, in which the fixes are found wherever they are nested."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -12,11 +12,12 @@ from waykin.io.formats.flat_records import scan_records
 from waykin.io.formats.opening import blaming
 from waykin.io.formats.paths import warn_of_skipped
 from waykin.io.formats.rows import Record, Rows, repeated, to_columns
+from waykin.io.names import KEPT, LON, MOVER, TIME, TIMELIKE, keys_of, plain, words
 from waykin.io.options import Options
 from waykin.io.table import FILE, PART, Table
 
 _LATITUDE = re.compile(r"(^|[\W_])(?i:lat(itude)?)(E7|$|[\W_A-Z])|[a-z]Lat(itude)?\b|(^|\.)[yY]$")
-_OF_A_FIX = re.compile(r"(?i)time|date|(^|[\W_])(ts?|lat|lon|lng)|_at$")
+_NO_RECORDS = 'no records, such as {"time": ..., "lat": ..., "lon": ...}'
 _SAMPLE = 100
 """How many of a list's records are looked at to tell fixes from trips."""
 
@@ -35,22 +36,28 @@ def read_json(files: Mapping[Path, str], options: Options) -> Table:
     table = scan_records(files)
     if table is not None and not any(name.endswith(("E7", "Ms")) for name in table.head):
         return table
-    fixes, abouts, counts, has_parts = Rows(), [], [], False
+    fixes, abouts, counts, skipped, has_parts = Rows(), [], [], [], False
     for file, short in files.items():
         with blaming(file):
             parts = _parts_of_file(file, options)
             for part in parts:
                 fixes.extend(part.fixes)
         has_parts |= len(parts) > 1
+        skipped += [] if parts else [file]
         for part, name in zip(parts, _names(parts, short, len(files) > 1), strict=True):
             abouts.append(part.about | {FILE: short, PART: name})
             counts.append(len(part.fixes))
+    if not counts:
+        raise ValueError(f"{skipped[0]} has {_NO_RECORDS}")
+    warn_of_skipped(skipped, _NO_RECORDS)
+
     columns = fixes.columns()
+    inner = list(columns)
     for name in [name for name in columns if re.fullmatch(r".*(lat|lon|lng)\w*E7", name)]:
         columns[name.removesuffix("E7")] = list(map(_from_e7, columns.pop(name)))
     for name, cells in to_columns(abouts).items():
         if name != PART or has_parts:
-            columns[_outer_name(name, columns)] = repeated(cells, counts)
+            columns[_outer_name(name, inner)] = repeated(cells, counts)
     is_old_takeout = "timestampMs" in columns and options.time is None
     return Table.of(columns, {"time": "timestampMs", "time_unit": "ms"} if is_old_takeout else {})
 
@@ -61,21 +68,33 @@ def _parts_of_file(file: Path, options: Options) -> list[_Part]:
     if fixes := _timeline(document):
         return [_Part((), {}, fixes)]
     named = {options.lat, options.y, options.place} - {None, False}
-    if parts := _Search(named, file).parts(document, (), {}):
-        return parts
+    if parts := _Search(named).parts(document, (), {}):
+        return _like_the_longest(parts, file)
     # The positions may be places or text, which is for the choice of columns to find.
     lists = document.values() if isinstance(document, dict) else [document]
     records = max(map(_objects, lists), key=len, default=[]) or _objects(values)
-    if not records and document != []:
-        raise ValueError('it holds no records, such as {"time": ..., "lat": ..., "lon": ...}')
-    return [_Part((), {}, list(map(flattened, records)))]
+    return [_Part((), {}, list(map(flattened, records)))] if records else []
+
+
+def _like_the_longest(parts: list[_Part], file: Path) -> list[_Part]:
+    """Lists under different keys may be other trajectories, or a trip's stops and bounds."""
+    keys = [".".join(step for step in part.path if isinstance(step, str)) for part in parts]
+    sizes: Counter[str] = Counter()
+    fields: defaultdict[str, set[str]] = defaultdict(set)
+    for key, part in zip(keys, parts, strict=True):
+        sizes[key] += len(part.fixes)
+        fields[key].update(*part.fixes[:_SAMPLE])
+    ((longest, _),) = sizes.most_common(1)
+    usual = fields[longest]
+    unlike = {key for key, own in fields.items() if 3 * len(own & usual) < 2 * len(own | usual)}
+    warn_of_skipped(sorted(unlike), f"in {file}, the fields differ from those under {longest!r}")
+    return [part for key, part in zip(keys, parts, strict=True) if key not in unlike]
 
 
 class _Search(NamedTuple):
     """Finds the innermost records that have positions."""
 
     named: set[Any]
-    file: Path
 
     def parts(self, node: Any, path: tuple[str | int, ...], about: Record) -> list[_Part]:
         if isinstance(node, list):
@@ -83,13 +102,14 @@ class _Search(NamedTuple):
         if not isinstance(node, dict):
             return []
         if rows := self._table_in(node):
-            plain = {key: value for key, value in node.items() if _is_plain(value)}
-            return [_Part(path, about | plain, _indexed(rows))]
+            shared = {key: value for key, value in node.items() if _is_scalar(value)}
+            return [_Part(path, about | shared, _indexed(rows))]
         found = {key: self.parts(value, (*path, key), {}) for key, value in node.items()}
         if not any(found.values()):
-            are_fixes = len(node) > 1 and all(map(self._is_fix, node.values()))
+            rows = {key: value for key, value in node.items() if isinstance(value, dict)}
+            are_fixes = 2 * sum(map(self._is_fix, rows.values())) > max(len(node), 2)
             in_list = any(isinstance(step, int) for step in path)  # Such as a start and an end.
-            return [_Part(path, about, _indexed(node))] if are_fixes and not in_list else []
+            return [_Part(path, about, _indexed(rows))] if are_fixes and not in_list else []
         about = about | flattened({key: node[key] for key, parts in found.items() if not parts})
         return [part._replace(about=about | part.about) for of in found.values() for part in of]
 
@@ -99,19 +119,11 @@ class _Search(NamedTuple):
         own = sum(self._is_fix(items[k]) for k in sample)
         if own and own >= sum(len(part.fixes) for parts in inner.values() for part in parts):
             return [_Part(path, about, list(map(flattened, _objects(items))))]
-        parts = [
+        return [
             part
             for k, item in enumerate(items)
             for part in (inner[k] if k in inner else self.parts(item, (*path, k), about))
         ]
-        # A trip may list its stops beside its fixes.
-        keys = [".".join(key for key in part.path if isinstance(key, str)) for part in parts]
-        sizes: Counter[str] = Counter()
-        for key, part in zip(keys, parts, strict=True):
-            sizes[key] += len(part.fixes)
-        longest, *others = [key for key, _ in sizes.most_common()] or [""]
-        warn_of_skipped(others, f"the fixes in {self.file} are taken from {longest!r}")
-        return [part for key, part in zip(keys, parts, strict=True) if key == longest]
 
     def _table_in(self, node: Record) -> dict[Any, Record]:
         """The rows, by their keys, of a table that is kept by columns or as a header and lists."""
@@ -121,7 +133,7 @@ class _Search(NamedTuple):
                     names = ["index", *names]
                     rows = [[key, *row] for key, row in zip(node["index"], rows, strict=True)]
                 return {k: dict(zip(names, row, strict=True)) for k, row in enumerate(rows)}
-        columns = {name: cells for name, cells in node.items() if not _is_plain(cells)}
+        columns = {name: cells for name, cells in node.items() if not _is_scalar(cells)}
         if not self._has_position(columns):
             return {}
         keyed = {n: dict(enumerate(c)) if isinstance(c, list) else c for n, c in columns.items()}
@@ -145,7 +157,7 @@ def _objects(items: Any) -> list[Record]:
     return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
-def _is_plain(value: Any) -> bool:
+def _is_scalar(value: Any) -> bool:
     return not isinstance(value, list | dict)
 
 
@@ -160,11 +172,24 @@ def _names(parts: list[_Part], file: str, among_files: bool) -> list[str]:
     return ["/".join([file] * among_files + path) or file for path in paths]
 
 
-def _outer_name(name: str, inner: Mapping[str, Any]) -> str:
-    """The trip's own time or position must not be taken for those of its fixes."""
+def _outer_name(name: str, inner: list[str]) -> str:
+    """A trip's time or position must not be taken for those of its fixes.
+
+    But a snapshot of a fleet has one time, around records that have ids and no times.
+    """
     if name == "id" and name in inner and "trip_id" not in inner:
         return "trip_id"
-    return f"{name}_kept" if name in inner or _OF_A_FIX.search(name) else name
+    is_snapshot = not any(map(_is_time, inner)) and any(map(_is_id, inner))
+    is_position = _LATITUDE.search(name) or words(name) & keys_of(f"{LON[0]} x")
+    return name + KEPT * bool(name in inner or is_position or (_is_time(name) and not is_snapshot))
+
+
+def _is_time(name: str) -> bool:
+    return bool(TIMELIKE.search(plain(name))) or plain(name) in keys_of(" ".join(TIME))
+
+
+def _is_id(name: str) -> bool:
+    return "id" in words(name) or plain(name) in keys_of(" ".join(MOVER))
 
 
 def _from_e7(cell: Any) -> Any:

@@ -1,6 +1,7 @@
 """GeoJSON, as RFC 7946 has it."""
 
 import json
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise, repeat
@@ -45,9 +46,9 @@ def _drawn(sheet: Sheet) -> Iterator[_Feature]:
     if shapes is None:
         yield from repeat({"geometry": None})
     elif shapes.kind == "points":
-        points = wrapped(shapes)
-        for point, known in zip(points, np.isfinite(points).all(axis=1), strict=True):
-            yield {"geometry": {"type": "Point", "coordinates": point.tolist()} if known else None}
+        for point in map(np.ndarray.tolist, wrapped(shapes)):
+            known = all(map(math.isfinite, point))
+            yield {"geometry": {"type": "Point", "coordinates": point} if known else None}
     elif shapes.kind == "boxes":
         paths = draw_boxes(shapes)
         for parts in _parts(paths):

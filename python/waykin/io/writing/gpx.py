@@ -1,5 +1,6 @@
 """GPX 1.1: a track for each line, or a waypoint for each point."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from html import escape
@@ -63,9 +64,9 @@ def _points(tag: str, shapes: Shapes, columns: Mapping[str, Column]) -> Iterator
         others = {"name": columns["id"]} | others
         found["name"] = "name"
     contents = _contents(others, {element: name for element, name in found.items() if name})
-    for point, content in zip(wrapped(shapes), contents, strict=False):
-        if np.isfinite(point).all():
-            lon, lat = -180.0 if point[0] == 180 else point[0], point[1]  # The schema stops short.
+    for (lon, lat), content in zip(map(np.ndarray.tolist, wrapped(shapes)), contents, strict=False):
+        if math.isfinite(lon + lat):
+            lon = -180.0 if lon == 180 else lon  # The schema stops short of it.
             yield f'<{tag} lat="{_decimal(lat)}" lon="{_decimal(lon)}">{content}</{tag}>\n'
 
 
@@ -102,4 +103,4 @@ def _text(cell: Any) -> str:
 
 def _decimal(number: float) -> str:
     """XML's decimals have no exponent."""
-    return np.format_float_positional(number, trim="0")
+    return np.format_float_positional(number, trim="0") if "e" in (text := repr(number)) else text

@@ -83,6 +83,6 @@ def typed(cells: Cells, *, utc: bool = False) -> Column:
         kinds = set(map(type, items)) - {type(None)}
         if kinds in ({int}, {float}, {bool}):
             with suppress(OverflowError):
-                values = np.array([item or 0 for item in items], kinds.pop())
+                values: NDArray[Any] = np.array([item or 0 for item in items], kinds.pop())
                 cells = np.ma.array(values, mask=[item is None for item in items])
     return Column.from_numpy(cells, utc=utc and cells.dtype.kind == "M")

@@ -14,7 +14,7 @@ _FIRST_DATE = 0x10000000
 
 def fit_tracks(content: bytes) -> list[Track]:
     """A track for each activity or course. A file may be a chain of several."""
-    import fitdecode
+    import fitdecode  # type: ignore[import-untyped, unused-ignore]
 
     tracks: list[Track] = []
     frames = fitdecode.FitReader(
@@ -44,7 +44,7 @@ def fit_tracks(content: bytes) -> list[Track]:
 
 def _fix(fields: list[Any]) -> Record:
     # The "enhanced" speed and altitude are the plain ones, with a wider range.
-    fix = {
+    fix: Record = {
         field.name.removeprefix("enhanced_"): field.value
         for field in sorted(fields, key=lambda field: field.name.startswith("enhanced_"))
         if field.field is not None and isinstance(field.value, int | float | str)
