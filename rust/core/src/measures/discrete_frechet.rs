@@ -29,6 +29,12 @@ pub fn discrete_frechet(
     })
 }
 
+/// The recurrence with no window, whose fixes are bare points.
+#[allow(dead_code)]
+pub(crate) fn discrete_frechet_cells<G: Space>(space: G) -> impl Recurrence {
+    DiscreteFrechet(Coupling::<G, false> { space, window: None })
+}
+
 /// With fewer cells per fix than this, the sweep costs less than trying to avoid it.
 const WORTH_A_WALK: usize = 30;
 

@@ -13,7 +13,7 @@ use crate::bounds::{Bounds, TokenBounds};
 use crate::curves::{Columns, Curve};
 use crate::geometry::Flat;
 use crate::simd::{Level, vectorize};
-use crate::sweep::trace;
+use crate::sweep::{Recurrence, trace};
 use crate::threads::Stop;
 use crate::track::Track;
 use patterns::Patterns;
@@ -22,6 +22,12 @@ use strip::{STRIP, Strip};
 /// The edit distance, divided by the sum of the lengths if `normalize`.
 pub fn edit(normalize: bool) -> Box<dyn Measure> {
     Box::new(Indel { normalize })
+}
+
+/// The recurrence on places written as points of one coordinate.
+#[allow(dead_code)]
+pub(crate) fn edit_cells() -> impl Recurrence {
+    Lcss(Tolerance::new(Flat::<1>, 0.0))
 }
 
 #[derive(Clone, Copy)]
