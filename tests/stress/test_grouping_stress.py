@@ -33,21 +33,21 @@ def assert_gathered(groups, matrix, k, persons):
 def test_results_scale_with_the_coordinates(scale):
     def lengths(scale):
         trips, spots = trips_at(POINTS * scale), POINTS[:, 0] * scale
-        release = wk.anonymize(trips, MEASURE, k=4)
+        release = wk.anonymize(trips, MEASURE, k=4, cell=scale / 16)
         return np.r_[
             wk.k_gather(trips, MEASURE, k=4).distances,
             release.trajectories[0].points.ravel(),
             release.distortion,
-            wk.cloak(spots, k=3, persons=PERSONS, seed=0)[1],
+            wk.cloak(spots, k=3, rows_are_persons=True, cell=scale)[1],
             wk.cloak(spots, radius=scale / 3, persons=PERSONS, seed=0)[0].ravel(),
         ]
 
     assert_allclose(lengths(scale) / scale, lengths(1.0), rtol=1e-9)
 
 
-def test_a_far_origin_costs_only_rounding():
-    near, far = (wk.anonymize(trips_at(POINTS * 1000 + x), MEASURE, k=4) for x in (0, 1e12))
-    assert far.distortion == pytest.approx(near.distortion, abs=0.01)
+def test_a_far_origin_leaves_boxes_whole():
+    boxes = wk.anonymize(trips_at(POINTS * 1000 + 1e12), MEASURE, k=4, cell=50).boxes
+    assert set(boxes.xmax - boxes.xmin) <= {50 * 2**level for level in range(6)}
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -79,18 +79,18 @@ def test_odd_trips_give_sound_releases_and_discs(seed, monkeypatch):
     times = [rng.choice([0, 1e-6, 1, 1e7], length).cumsum() for length in lengths]
     trips = wk.Trajectories.from_arrays(points, times, persons=persons, lonlat=lonlat)
 
-    release = wk.anonymize(trips, wk.DiscreteFrechet(), k=k, fixes=[None, 2, 3, 9][seed % 4])
+    most = [None, 2, 3, 9][seed % 4]
+    release = wk.anonymize(trips, wk.DiscreteFrechet(), k=k, cell=1, fixes=most)
     assert release.sizes.min() >= k
     assert np.isfinite([release.max_distortion, release.time_shift]).all()
     for published in release.trajectories:
         assert np.isfinite(published.points).all()
         assert (np.diff(published.times) >= 0).all()
 
-    positions, owners = np.vstack(points), np.repeat(persons, lengths)
-    centers, radii = wk.cloak(positions[:99], k=2, persons=owners[:99], lonlat=lonlat, seed=seed)
-    for center, radius, position in zip(centers, radii, positions, strict=False):
+    positions = np.vstack(points)[:99]
+    centers, radii = wk.cloak(positions, radius=10.0 ** (seed % 8), lonlat=lonlat, seed=seed)
+    for center, radius, position in zip(centers, radii, positions, strict=True):
         assert 0 < wk.distance([center], [position], wk.DTW(), lonlat=lonlat) <= radius
-        assert len(set(owners[:99][(centers == center).all(axis=1)])) >= 2
 
 
 @pytest.mark.parametrize("folder", ["new", "."])
@@ -100,7 +100,7 @@ def test_threads_share_a_collection_a_store_and_a_file(folder, tmp_path_factory)
 
     def work(_):
         stored = wk.pdist_to_zarr(trips, MEASURE, path, block_size=16).condensed()
-        wk.anonymize(trips, MEASURE, k=4).write(file)
+        wk.anonymize(trips, MEASURE, k=4, cell=0.1).write(file)
         labels = wk.k_gather(trips, MEASURE, k=4).labels
         return stored.tolist(), file.read_text(), labels.tolist()
 
@@ -113,10 +113,10 @@ def test_threads_share_a_collection_a_store_and_a_file(folder, tmp_path_factory)
 @pytest.mark.parametrize("name", ["groups.csv", "groups.csv.gz", "groups.parquet"])
 def test_a_release_that_fails_half_way_leaves_the_old_file(name, tmp_path):
     resource = pytest.importorskip("resource")
-    release, file = wk.anonymize(trips_at(POINTS), MEASURE, k=4), tmp_path / name
+    release, file = wk.anonymize(trips_at(POINTS), MEASURE, k=4, cell=0.01), tmp_path / name
     file.write_text("old")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (200, limits[1]))
     try:
         with pytest.raises(OSError, match=f"too large|Errno {errno.EFBIG}"):
             release.write(file)
@@ -127,7 +127,7 @@ def test_a_release_that_fails_half_way_leaves_the_old_file(name, tmp_path):
 
 CAPPED = """
 import resource
-import numpy as np, psutil, pytest, scipy.fft, scipy.optimize, scipy.sparse.csgraph
+import numpy as np, psutil, pytest, scipy.optimize, scipy.sparse.csgraph
 import waykin as wk
 
 points = np.random.default_rng(0).normal(size=(30_000, 1, 2))
@@ -135,7 +135,7 @@ points[:10_000] = 0
 trips = wk.Trajectories.from_arrays(points, persons=range(len(points)))
 cap = psutil.Process().memory_info().vms + 700_000_000
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
-assert wk.anonymize(trips, wk.DiscreteFrechet(), k=10, threads=1).sizes.min() >= 10
+assert wk.anonymize(trips, wk.DiscreteFrechet(), k=10, cell=0.01, threads=1).sizes.min() >= 10
 for k in 2000, 10_000:
     with pytest.raises(wk.TooLargeError, match="lower k"):
         wk.k_gather(trips, wk.DiscreteFrechet(), k=k, threads=1)

@@ -115,8 +115,10 @@ impl Extent {
     #[inline]
     fn add(&mut self, [column, row, slot]: Visit, columns: Axis) {
         let visit = [columns.near(self.low[0], column), row, slot];
-        self.low = [0, 1, 2].map(|axis| self.low[axis].min(visit[axis]));
-        self.high = [0, 1, 2].map(|axis| self.high[axis].max(visit[axis]));
+        for (axis, &value) in visit.iter().enumerate() {
+            self.low[axis] = self.low[axis].min(value);
+            self.high[axis] = self.high[axis].max(value);
+        }
     }
 
     #[inline]
