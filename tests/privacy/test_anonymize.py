@@ -168,6 +168,8 @@ def test_the_file_reads_back(name, clock, place, tmp_path):
     for ours, theirs in zip(release.trajectories, read, strict=True):
         assert_array_equal(ours.points, theirs.points)
         assert_array_equal(ours.times, theirs.times)
+    for column in [*EDGES, "people", "trips"]:
+        assert_array_equal(read[column], release.boxes[column])
 
 
 def test_the_file_keeps_its_first_columns_and_the_frame_has_the_zone(tmp_path):

@@ -33,7 +33,7 @@ def boxes_of(grid, groups):
     """The bounds of the box of each group of cells, from an array of (groups, members, 2)."""
     count, size = groups.shape[:2]
     visits = np.pad(groups.reshape(-1, 2), [(0, 0), (0, 1)])
-    trips = visits, np.arange(len(visits) + 1), None
+    trips = visits, np.arange(len(visits) + 1), np.arange(len(visits)), None
     return grid.routes(trips, np.arange(count).repeat(size), 2, (1, None))[1][::2, :4]
 
 

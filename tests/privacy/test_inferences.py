@@ -4,6 +4,7 @@ An estimate that knows only the cell is off by about 96 m on average. Each attem
 the secret at many places in its cell, since one lucky guess proves nothing.
 """
 
+import itertools
 import pickle
 import warnings
 
@@ -57,11 +58,32 @@ def test_a_depot_does_not_give_away_the_remote_member():
     assert_no_better_than_the_cell(estimates, homes)
 
 
+@pytest.mark.parametrize("copies", [1, 3])
+def test_the_inner_boxes_do_not_trace_the_remote_members_way(copies):
+    def road(*corners):
+        return np.vstack([np.linspace(a, b, 40) for a, b in itertools.pairwise(corners)])
+
+    depot, junction, work = (100, 100), (12_100, 100), (20_100, 100)
+    trips = [road(depot, junction, work)] * 4 + [road((12_100, 12_100), junction, work)] * copies
+    trips = wk.Trajectories.from_arrays(trips, persons=[0, 1, 2, 3] + [4] * copies)
+    inner = wk.anonymize(trips, wk.Frechet(), k=5, cell=CELL, fixes=32).boxes[1:]
+    assert len(inner) > 8
+    assert inner.ymax.max() <= 4 * CELL
+
+
 def test_ten_visitors_do_not_give_the_house():
     starts, estimates = np.random.default_rng(2).uniform(-5000, 5000, (10, 2)), []
     for house in SECRETS:
         estimates.append(anonymize(starts, range(10), k=10, work=house).trajectories[0].points[-1])
     assert_no_better_than_the_cell(estimates, SECRETS)
+
+
+def saved_as(name):
+    def save(trips, folder):
+        trips.write(folder / name)
+        return wk.read(folder / name)
+
+    return save
 
 
 @pytest.mark.parametrize(
@@ -70,7 +92,11 @@ def test_ten_visitors_do_not_give_the_house():
         lambda trips, _: trips,
         lambda trips, _: trips[::-1].split(gap=60).resample(5).simplify(1).retime("start"),
         lambda trips, _: trips.drop_jumps(99).to_cells(5).assign(tag=np.arange(12)),
+        lambda trips, _: wk.concat([trips[:5], trips[5:]]),
         lambda trips, _: pickle.loads(pickle.dumps(trips)),
+        lambda trips, _: wk.Trajectories.from_frame(trips.to_frame()),
+        saved_as("rides.csv"),
+        saved_as("rides.parquet"),
     ],
 )
 def test_one_rider_on_twelve_scooters_is_not_twelve_people(step, tmp_path):

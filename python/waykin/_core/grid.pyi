@@ -5,8 +5,9 @@ from numpy.typing import NDArray
 from waykin._core.curves import Geometry
 from waykin._core.running import _Control, _Floats, _Ints
 
-# Rows of column, row and slot; where each trip starts among them; the slots in a day that wraps.
-_Trips: TypeAlias = tuple[_Ints, _Ints, int | None]
+# Rows of column, row and slot; where each trip starts among them; its person; the slots in a day
+# that wraps.
+_Trips: TypeAlias = tuple[_Ints, _Ints, _Ints, int | None]
 # Rows of xmin, ymin, xmax, ymax, the middle's x and y, and the radius of the circle about it.
 _Squares: TypeAlias = _Floats
 
@@ -19,7 +20,6 @@ class Grid:
         self,
         trips: _Trips,
         labels: _Ints,
-        people: _Ints,
         k: int,
         window: int | None,
         control: _Control,

@@ -92,8 +92,9 @@ def anonymize(
     aligned. Time ranges are built from slots in the same way. On the globe a power of two of cells
     go round each parallel, so away from the poles a cell is from one to two times `cell` wide.
 
-    An inner box that holds the one before or after it is dropped, and groups with the same boxes
-    are published as one.
+    An inner box is dropped if it holds the one before or after it, or if it is over four cells a
+    side and without some one person would have a quarter of that side or less. Groups with the
+    same boxes are published as one.
 
     Examples
     --------
@@ -122,27 +123,21 @@ def anonymize(
     check_enough(people, k, "trips")
     resolution = Resolution.of(fixes_of(trips), cell, slot)
 
-    snapped = Snapped.of(fixes_of(trips), resolution)
-    order = snapped.order(people)
-    snapped, people = snapped.select(order), _in_order_of_appearance(people[order])
+    snapped = Snapped.of(fixes_of(trips), people, resolution)
+    order = snapped.order()
+    snapped = snapped.select(order)
     labels = group(
         snapped,
         resolution,
         measure,
         ids=trips.ids[order],
-        people=people,
         k=k,
         outliers=outliers,
         threads=threads,
         progress=progress,
     )
     routes = resolution.grid.routes(snapped, labels, most, (threads, None))
-    return _release(*routes, labels, people, resolution, zone_of(trips))
-
-
-def _in_order_of_appearance(people: Ints) -> Ints:
-    firsts = np.unique(people, return_index=True)[1]
-    return firsts.argsort().argsort()[people]
+    return _release(*routes, labels, snapped.people, resolution, zone_of(trips))
 
 
 def _release(

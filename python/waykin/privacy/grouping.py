@@ -23,7 +23,6 @@ def group(
     measure: Measure,
     *,
     ids: NDArray[Any],
-    people: Ints,
     k: int,
     outliers: float,
     threads: int | None,
@@ -53,7 +52,7 @@ def group(
                 replace(measure, **whole),
                 k=k,
                 outliers=outliers,
-                persons=people,
+                persons=snapped.people,
                 threads=threads,
                 progress=progress,
             ).labels
@@ -63,7 +62,7 @@ def group(
                 raise
         return gather(max(1, 4 * width))
 
-    return resolution.grid.regroup(snapped, gather(slots), people, k, slots, (threads, None))
+    return resolution.grid.regroup(snapped, gather(slots), k, slots, (threads, None))
 
 
 def _is_strict(measure: Measure) -> bool:

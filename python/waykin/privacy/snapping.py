@@ -81,10 +81,11 @@ class Snapped(NamedTuple):
 
     visits: Ints
     offsets: Ints
+    people: Ints
     day: int | None
 
     @classmethod
-    def of(cls, fixes: Fixes, resolution: Resolution) -> Self:
+    def of(cls, fixes: Fixes, people: Ints, resolution: Resolution) -> Self:
         """Without repeats, which would tell how often a device reports."""
         visits, day = resolution.visits(fixes), resolution.day
         if day is not None:
@@ -93,16 +94,18 @@ class Snapped(NamedTuple):
         for column in visits.T:
             is_new[1:] |= column[1:] != column[:-1]
         rows = np.flatnonzero(is_new)
-        return cls(visits.take(rows, axis=0), np.searchsorted(rows, fixes.offsets), day)
+        return cls(visits.take(rows, axis=0), np.searchsorted(rows, fixes.offsets), people, day)
 
     def select(self, trips: Ints) -> Self:
-        lengths = np.diff(self.offsets)[trips]
+        """These trips, with their people numbered in order of appearance."""
+        lengths, people = np.diff(self.offsets)[trips], self.people[trips]
         visits = self.visits.take(ranges(self.offsets[trips], lengths), axis=0)
-        return self._replace(visits=visits, offsets=offsets_of(lengths))
+        _, firsts, people = np.unique(people, return_index=True, return_inverse=True)
+        return type(self)(visits, offsets_of(lengths), firsts.argsort().argsort()[people], self.day)
 
-    def order(self, people: Ints) -> Ints:
+    def order(self) -> Ints:
         """An order of the trips that owes nothing to the rows' order or to anybody's name."""
-        content = rank_by_content(self.visits, self.offsets)
+        content, people = rank_by_content(self.visits, self.offsets), self.people
         # Equal trips go by what else their people did. People who did all the same are alike.
         histories = content[np.lexsort((content, people))]
         history = rank_by_content(histories, offsets_of(np.bincount(people)))

@@ -13,8 +13,8 @@ use crate::running::{Control, to_python};
 
 type Matrix<'py, T> = Bound<'py, PyArray2<T>>;
 type Ints<'py> = PyReadonlyArray1<'py, i64>;
-/// Visits, the offsets of the trips among them, and the slots in a day if time wraps.
-type Trips<'py> = (PyReadonlyArray2<'py, i64>, Ints<'py>, Option<i64>);
+/// Visits, the offsets of the trips among them, their people, and the slots in a day if time wraps.
+type Trips<'py> = (PyReadonlyArray2<'py, i64>, Ints<'py>, Ints<'py>, Option<i64>);
 
 /// Work per row, in the cells by which a run decides whether to watch for Ctrl-C.
 const CELLS_PER_ROW: f64 = 1000.0;
@@ -36,8 +36,9 @@ fn matrix<T: Element, const N: usize>(py: Python<'_>, rows: Vec<[T; N]>) -> Matr
 struct Grid(grid::Grid);
 
 impl Grid {
-    fn snapped<'a>(&'a self, (visits, offsets, day): &'a Trips) -> PyResult<Snapped<'a>> {
-        Snapped::new(&self.0, rows_of(visits)?, offsets.as_slice()?, *day).map_err(to_python)
+    fn snapped<'a>(&'a self, (visits, offsets, people, day): &'a Trips) -> PyResult<Snapped<'a>> {
+        Snapped::new(&self.0, rows_of(visits)?, offsets.as_slice()?, people.as_slice()?, *day)
+            .map_err(to_python)
     }
 
     /// A square's bounds, its middle and the radius of the circle about it.
@@ -72,22 +73,19 @@ impl Grid {
         Ok(matrix(py, py.detach(|| privacy::middles(&self.0, visits)).map_err(to_python)?))
     }
 
-    #[expect(clippy::too_many_arguments, reason = "arrays in, one call")]
     fn regroup<'py>(
         &self,
         py: Python<'py>,
         trips: Trips,
         labels: Ints,
-        people: Ints,
         k: usize,
         window: Option<u32>,
         control: Control,
     ) -> PyResult<Array<'py, i64>> {
-        let (trips, labels, people) =
-            (self.snapped(&trips)?, labels.as_slice()?, people.as_slice()?);
+        let (trips, labels) = (self.snapped(&trips)?, labels.as_slice()?);
         let labels = control.run(py, |run| {
             run.single(100.0 * CELLS_PER_ROW * labels.len() as f64, |stop| {
-                privacy::regroup(&trips, labels, people, k, window.map(i64::from), stop)
+                privacy::regroup(&trips, labels, k, window.map(i64::from), stop)
             })?
         })?;
         Ok(labels.into_pyarray(py))

@@ -22,27 +22,33 @@ const LARGEST_INDEX: u64 = 1 << 50;
 pub struct Snapped<'a> {
     grid: &'a Grid,
     trips: Vec<&'a [Visit]>,
+    people: &'a [i64],
     columns: Axis,
     slots: Axis,
 }
 
 impl<'a> Snapped<'a> {
-    /// Trip `i` is `visits[offsets[i]..offsets[i + 1]]`. If time wraps, `day` is its period in slots.
+    /// Trip `i` is `visits[offsets[i]..offsets[i + 1]]`, made by `people[i]`, who are numbered from
+    /// 0. If time wraps, `day` is its period in slots.
     pub fn new(
         grid: &'a Grid,
         visits: &'a [Visit],
         offsets: &[i64],
+        people: &'a [i64],
         day: Option<i64>,
     ) -> Result<Self, Error> {
         check_indices(visits.as_flattened())?;
         check_indices(day.as_slice())?;
         let trip = |ends: &[i64]| visits.get(ends[0] as usize..ends[1] as usize);
-        let trips = offsets
+        let trips: Vec<_> = offsets
             .windows(2)
             .map(|ends| trip(ends).filter(|trip| !trip.is_empty()))
             .collect::<Option<_>>()
             .ok_or(Error::Invalid("each trip needs a visit"))?;
-        Ok(Self { grid, trips, columns: grid.columns(), slots: Axis { period: day } })
+        if people.len() != trips.len() || people.iter().any(|&one| one as usize >= people.len()) {
+            return Err(Error::Invalid("each trip needs a person"));
+        }
+        Ok(Self { grid, trips, people, columns: grid.columns(), slots: Axis { period: day } })
     }
 
     /// The trips of each group, from a label for each trip that is negative if it is in none.
@@ -119,6 +125,10 @@ impl Extent {
             self.low[axis] = self.low[axis].min(value);
             self.high[axis] = self.high[axis].max(value);
         }
+    }
+
+    fn middle(&self) -> Visit {
+        [0, 1, 2].map(|axis| self.low[axis].midpoint(self.high[axis]))
     }
 
     #[inline]

@@ -22,27 +22,22 @@ const FIRST_HEAT: f64 = 0.7;
 /// Groups with more trips than this between them are tried less often, since each try reads them.
 const USUAL_TRIPS: usize = 48;
 
-/// New labels, under which every group still has `k` different `people`. Negative ones stay.
+/// New labels, under which every group still has `k` different people. Negative ones stay.
 ///
 /// With a `window`, in slots, starts and ends that are further apart than that have a price too.
 pub fn regroup(
     snapped: &Snapped,
     labels: &[i64],
-    people: &[i64],
     k: usize,
     window: Option<i64>,
     stop: &Stop,
 ) -> Result<Vec<i64>, Error> {
     let groups = snapped.groups(labels)?;
-    let count = labels.len();
-    if !(1..=count).contains(&k)
-        || people.len() != count
-        || people.iter().any(|&p| p as usize >= count)
-    {
-        return Err(Error::Invalid("each trip needs a person, and there must be k trips"));
+    if !(1..=labels.len()).contains(&k) {
+        return Err(Error::Invalid("k must be from 1 to the number of trips"));
     }
     let mut order = groups.concat();
-    let mut search = Search::new(snapped, people, k, window);
+    let mut search = Search::new(snapped, k, window);
     groups.into_iter().for_each(|members| search.insert(members));
     let (before, original) = (search.total(), search.labels());
     let tries = (TRIES_IN_ALL / order.len().max(1)).clamp(*TRIES.start(), *TRIES.end());
@@ -86,8 +81,8 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(snapped: &'a Snapped, people: &'a [i64], k: usize, window: Option<i64>) -> Self {
-        let pricing = Pricing::new(snapped, window);
+    fn new(snapped: &'a Snapped, k: usize, window: Option<i64>) -> Self {
+        let (pricing, people) = (Pricing::new(snapped, window), snapped.people);
         Self {
             sketches: snapped.trips.iter().map(|trip| pricing.sketch(trip)).collect(),
             pricing,

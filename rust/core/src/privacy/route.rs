@@ -5,10 +5,15 @@
 
 use super::{Extent, Snapped, Visit};
 use crate::Error;
-use crate::geometry::grid::{Span, Square};
+use crate::geometry::grid::{Axis, Span, Square};
 use crate::threads::Run;
 
 const ROUNDS: usize = 3;
+/// Boxes up to this level are published whoever makes them so large.
+const SMALL: u32 = 2;
+
+/// The visit of each member that one box is to hold.
+type Meeting = Vec<Visit>;
 
 /// One box of a group.
 #[derive(Clone, Copy)]
@@ -46,6 +51,7 @@ pub fn routes(
 struct Group<'a> {
     snapped: &'a Snapped<'a>,
     trips: Vec<Vec<Visit>>,
+    people: Vec<i64>,
 }
 
 impl<'a> Group<'a> {
@@ -59,42 +65,66 @@ impl<'a> Group<'a> {
             let shift = near(member) - start(member) + lift;
             snapped.trips[member].iter().map(|&[x, y, slot]| [x, y, slot + shift]).collect()
         };
-        Self { snapped, trips: members.iter().map(moved).collect() }
+        let people = members.iter().map(|&member| snapped.people[member]).collect();
+        Self { snapped, trips: members.iter().map(moved).collect(), people }
     }
 
     fn route(&self, most: usize) -> Vec<Step> {
         let count = self.trips.iter().map(Vec::len).max().unwrap_or(0).min(most).max(2);
-        let mut extents = self.extents(|trip| self.snapped.evenly_along(trip, count));
-        let mut best = self.steps(&extents);
-        let size = |steps: &[Step]| steps.iter().map(|step| step.square.level).sum::<u32>();
-        for _ in 0..ROUNDS {
-            let middle =
-                |extent: &Extent| [0, 1, 2].map(|i| extent.low[i].midpoint(extent.high[i]));
-            let middles = Vec::from_iter(extents[1..count - 1].iter().map(middle));
-            extents = self.extents(|trip| self.nearest_in_order(trip, &middles));
-            best = std::cmp::min_by_key(best, self.steps(&extents), |steps| size(steps));
+        let mut rounds = vec![self.meetings(|trip| self.snapped.evenly_along(trip, count))];
+        for round in 0..ROUNDS {
+            let inner = &rounds[round][1..count - 1];
+            let middles = Vec::from_iter(inner.iter().map(|visits| self.extent(visits).middle()));
+            rounds.push(self.meetings(|trip| self.nearest_in_order(trip, &middles)));
         }
-        self.without_implied(best)
+        let size = |round: &&Vec<Meeting>| round.iter().map(|at| self.level(at)).sum::<u32>();
+        let best = rounds.iter().min_by_key(size).unwrap_or(&rounds[0]);
+        let shown =
+            (0..count).filter(|&at| at == 0 || at == count - 1 || self.is_shared(&best[at]));
+        self.without_implied(shown.map(|at| self.step(&best[at])).collect())
     }
 
-    /// For each step, the extent of the visits that `choose` picks from the trips.
-    fn extents(&self, choose: impl Fn(&[Visit]) -> Vec<usize>) -> Vec<Extent> {
-        let first = &self.trips[0];
-        let mut extents = Vec::from_iter(choose(first).iter().map(|&at| Extent::of(first[at])));
-        for trip in &self.trips[1..] {
-            for (extent, at) in extents.iter_mut().zip(choose(trip)) {
-                extent.add(trip[at], self.snapped.columns);
-            }
-        }
-        extents
+    /// For each step, the visits that `choose` picks from the trips.
+    fn meetings(&self, choose: impl Fn(&[Visit]) -> Vec<usize>) -> Vec<Meeting> {
+        let chosen = Vec::from_iter(self.trips.iter().map(|trip| choose(trip)));
+        let meeting =
+            |step: usize| self.trips.iter().zip(&chosen).map(|(trip, at)| trip[at[step]]).collect();
+        (0..chosen[0].len()).map(meeting).collect()
     }
 
-    fn steps(&self, extents: &[Extent]) -> Vec<Step> {
-        let step = |extent: &Extent| Step {
-            square: extent.square(self.snapped.grid),
-            slots: Span::around(extent.low[2], extent.high[2]),
+    fn extent(&self, visits: &[Visit]) -> Extent {
+        let mut extent = Extent::of(visits[0]);
+        visits.iter().for_each(|&visit| extent.add(visit, self.snapped.columns));
+        extent
+    }
+
+    fn level(&self, visits: &[Visit]) -> u32 {
+        self.extent(visits).square(self.snapped.grid).level
+    }
+
+    fn step(&self, meeting: &Meeting) -> Step {
+        let extent = self.extent(meeting);
+        let slots = Span::around(extent.low[2], extent.high[2]);
+        Step { square: extent.square(self.snapped.grid), slots }
+    }
+
+    /// Whether a box is small, or would be at least half its size without any one person. A series
+    /// of other boxes would trace the way of the one who is far from the rest.
+    fn is_shared(&self, meeting: &Meeting) -> bool {
+        let (Extent { low, high }, level) = (self.extent(meeting), self.level(meeting));
+        let is_large_without = |person: i64| {
+            let others = meeting.iter().zip(&self.people).filter(|(_, other)| **other != person);
+            let others = Vec::from_iter(others.map(|(&visit, _)| visit));
+            !others.is_empty() && self.level(&others) + 1 >= level
         };
-        extents.iter().map(step).collect()
+        // Only someone who alone is on an edge can matter, so one member for each edge is enough.
+        let on_edge = |(axis, edge): (usize, i64)| {
+            let lines = [self.snapped.columns, Axis { period: None }];
+            meeting.iter().position(|visit| lines[axis].near(edge, visit[axis]) == edge)
+        };
+        let edges = [(0, low[0]), (0, high[0]), (1, low[1]), (1, high[1])];
+        level <= SMALL
+            || edges.into_iter().filter_map(on_edge).all(|at| is_large_without(self.people[at]))
     }
 
     /// The first visit, those with the least sum of squared distances to `targets` that never go
