@@ -59,9 +59,9 @@ class Tabular(ABC):
         Examples
         --------
         >>> import waykin as wk
-        >>> wk.k_gather([[0, 1], [1, 0]], k=2).to_geopandas()
-        Traceback (most recent call last):
-        ValueError: this table has no positions: use to_frame()
+        >>> trips = wk.Trajectories.from_arrays([[(3, 4), (3, 4), (900, 4)]], [[0, 600, 660]])
+        >>> trips.stops(radius=50, min_duration="5min").to_geopandas().geometry[0].wkt
+        'POINT (3 4)'
         """
         return frames.to_geopandas(self._sheet())
 

@@ -15,7 +15,7 @@ _BETWEEN_VALUES = re.compile(r"[\s,\x1e]*")
 
 def load_values(file: Path) -> list[Any]:
     """The file's one value or, as in JSON Lines, its sequence of them."""
-    content = read_whole(file)
+    content = read_whole(file, growth=5)
     try:
         text = content.decode(json.detect_encoding(content))
     except UnicodeError:

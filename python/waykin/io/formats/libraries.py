@@ -102,4 +102,5 @@ def _points_of(trajectory: Any) -> Any:
     if trajectory.x in frame.columns and frame.geometry.isna().all():
         points = sys.modules["geopandas"].points_from_xy(frame[trajectory.x], frame[trajectory.y])
         frame = frame.set_geometry(points, crs=trajectory.crs)
-    return frame.assign(trajectory_id=trajectory.id, obj_id=trajectory.obj_id, time=times)
+    mover = {} if trajectory.obj_id is None else {"obj_id": trajectory.obj_id}
+    return frame.assign(trajectory_id=trajectory.id, time=times, **mover)

@@ -22,13 +22,12 @@ FORMATS = {
 
 MOST_EXPANSION = 200
 """Tracks shrink up to about fiftyfold, and gzip shrinks one repeated byte a thousandfold."""
-ALWAYS_UNPACKED = 64 << 20
+ALWAYS_UNPACKED = 16 << 20
 """Bytes that any archive may give."""
 
 _ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
 _CODECS = {".gz": "gzip", ".zst": _ZSTD, ".bz2": "bz2", ".xz": "lzma"}
 _ARCHIVES = (".zip", ".kmz")
-_PARSED_PER_BYTE = 10
 
 
 def is_packed(file: Path) -> bool:
@@ -75,13 +74,13 @@ def open_bytes(file: Path) -> Iterator[IO[bytes]]:
         yield io.BufferedReader(_Unpacking(stream, packed), 1 << 16)
 
 
-def read_whole(file: Path) -> bytes:
-    """All the content of a file that is parsed in one piece, if memory can hold the result."""
+def read_whole(file: Path, growth: int) -> bytes:
+    """All the content of a file, if memory can hold the `growth` times as much to parse it."""
     content = io.BytesIO()
     with open_bytes(file) as stream:
         while content.write(stream.read(1 << 22)):
             check_room(
-                content.tell() * _PARSED_PER_BYTE,
+                content.tell() * growth,
                 f"parsing the first {content.tell():,} bytes of {file}",
                 "cut it into several files, or convert it to CSV or Parquet",
             )

@@ -69,7 +69,7 @@ def _with_tracks(files: Collection[Path]) -> Iterator[tuple[Path, list[Track]]]:
 
 
 def _tracks(file: Path) -> list[Track]:
-    content = read_whole(file)
+    content = read_whole(file, growth=10)
     if ending_of(file) == ".fit":
         tracks = fit_tracks(content)
     elif (root := parse_xml(content)).tag in _BY_ROOT:

@@ -7,6 +7,7 @@ from waykin.io.formats.rows import Record, points_are_the_fixes
 from waykin.io.formats.tracks.markup import text_of
 from waykin.io.formats.tracks.track import Track
 
+_ARRAYS = "ExtendedData/SchemaData/SimpleArrayData"
 _AXES = ("lon", "lat", "altitude")
 
 
@@ -52,9 +53,7 @@ def _extended_data(mark: Element) -> Record:
 def _track(track: Element, name: str) -> list[Record]:
     """A track's times, positions and other values are parallel lists, with empty items as gaps."""
     fixes = [_position(text_of(at).replace(",", " ").split()) for at in track.findall("coord")]
-    lists = {
-        array.get("name", "data"): array.findall("value") for array in track.iter("SimpleArrayData")
-    }
+    lists = {array.get("name", "data"): array.findall("value") for array in track.findall(_ARRAYS)}
     for key, items in (lists | {"time": track.findall("when")}).items():
         if len(items) == len(fixes):
             for fix, item in zip(fixes, items, strict=True):
