@@ -136,3 +136,13 @@ def test_outliers_lower_the_radius_even_when_the_repairs_run_out(monkeypatch):
     plain.check(groups, plain.matrix_of(points), K, outliers=24)
     monkeypatch.setattr(lowering, "_spend_outliers", lambda *_: None)
     assert groups.radius < wk.k_gather(trips, wk.DiscreteFrechet(), k=K, outliers=24).radius
+
+
+@pytest.mark.parametrize("ends", ["overlap", "wait"])
+def test_a_timetable_is_cut_into_runs_of_departures(ends):
+    """Only the five departures either side are within the window and a fraction of the route."""
+    points = np.array([(0, 0), (5000, 0)]) + np.random.default_rng(0).normal(0, 10, (600, 2, 2))
+    trips = wk.Trajectories.from_arrays(points, np.arange(600)[:, None] * 600 + [0, 1200])
+    groups = wk.k_gather(trips, wk.Frechet("45min", ends=ends), k=10)
+    assert groups.radius < 1.05 * groups.lower_bound < 1500
+    assert groups.sizes.max() <= 11

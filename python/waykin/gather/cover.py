@@ -7,6 +7,9 @@ from waykin.gather.flow import fill
 from waykin.gather.neighbors import Neighborhoods
 from waykin.gather.problem import Groups, Problem
 
+_CLOSE_ENOUGH = 1.1
+"""Where steps are dear and prove nothing, a radius this near to one that failed ends the search."""
+
 
 def two_approximation(problem: Problem, near: Neighborhoods, bound: float) -> Groups | None:
     """Groups within twice the least radius, for a metric and no outliers. None if no R succeeds.
@@ -41,14 +44,17 @@ def two_approximation(problem: Problem, near: Neighborhoods, bound: float) -> Gr
 
     # A step on a large set is dear, so there it is enough that the bound proves the factor.
     enough = 2 * bound if is_searched else bound
+    slack = _CLOSE_ENOUGH if is_searched and not problem.is_metric else 1
     halve = True
-    while (top := best.radius(problem.outliers)) > max(enough, np.nextafter(failed, np.inf)):
+    while (top := best.radius(problem.outliers)) > max(
+        enough, np.nextafter(failed, np.inf) * slack
+    ):
         radius = failed + (top - failed) / 2 if halve else float(np.nextafter(top, 0))
         if found := attempt(radius):
             best = found
         else:
             failed = radius
-        halve = not halve
+        halve = not halve or slack > 1
     return best
 
 

@@ -33,8 +33,13 @@ def slices(count: int, width: int) -> Iterator[slice]:
 class Distances(Protocol):
     """Arguments are rows of the whole set, distinct and in rising order."""
 
-    def nearest(self, queries: Rows, targets: Rows, count: int) -> tuple[Rows, Floats]:
-        """The rows of the `count` nearest targets, nearest first. Those at infinity are any."""
+    def nearest(
+        self, queries: Rows, targets: Rows, count: int, radius: float = FINITE
+    ) -> tuple[Rows, Floats]:
+        """The rows of the `count` nearest targets, nearest first. Those at infinity are any.
+
+        A distance beyond `radius` may be given as infinity.
+        """
 
     def near_pairs(self, queries: Rows, targets: Rows, radius: float) -> tuple[Rows, Rows]:
         """The positions in `queries` (rising) and `targets` of all pairs at most `radius` apart."""
@@ -49,7 +54,9 @@ class Matrix:
 
     square: Floats
 
-    def nearest(self, queries: Rows, targets: Rows, count: int) -> tuple[Rows, Floats]:
+    def nearest(
+        self, queries: Rows, targets: Rows, count: int, radius: float = FINITE
+    ) -> tuple[Rows, Floats]:
         shape = len(queries), min(count, len(targets))
         rows, gaps = np.empty(shape, np.int64), np.empty(shape)
         for piece in slices(len(queries), len(targets)):
@@ -81,21 +88,27 @@ class Searches:
     threads: int | None
     progress: bool | None
 
-    def nearest(self, queries: Rows, targets: Rows, count: int) -> tuple[Rows, Floats]:
+    def nearest(
+        self, queries: Rows, targets: Rows, count: int, radius: float = FINITE
+    ) -> tuple[Rows, Floats]:
         count = min(count, len(targets))
         # A set searches itself faster, since it then takes the queries in the order of its tree.
         itself = count > 1 and np.array_equal(queries, targets)
         # A search is one step of many, so its bar appears only if it is long.
         progress = False if self.progress is False else None
         asked = None if itself else self._take(queries)
-        found, gaps = self._index(targets).knn(asked, count - itself, progress=progress)
+        found, gaps = self._index(targets).knn(
+            asked, count - itself, radius=radius, progress=progress
+        )
         if itself:
             found = np.column_stack([np.arange(len(queries)), found])
             gaps = np.column_stack([np.zeros(len(queries)), gaps])
         return (found if len(targets) == len(self.trips) else targets[found]), gaps
 
     def near_pairs(self, queries: Rows, targets: Rows, radius: float) -> tuple[Rows, Rows]:
-        pairs = self._index(targets).within(self._take(queries), radius, progress=False)
+        pairs = self._index(targets).within(
+            self._take(queries), radius, distances=False, progress=False
+        )
         return pairs.i, pairs.j
 
     def among(self, rows: Rows, radius: float) -> Floats:

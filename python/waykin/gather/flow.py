@@ -22,7 +22,7 @@ def fill(problem: Problem, centers: Rows, radius: float) -> Groups:
     while asking.any():
         for width in np.unique(widths[asking]).tolist():
             at = np.flatnonzero(asking & (widths == width))
-            found, far = problem.distances.nearest(centers[at], problem.rows, width)
+            found, far = problem.distances.nearest(centers[at], problem.rows, width, radius)
             has_more[at] = (far[:, -1] <= radius) & (width < len(problem))
             stranger = problem.people[found] != problem.people[centers[at], None]
             i, j = np.nonzero((far <= radius) & stranger & (groups.owner[found] < 0))

@@ -1,4 +1,4 @@
-"""A quick first answer: many small groups, densest first."""
+"""A quick first answer: many small groups, each taken greedily."""
 
 import numpy as np
 
@@ -8,16 +8,64 @@ from waykin.gather.problem import Groups, Problem, occurrence_numbers
 
 _ROUNDS = 3
 
+_WORTH_A_SWEEP = 0.01
+"""The share of rows that must be beyond the lower bound."""
+
 _BATCH = 200
 """Spare members of large groups that are compared with each other at once."""
 
 
-def greedy_groups(problem: Problem, near: Neighborhoods) -> Groups:
-    """Groups of near neighbours, which the rest join. The radius may be far from the least."""
+def greedy_groups(problem: Problem, near: Neighborhoods, bound: float) -> Groups:
+    """Groups of near neighbours, which the rest join. The radius may be far from the least.
+
+    The densest places go first. Where all are alike, as in a timetable, that strands rows between
+    the groups, and a sweep from one side may leave fewer to repair.
+    """
     groups = Groups.empty(len(problem))
     _open_groups(problem, groups, problem.rows, near, FINITE)
     groups.join_nearest(problem, np.flatnonzero(groups.owner < 0), FINITE)
+    beyond = np.count_nonzero(groups.gap > bound) - problem.outliers
+    if beyond > _WORTH_A_SWEEP * len(problem):
+        swept = _sweep(problem, near, bound)
+        swept.join_nearest(problem, np.flatnonzero(swept.owner < 0), FINITE)
+        if 2 * (np.count_nonzero(swept.gap > bound) - problem.outliers) < beyond:
+            return swept
     return groups
+
+
+def _sweep(problem: Problem, near: Neighborhoods, radius: float) -> Groups:
+    """Groups within `radius`, each of the first free rows in a breadth-first order."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+    linked, count = near.gaps <= radius, len(problem)
+    links = np.ones(linked.sum(), bool), (np.nonzero(linked)[0], near.rows[linked])
+    order = reverse_cuthill_mckee(csr_array(links, (count, count)))
+    place, groups = order.argsort(), Groups.empty(count)
+
+    def free_near(row: int) -> Rows:
+        picks = (linked[row] & (groups.owner[near.rows[row]] < 0)).nonzero()[0]
+        return picks[place[near.rows[row, picks]].argsort()]
+
+    for row in order.tolist():
+        if groups.owner[row] >= 0:
+            continue
+        for center in near.rows[row, free_near(row)].tolist():
+            picks = free_near(center)
+            picks = _k_people(problem, near.rows[center], np.r_[0, picks[picks > 0]])
+            if len(picks) == problem.k:
+                members = near.rows[center, picks]
+                groups.owner[members], groups.gap[members] = center, near.gaps[center, picks]
+                break
+    return groups
+
+
+def _k_people(problem: Problem, listed: Rows, picks: Rows) -> Rows:
+    """The first k of `picks`, which are positions in `listed`, that are different people."""
+    if len(picks) >= problem.k and problem.has_repeats:
+        people = problem.people[listed[picks]].tolist()
+        picks = picks[[people.index(person) for person in dict.fromkeys(people)]]
+    return picks[: problem.k]
 
 
 def subdivide(problem: Problem, groups: Groups, radius: float) -> None:
@@ -73,13 +121,10 @@ def _open_groups(
         if not free[rows[at]]:
             continue
         listed, gaps = near.rows[at], near.gaps[at]
-        picks = (free[listed] & (gaps <= radius)).nonzero()[0]
-        if len(picks) >= k and problem.has_repeats:
-            people = problem.people[listed[picks]].tolist()
-            picks = picks[[people.index(person) for person in dict.fromkeys(people)]]
+        picks = _k_people(problem, listed, (free[listed] & (gaps <= radius)).nonzero()[0])
         if len(picks) < k:
             continue
-        members, gaps = listed[picks[:k]], gaps[picks[:k]]
+        members, gaps = listed[picks], gaps[picks]
         if gaps.sum() <= groups.gap[members].sum():
             groups.owner[members], groups.gap[members], free[members] = rows[at], gaps, False
             opened += 1

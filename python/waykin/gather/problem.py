@@ -67,7 +67,7 @@ class Groups:
         """Give spare `rows` their nearest centre, or none if that is beyond `radius`."""
         centers = self.centers()
         if len(rows) and len(centers):
-            found, gaps = problem.distances.nearest(rows, centers, 1)
+            found, gaps = problem.distances.nearest(rows, centers, 1, radius)
             near = gaps[:, 0] <= radius
             self.owner[rows] = np.where(near, found[:, 0], -1)
             self.gap[rows] = np.where(near, gaps[:, 0], np.inf)

@@ -72,7 +72,7 @@ def _repair(
         # it may, or else gets as near the goal as it can.
         wider = [(3, False), (6, True)] if budget > _AMPLE_BUDGET else [(3, True)]
         for width, gives_ground in [(1, False), *([] if unused else wider), (1, True)]:
-            rows = _surroundings(problem, groups, near, worst, width)
+            rows = _surroundings(problem, groups, near, worst, width, goal)
             if not len(rows):
                 return
             region = Region(problem, rows, gaps[worst], budget * _SHARE_PER_ATTEMPT)
@@ -97,13 +97,12 @@ def _repair(
 
 
 def _surroundings(
-    problem: Problem, groups: Groups, near: Neighborhoods, row: int, width: int
+    problem: Problem, groups: Groups, near: Neighborhoods, row: int, width: int, goal: float
 ) -> Rows:
     """The rows of the groups near `row` or its neighbours. Empty if its own group is too large."""
     wanted = min(width * max(120, 12 * problem.k), LARGEST)
     if len(problem) <= wanted:
         return problem.rows
-    found, gaps = problem.distances.nearest(np.array([row]), problem.rows, wanted)
     closest = near.rows[row]
     hosts = closest[np.maximum(near.gaps[row], near.reach[closest]).argsort(kind="stable")[:3]]
     listed = np.r_[row, hosts, near.rows[hosts].T.ravel(), closest]
@@ -114,7 +113,7 @@ def _surroundings(
         # If these groups close, their members need others, which may lie far from `row`.
         closing = owner == owner[row], np.isin(owner, owner[listed])
         listed = np.concatenate([listed, *(near.rows[members].T.ravel() for members in closing)])
-    listed = np.r_[listed[listed >= 0], found[np.isfinite(gaps)]]
+    listed = np.r_[listed[listed >= 0], _outwards(near, row, wanted, goal)]
     touched = owner[listed][first_occurrences(owner[listed])]
     sizes = np.bincount(owner)[touched]
     if sizes[0] > LARGEST:
@@ -125,6 +124,20 @@ def _surroundings(
     chosen = np.zeros(len(problem), bool)
     chosen[touched[(total - sizes < enough) & (total <= LARGEST)]] = True
     return np.flatnonzero(chosen[owner])
+
+
+def _outwards(near: Neighborhoods, row: int, count: int, step: float) -> Rows:
+    """About `count` rows, breadth first from `row`, by links that are at most `step` long.
+
+    Under a time window a row has few neighbours, but these lead on to the rest of the timetable.
+    """
+    seen = edge = np.unique(near.rows[row, np.isfinite(near.gaps[row])])
+    while len(edge) and len(seen) < count:
+        linked = near.rows[edge].T[near.gaps[edge].T <= step]
+        edge = linked[first_occurrences(linked)]
+        edge = edge[~np.isin(edge, seen)]
+        seen = np.r_[seen, edge]
+    return seen
 
 
 def _radius(layout: Layout, tolerated: Floats) -> float:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from waykin._checks import as_count, as_flag, as_threads
 from waykin.collection.trajectories import Trajectories, Trajectory
 from waykin.gather.cover import two_approximation
-from waykin.gather.distances import FINITE, Distances, Floats, Matrix, Searches
+from waykin.gather.distances import Distances, Floats, Matrix, Searches
 from waykin.gather.exact import MOST_ROWS, least_radius
 from waykin.gather.greedy import greedy_groups, split_large_groups, subdivide
 from waykin.gather.inputs import as_outliers, as_people, as_square
@@ -178,7 +178,6 @@ def _solve(
         )
     if refine:
         least = groups.radius(problem.outliers)
-        subdivide(problem, groups, least)
         split_large_groups(problem, groups, least)
         lower_mean(problem, groups, least, progress)
     radius = groups.radius(problem.outliers)
@@ -190,14 +189,13 @@ def _small_radius(
     problem: Problem, near: Neighborhoods, bound: float, needs: Floats
 ) -> Groups | None:
     """The better of our own search and the paper's algorithm, which the bound may make needless."""
-    groups = greedy_groups(problem, near)
-    # New groups beyond the bound would only need repair, unless rows have no group at all.
-    subdivide(problem, groups, FINITE if (groups.owner < 0).any() else bound)
+    groups = greedy_groups(problem, near, bound)
     lower_radius(problem, groups, near, bound, needs)
     radius = groups.radius(problem.outliers)
     if radius > bound:
         rival = two_approximation(problem, near, bound)
         if rival and (rival_radius := rival.radius(problem.outliers)) < radius:
+            # Its groups are few and large, and a repair can only move small ones.
             subdivide(problem, rival, rival_radius)
             lower_radius(problem, rival, near, bound, needs)
             return rival
