@@ -118,7 +118,7 @@ def test_the_estimator_clones_pickles_and_takes_a_matrix():
     with pytest.raises(ValueError, match="precomputed"):
         KGather(metric="cosine").fit(LINE)
     with pytest.raises(ValueError, match="scale the features"):
-        KGather().fit(LINE * 1e200)
+        KGather(2).fit(LINE * 1e200)
 
 
 def test_the_estimator_takes_what_model_selection_gives():

@@ -133,7 +133,7 @@ def _outwards(near: Neighborhoods, row: int, count: int, step: float) -> Rows:
     """
     seen = edge = np.unique(near.rows[row, np.isfinite(near.gaps[row])])
     while len(edge) and len(seen) < count:
-        linked = near.rows[edge].T[near.gaps[edge].T <= step]
+        linked = near.rows[edge].T[(near.gaps[edge] <= step).T]
         edge = linked[first_occurrences(linked)]
         edge = edge[~np.isin(edge, seen)]
         seen = np.r_[seen, edge]
