@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use crate::bisect::first_that_fails;
-use crate::simd::{Level, Double, vectorize};
+use crate::simd::{Double, Level, vectorize};
 use crate::threads::Stop;
 
 /// Probabilities are held times 2^500, so that the product of two tiny ones is seldom subnormal,

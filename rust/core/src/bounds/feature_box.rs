@@ -3,7 +3,7 @@
 use super::features::*;
 use crate::geometry::{MARGIN, Space, sphere};
 use crate::simd::Real;
-use crate::window::{Ends, TimeWindow};
+use crate::window::{Ends, Span, TimeWindow};
 
 /// When the query is, if it and another curve are more than the window apart.
 enum Order {
@@ -138,9 +138,10 @@ impl FeatureBox<'_> {
         };
         let Some(period) = window.period else { return at([0.0; 2]) };
         // The shift never falls from the earliest curve to the latest.
-        let [least, most] = [earliest, latest].map(|theirs| {
+        let delays = |theirs: Span| {
             TimeWindow { ends: Ends::Wait, ..window }.delays(ours, theirs).unwrap_or_default()
-        });
+        };
+        let (least, most) = (delays(earliest), delays(latest));
         let has_shifts_between = (most[0] - most[1]) - (least[0] - least[1]) > 1.5 * period;
         if has_shifts_between { 0.0 } else { at(least).lesser(at(most)) }
     }

@@ -152,12 +152,14 @@ pub(super) fn largest_sag<G: Space>(points: &[f64]) -> f64 {
 /// The lowest and highest corner, padded to three coordinates. There must be a point.
 #[inline(always)]
 pub(super) fn bounding_box<const DIMS: usize>(points: &[[f64; DIMS]]) -> ([f64; 3], [f64; 3]) {
-    let (mut low, mut high) = (points[0], points[0]);
+    let (mut low, mut high) = ([0.0; 3], [0.0; 3]);
+    low[..DIMS].copy_from_slice(&points[0]);
+    high[..DIMS].copy_from_slice(&points[0]);
     for point in points {
         for axis in 0..DIMS {
             (low[axis], high[axis]) =
                 (low[axis].lesser(point[axis]), high[axis].greater(point[axis]));
         }
     }
-    [low, high].map(|corner| [0, 1, 2].map(|axis| *corner.get(axis).unwrap_or(&0.0))).into()
+    (low, high)
 }

@@ -2,15 +2,16 @@
 
 mod feature_box;
 mod features;
+mod frame;
+mod free_space;
 mod runs;
-mod simplified;
 
 use crate::curves::Curve;
 use crate::threads::Stop;
 pub(crate) use feature_box::FeatureBox;
 pub(crate) use features::{AXES, FIRST_TIME_AXIS, Features};
+pub(crate) use free_space::{Blocks, FreeSpace};
 pub(crate) use runs::{Gaps, Runs};
-pub(crate) use simplified::{Leash, Simplified};
 
 /// The lower bounds that a measure offers.
 pub enum Bounds<'a> {
@@ -18,6 +19,15 @@ pub enum Bounds<'a> {
     Features(&'a dyn FeatureBounds),
     /// From what they share.
     Tokens(&'a dyn TokenBounds),
+}
+
+/// More of a curve than its features, in single precision. A pair's sketches filter it before the
+/// kernel does its work.
+pub enum Sketch {
+    /// For [`FeatureBounds::bound_from_gaps`].
+    Runs(Runs),
+    /// For a Fréchet distance with no window.
+    Blocks(Blocks),
 }
 
 /// Bounds from a few features of each curve.
@@ -35,20 +45,19 @@ pub trait FeatureBounds: Sync {
         );
     }
 
-    /// The boxes that [`Self::bound_from_gaps`] needs, if the measure has such a bound.
-    fn runs(&self, _curve: Curve) -> Option<Runs> {
+    /// The curve's sketch, if the measure has a use for one.
+    fn sketch(&self, _curve: Curve) -> Option<Sketch> {
         None
     }
 
-    /// A dearer and tighter bound for one pair, tried before the kernel.
+    /// With [`Sketch::Runs`], a lower bound for one pair.
     fn bound_from_gaps(&self, _gaps: &Gaps) -> f64 {
         0.0
     }
 
-    /// The means to decide pairs at this radius, if the measure is a Fréchet distance with no
-    /// window.
-    fn leash(&self, _radius: f64) -> Option<Leash> {
-        None
+    /// With [`Sketch::Blocks`], the root of the space's `proxy_above` this distance.
+    fn chord(&self, _distance: f64) -> f64 {
+        f64::INFINITY
     }
 }
 

@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8};
 
 use super::features::{bounding_box, largest_sag};
+use super::frame::Frame;
 use crate::curves::Curve;
 use crate::geometry::Space;
 use crate::simd::{Level, Real};
@@ -15,14 +16,10 @@ const LANES: usize = 8;
 const MOST_RUNS: usize = 64;
 /// Runs per square root of the fixes. Gaps then cost a small share of a sweep at every length.
 const DENSITY: f64 = 2.4;
-/// The error of a gap, as a share of the lengths that went into it.
-const ROUNDING: f64 = 1e-6;
-/// The same for a sum of gaps, as a share of itself.
+/// The error of a sum of gaps, as a share of itself.
 const SUM_ROUNDING: f64 = 1e-4;
-/// Single precision holds the squares of these lengths.
-const SCALES: std::ops::Range<f64> = 1e-10..1e15;
 
-/// Eight runs. Spare lanes repeat the first, with no fixes.
+/// Eight runs. Spare lanes repeat the last, with no fixes.
 #[derive(Clone, Copy, Default)]
 struct Boxes {
     low: [[f32; LANES]; 3],
@@ -32,14 +29,10 @@ struct Boxes {
 
 /// Boxes that cover one curve.
 pub struct Runs {
-    origin: [f64; 3],
+    frame: Frame,
     boxes: Vec<Boxes>,
     len: usize,
     fixes: usize,
-    /// The largest coordinate about the origin.
-    reach: f64,
-    /// How far outside the boxes a kernel may find the curve.
-    sag: f64,
 }
 
 impl Runs {
@@ -50,10 +43,10 @@ impl Runs {
 
     /// Boxes around the fixes and the segments that leave them.
     pub(crate) fn of_segments<G: Space>(curve: Curve) -> Self {
-        let runs =
+        let mut runs =
             if G::DIMS == 2 { Self::cover::<2>(curve, 1) } else { Self::cover::<3>(curve, 1) };
-        let rounding = 1e-12 * runs.origin.iter().map(|at| at.abs()).sum::<f64>();
-        Self { sag: largest_sag::<G>(curve.points) + rounding, ..runs }
+        runs.frame.slack += largest_sag::<G>(curve.points);
+        runs
     }
 
     /// Each box also takes in the `overlap` fixes after its run.
@@ -70,9 +63,8 @@ impl Runs {
         let per_fix = ((0..curve.len).map(step).sum::<f64>() / curve.len as f64).greater(1e-300);
         let share = 2.0 * per_fix * curve.len as f64 / most as f64;
 
-        let origin = bounding_box(&points[..1]).0;
-        let boxes = Vec::with_capacity(most / LANES);
-        let mut runs = Self { origin, boxes, len: 0, fixes: curve.len, reach: 0.0, sag: 0.0 };
+        let (frame, boxes) = (Frame::around(points), Vec::with_capacity(most / LANES));
+        let mut runs = Self { frame, boxes, len: 0, fixes: curve.len };
         let (mut start, mut covered) = (0, 0.0);
         for fix in 0..curve.len {
             covered += per_fix + step(fix);
@@ -87,16 +79,14 @@ impl Runs {
     }
 
     fn push(&mut self, (low, high): ([f64; 3], [f64; 3]), fixes: usize) {
-        let [low, high] = [low, high].map(|at| [0, 1, 2].map(|axis| at[axis] - self.origin[axis]));
-        self.reach = low.iter().chain(&high).fold(self.reach, |most, at| at.abs().greater(most));
         let lane = self.len % LANES;
         if lane == 0 {
-            let [low, high] = [low, high].map(|corner| corner.map(|at| [at as f32; LANES]));
-            self.boxes.push(Boxes { low, high, fixes: [0.0; LANES] });
+            self.boxes.push(Boxes::default());
         }
         let boxes = &mut self.boxes[self.len / LANES];
-        for axis in 0..3 {
-            (boxes.low[axis][lane], boxes.high[axis][lane]) = (low[axis] as f32, high[axis] as f32);
+        for (axis, origin) in self.frame.origin.iter().enumerate() {
+            boxes.low[axis][lane..].fill((low[axis] - origin) as f32);
+            boxes.high[axis][lane..].fill((high[axis] - origin) as f32);
         }
         boxes.fixes[lane] = fixes as f32;
         self.len += 1;
@@ -123,38 +113,36 @@ impl<'a> Gaps<'a> {
         level: Level,
         table: &'a mut Vec<[f32; LANES]>,
     ) -> Option<Self> {
-        let offset = [0, 1, 2].map(|axis| a.origin[axis] - b.origin[axis]);
-        let scale = a.reach + b.reach + offset.iter().map(|along| along.abs()).sum::<f64>();
         // Beyond this many, single precision miscounts fixes.
-        if !SCALES.contains(&scale) || a.fixes.max(b.fixes) > 1 << 24 {
-            return None;
-        }
+        let (offset, slack) =
+            a.frame.seen_from(&b.frame).filter(|_| a.fixes.max(b.fixes) < 1 << 24)?;
         table.resize(table.len().max(a.len * b.boxes.len()), [0.0; LANES]);
         let table = &mut table[..a.len * b.boxes.len()];
         let mut least = [[f32::INFINITY; MOST_RUNS]; 2];
-        dispatch!(level, simd => fill(simd, [a, b], offset.map(|along| along as f32), table, &mut least));
-        let slack = ROUNDING * scale + a.sag.greater(b.sag);
+        dispatch!(level, simd => fill(simd, [a, b], offset, table, &mut least));
         Some(Self { runs: [a, b], level, table, least, slack })
     }
 
     /// The numbers of fixes of the two curves.
     pub(crate) fn fixes(&self) -> [f64; 2] {
-        self.runs.map(|runs| runs.fixes as f64)
+        [self.runs[0].fixes as f64, self.runs[1].fixes as f64]
     }
 
     /// For each curve, the mean distance from its fixes to the other.
     pub(crate) fn means(&self) -> [f64; 2] {
-        [0, 1].map(|side| {
+        let mean = |side: usize| {
             let sum = self.sum_over_fixes(side, &self.least[side], |gap| gap);
             (sum * (1.0 - SUM_ROUNDING) / self.fixes()[side] - self.slack).greater(0.0)
-        })
+        };
+        [mean(0), mean(1)]
     }
 
     /// For each curve, at least the number of its fixes that have one of the other's this near.
     pub(crate) fn fixes_within(&self, distance: f64) -> [f64; 2] {
-        let limit = (((distance + self.slack) * (1.0 + ROUNDING)) as f32).next_up();
+        let limit = ((distance + self.slack) as f32).next_up();
         let is_near = |gap: f32| if gap <= limit { 1.0 } else { 0.0 };
-        [0, 1].map(|side| self.sum_over_fixes(side, &self.least[side], is_near))
+        let count = |side: usize| self.sum_over_fixes(side, &self.least[side], is_near);
+        [count(0), count(1)]
     }
 
     /// The sum of the distances of any set of pairs that uses every fix of both curves.

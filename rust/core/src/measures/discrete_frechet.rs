@@ -9,7 +9,7 @@ use super::parts::greedy;
 use super::parts::timed::Timed;
 use super::{Detail, Measure};
 use crate::Error;
-use crate::bounds::{FeatureBounds, FeatureBox, Features, Leash};
+use crate::bounds::{Blocks, FeatureBounds, FeatureBox, Features, Sketch};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, Space};
 use crate::measures::parts::grid::{Grid, Swept};
@@ -154,7 +154,11 @@ impl<G: Space, const WINDOWED: bool> FeatureBounds for DiscreteFrechet<G, WINDOW
         region.leash(&self.0.space, query, self.0.time_window())
     }
 
-    fn leash(&self, radius: f64) -> Option<Leash> {
-        Leash::new(&self.0.space, radius).filter(|_| !WINDOWED)
+    fn sketch(&self, curve: Curve) -> Option<Sketch> {
+        (!WINDOWED).then(|| Sketch::Blocks(Blocks::of_fixes::<G>(curve)))
+    }
+
+    fn chord(&self, distance: f64) -> f64 {
+        self.0.space.proxy_above(distance).sqrt()
     }
 }

@@ -4,7 +4,7 @@ use super::parts::coupling::{Coupling, coupled};
 use super::parts::timed::Timed;
 use super::{Detail, Measure};
 use crate::Error;
-use crate::bounds::{FeatureBounds, FeatureBox, Features, Gaps, Runs};
+use crate::bounds::{FeatureBounds, FeatureBox, Features, Gaps, Runs, Sketch};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, MARGIN, Space};
 use crate::measures::parts::grid::{Grid, LONGEST_SUM_IN_SINGLE, Swept};
@@ -110,8 +110,8 @@ impl<G: Space, const WINDOWED: bool> FeatureBounds for Dtw<G, WINDOWED> {
         )
     }
 
-    fn runs(&self, curve: Curve) -> Option<Runs> {
-        Some(Runs::of_fixes::<G>(curve))
+    fn sketch(&self, curve: Curve) -> Option<Sketch> {
+        Some(Sketch::Runs(Runs::of_fixes::<G>(curve)))
     }
 
     fn bound_from_gaps(&self, gaps: &Gaps) -> f64 {

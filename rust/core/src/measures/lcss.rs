@@ -4,7 +4,7 @@
 use super::parts::tolerance::Tolerance;
 use super::{Detail, Measure};
 use crate::Error;
-use crate::bounds::{FeatureBounds, FeatureBox, Features, Gaps, Runs};
+use crate::bounds::{FeatureBounds, FeatureBox, Features, Gaps, Runs, Sketch};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, Space, in_space};
 use crate::measures::parts::grid::{Grid, Swept};
@@ -84,8 +84,8 @@ impl<G: Space> FeatureBounds for Lcss<G> {
         f64::from(self.0.separates(query, region))
     }
 
-    fn runs(&self, curve: Curve) -> Option<Runs> {
-        Some(Runs::of_fixes::<G>(curve))
+    fn sketch(&self, curve: Curve) -> Option<Sketch> {
+        Some(Sketch::Runs(Runs::of_fixes::<G>(curve)))
     }
 
     fn bound_from_gaps(&self, gaps: &Gaps) -> f64 {

@@ -4,7 +4,7 @@
 use super::Measure;
 use super::parts::proximity::{Link, Proximal, Proximity};
 use crate::Error;
-use crate::bounds::{FeatureBounds, FeatureBox, Features, Gaps, Runs};
+use crate::bounds::{FeatureBounds, FeatureBox, Features, Gaps, Runs, Sketch};
 use crate::curves::Curve;
 use crate::geometry::{Geometry, MARGIN, Space, in_space};
 use crate::polyline::{Chain, Nearest, Routes, Segments};
@@ -77,8 +77,8 @@ impl<G: Space> FeatureBounds for Sspd<G> {
         region.rounded_down(query, from_query.midpoint(to_query) - region.sag(query))
     }
 
-    fn runs(&self, curve: Curve) -> Option<Runs> {
-        Some(Runs::of_segments::<G>(curve))
+    fn sketch(&self, curve: Curve) -> Option<Sketch> {
+        Some(Sketch::Runs(Runs::of_segments::<G>(curve)))
     }
 
     fn bound_from_gaps(&self, gaps: &Gaps) -> f64 {

@@ -2,6 +2,7 @@
 
 use super::frontier::Rank;
 use crate::Error;
+use crate::measures::Kernel;
 use crate::pairs::Reduction;
 use crate::simd::Real;
 
@@ -15,6 +16,13 @@ pub(super) enum Goal {
     Within,
     /// The same, but any number within the radius may stand for a distance.
     Decide,
+}
+
+impl Goal {
+    /// Turns each cutoff into what the goal needs to know of its pair.
+    pub fn ask(self, kernel: &mut dyn Kernel, cells: &mut [f64]) {
+        if self == Self::Decide { kernel.decide(cells) } else { kernel.compare(cells) }
+    }
 }
 
 /// The answers to all queries so far.
@@ -65,6 +73,10 @@ impl<F: Collector> Reduction for AllPairs<'_, F> {
         } else {
             cutoffs.resize(columns.len(), own);
         }
+    }
+
+    fn ask(&self, kernel: &mut dyn Kernel, cells: &mut [f64]) {
+        F::GOAL.ask(kernel, cells);
     }
 
     fn take(&self, row: usize, columns: &[usize], distances: &[f64]) -> Result<(), Error> {

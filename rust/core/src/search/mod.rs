@@ -5,9 +5,8 @@
 //! rest a vector at a time under the present cutoff, until no bound can beat that. The answer is
 //! what the full matrix would give. No index assumes the triangle inequality.
 
-mod batch;
 mod collector;
-mod decider;
+mod filter;
 mod frontier;
 mod nearest;
 mod postings;
@@ -20,7 +19,7 @@ mod tree;
 use std::sync::OnceLock;
 
 use crate::Error;
-use crate::bounds::{Bounds, Runs};
+use crate::bounds::{Bounds, Sketch};
 use crate::curves::Curves;
 use crate::measures::Measure;
 use crate::pairs::accept;
@@ -37,8 +36,8 @@ use tree::Tree;
 /// that it was built from.
 pub struct Index {
     structure: Structure,
-    /// Each curve's boxes, once a query has needed them. Empty if they are of no use.
-    runs: Vec<OnceLock<Option<Box<Runs>>>>,
+    /// Each curve's sketch, once a query has needed it. Empty if they are of no use.
+    sketches: Vec<OnceLock<Option<Box<Sketch>>>>,
 }
 
 enum Structure {
@@ -55,12 +54,12 @@ impl Index {
         accept(measure, curves.columns(), curves.largest())?;
         u32::try_from(curves.len())
             .map_err(|_| Error::Invalid("an index holds fewer than 2^32 curves"))?;
-        let mut runs = Vec::new();
+        let mut sketches = Vec::new();
         let structure = match measure.bounds() {
             Bounds::Features(bounds) => {
                 let is_long = curves.fixes() > WORTH_A_FILTER * curves.len();
-                if is_long && bounds.runs(curves.get(0)).is_some() {
-                    runs.resize_with(curves.len(), OnceLock::new);
+                if is_long && bounds.sketch(curves.get(0)).is_some() {
+                    sketches.resize_with(curves.len(), OnceLock::new);
                 }
                 Structure::Tree(Tree::build(bounds, measure.time_window(), curves, run)?)
             }
@@ -70,7 +69,7 @@ impl Index {
                 })?,
             ),
         };
-        Ok(Self { structure, runs })
+        Ok(Self { structure, sketches })
     }
 }
 

@@ -1,14 +1,14 @@
 //! Answering one query through the index.
 
-use super::batch::{Batch, Method};
 use super::collector::Goal;
-use super::decider::Simplifier;
+use super::filter::{Filter, Verdict};
 use super::frontier::{Candidate, Frontier, Kind, Rank, Wanted};
 use super::postings::Tally;
 use super::{Collector, Search, Structure};
 use crate::Error;
-use crate::bounds::{Bounds, FeatureBounds, Features, Gaps, Runs};
+use crate::bounds::{Bounds, Features};
 use crate::curves::Curve;
+use crate::measures::Kernel;
 use crate::simd::{Level, MAX_LANES, Real};
 use crate::threads::Stop;
 
@@ -19,68 +19,57 @@ const LARGEST_BATCH: usize = 64;
 pub(super) struct Effort {
     /// The curves that shared a token with a query.
     pub sharers: usize,
-    /// The curves whose boxes met a query's.
+    /// The curves whose sketches met a query's.
     pub filtered: usize,
     /// The curves that the kernel met.
     pub compared: usize,
-}
-
-/// What the bounds know of the present query.
-#[derive(Default)]
-struct Query<'a> {
-    number: usize,
-    curve: Curve<'a>,
-    features: Features,
-    /// Made when a candidate first needs them.
-    runs: Option<Runs>,
 }
 
 /// One thread's means to answer queries.
 pub(super) struct Searcher<'a> {
     search: Search<'a>,
     bounds: Bounds<'a>,
-    simplifier: Option<&'a Simplifier<'a>>,
-    level: Level,
+    filter: Option<Filter<'a>>,
+    kernel: Box<dyn Kernel<'a> + 'a>,
     stop: &'a Stop,
-    batch: Batch<'a>,
-    query: Query<'a>,
+    query: Query,
     frontier: Frontier,
-    /// The curves that the kernel is to meet next, and those that it found within the limit.
-    waiting: Vec<usize>,
-    found: Vec<Rank>,
-    // Room for the index and the filter to work in.
-    tally: Tally,
-    leaf: Vec<f64>,
-    gaps: Vec<[f32; 8]>,
+    room: Room<'a>,
     pub effort: Effort,
 }
 
+#[derive(Default)]
+struct Query {
+    number: usize,
+    features: Features,
+    /// Whether the kernel has it as its row. Many queries never need the kernel.
+    is_laid_out: bool,
+}
+
+/// Memory that lasts from one query to the next.
+#[derive(Default)]
+struct Room<'a> {
+    tally: Tally,
+    leaf: Vec<f64>,
+    /// The curves that the kernel is to meet next.
+    batch: Vec<usize>,
+    curves: Vec<Curve<'a>>,
+    cells: Vec<f64>,
+    /// The curves within the limit that the collector has yet to be given.
+    found: Vec<Rank>,
+}
+
 impl<'a> Searcher<'a> {
-    pub fn new(
-        search: Search<'a>,
-        simplifier: Option<&'a Simplifier<'a>>,
-        level: Level,
-        stop: &'a Stop,
-    ) -> Self {
-        let (query, frontier, waiting, found, tally, leaf, gaps, effort) = Default::default();
-        let (bounds, batch) =
-            (search.measure.bounds(), Batch::new(search.measure.kernel(level, stop)));
-        Self {
-            search,
-            bounds,
-            simplifier,
-            level,
-            stop,
-            batch,
-            query,
-            frontier,
-            waiting,
-            found,
-            tally,
-            leaf,
-            gaps,
-            effort,
-        }
+    pub fn new(search: Search<'a>, level: Level, stop: &'a Stop) -> Self {
+        let (query, frontier, room, effort) = Default::default();
+        let (bounds, kernel) = (search.measure.bounds(), search.measure.kernel(level, stop));
+        let filter = match bounds {
+            Bounds::Features(bounds) if !search.index.sketches.is_empty() => {
+                Some(Filter::new(search, bounds, level))
+            }
+            _ => None,
+        };
+        Self { search, bounds, filter, kernel, stop, query, frontier, room, effort }
     }
 
     /// Hands `collector` every curve that the query whose `turn` it is wants.
@@ -91,10 +80,15 @@ impl<'a> Searcher<'a> {
         loop {
             size = LARGEST_BATCH.min(size + 1);
             self.take_candidates(size / MAX_LANES * MAX_LANES, collector);
-            if self.waiting.is_empty() || self.stop.raised() {
+            self.compare(collector);
+            if !self.room.found.is_empty() {
+                let limit = collector.keep(self.query.number, &self.room.found);
+                self.room.found.clear();
+                self.frontier.limit = limit?;
+            }
+            if self.room.batch.is_empty() || self.stop.raised() {
                 return Ok(());
             }
-            self.compare(collector)?;
         }
     }
 
@@ -104,8 +98,8 @@ impl<'a> Searcher<'a> {
         let (is_own, is_nearest) = (self.search.queries.is_none(), F::GOAL == Goal::Nearest);
         let first = if is_own && !is_nearest { turn + 1 } else { 0 };
         let wanted = Wanted { first, except: is_own.then_some(number) };
-        self.query = Query { number, curve, ..Query::default() };
-        self.batch.set_row(curve);
+        self.query = Query { number, ..Query::default() };
+        self.filter.iter_mut().for_each(|filter| filter.set_query(number));
         self.frontier.reset(wanted, collector.limit(number), is_nearest);
         match (&self.search.index.structure, &self.bounds) {
             (Structure::Tree(tree), Bounds::Features(bounds)) => {
@@ -116,75 +110,67 @@ impl<'a> Searcher<'a> {
                 }
             }
             (Structure::Postings(postings), Bounds::Tokens(bounds)) => {
-                postings.start(*bounds, curve, &mut self.tally, &mut self.frontier, self.stop);
-                self.effort.sharers += self.tally.sharers.len();
+                postings.start(*bounds, curve, &mut self.room.tally, &mut self.frontier, self.stop);
+                self.effort.sharers += self.room.tally.sharers.len();
             }
             _ => {}
         }
     }
 
-    /// Makes up to `count` more curves wait for the kernel.
-    fn take_candidates(&mut self, count: usize, collector: &impl Collector) {
-        let index = self.search.index;
-        self.waiting.clear();
-        while self.waiting.len() < count
+    /// Fills the batch with up to `count` curves that the bounds and the filter leave in doubt.
+    fn take_candidates<F: Collector>(&mut self, count: usize, collector: &F) {
+        let Self { frontier, room, query, .. } = self;
+        room.batch.clear();
+        while room.batch.len() < count
             && !self.stop.raised()
-            && let Some(Candidate { rank, kind }) = self.frontier.next()
+            && let Some(Candidate { rank, kind }) = frontier.next()
         {
-            match (kind, &index.structure, &self.bounds) {
+            match (kind, &self.search.index.structure, &self.bounds) {
                 (Kind::Group(node), Structure::Tree(tree), Bounds::Features(bounds)) => {
-                    let query = &self.query.features;
-                    tree.expand(node as usize, *bounds, query, &mut self.frontier, &mut self.leaf);
+                    tree.expand(node as usize, *bounds, &query.features, frontier, &mut room.leaf);
                 }
                 (Kind::Group(rank), Structure::Postings(postings), Bounds::Tokens(bounds)) => {
-                    postings.expand(rank as usize, *bounds, &self.tally, &mut self.frontier);
+                    postings.expand(rank as usize, *bounds, &room.tally, frontier);
                 }
-                (Kind::Curve, ..) if collector.holds(self.query.number, rank.index) => {}
-                (Kind::Curve, _, &Bounds::Features(bounds)) if !index.runs.is_empty() => {
-                    let bound = self.bound_from_gaps(bounds, rank.index).greater(rank.distance());
-                    let rank = Rank::new(bound, rank.index);
-                    self.frontier.offer(Candidate { rank, kind: Kind::Filtered });
+                _ if collector.holds(query.number, rank.index) => {}
+                (Kind::Curve, ..) if self.filter.is_some() => {
+                    self.effort.filtered += 1;
+                    let (cutoff, decides) = (frontier.limit.cutoff(), F::GOAL == Goal::Decide);
+                    match self.filter.as_mut().map(|it| it.test(rank.index, cutoff, decides)) {
+                        Some(Verdict::Near) => room.found.push(rank),
+                        Some(Verdict::AtLeast(bound)) => {
+                            let rank = Rank::new(bound.greater(rank.distance()), rank.index);
+                            frontier.offer(Candidate { rank, kind: Kind::Filtered });
+                        }
+                        _ => room.batch.push(rank.index),
+                    }
                 }
-                _ => self.waiting.push(rank.index),
+                _ => room.batch.push(rank.index),
             }
         }
     }
 
-    fn bound_from_gaps(&mut self, bounds: &dyn FeatureBounds, index: usize) -> f64 {
-        let Search { curves, index: indexed, .. } = self.search;
-        if self.query.runs.is_none() {
-            self.query.runs = bounds.runs(self.query.curve);
+    /// Has the kernel meet the batch, and notes the curves that are within the limit.
+    fn compare<F: Collector>(&mut self, collector: &F) {
+        let (Room { batch, curves, cells, found, .. }, search) = (&mut self.room, self.search);
+        if batch.is_empty() {
+            return;
+        } else if !std::mem::replace(&mut self.query.is_laid_out, true) {
+            self.kernel.set_row(search.queries().get(self.query.number));
         }
-        let theirs =
-            indexed.runs[index].get_or_init(|| bounds.runs(curves.get(index)).map(Box::new));
-        self.effort.filtered += 1;
-        let (Some(ours), Some(theirs)) = (&self.query.runs, theirs) else { return 0.0 };
-        let gaps = Gaps::between([ours, theirs], self.level, &mut self.gaps);
-        gaps.map_or(0.0, |gaps| bounds.bound_from_gaps(&gaps))
-    }
-
-    /// Hands `collector` those of the waiting curves that are within the limit.
-    fn compare<F: Collector>(&mut self, collector: &F) -> Result<(), Error> {
-        let (number, curves, limit) = (self.query.number, self.search.curves, self.frontier.limit);
-        self.found.clear();
-        if let Some(simplifier) = self.simplifier {
-            simplifier.settle(number, &mut self.waiting, &mut self.found, &mut self.batch);
-        }
-        let method: Method = match F::GOAL {
-            Goal::Decide => |kernel, cells| kernel.decide(cells),
-            _ => |kernel, cells| kernel.compare(cells),
-        };
-        self.effort.compared += self.waiting.len();
-        let column = |index: usize| (curves.get(index), limit.cutoff());
-        for found in self.batch.run(&mut self.waiting, column, method) {
-            if self.search.queries.is_none() {
-                collector.pass_on(found.index, Rank::new(found.distance(), number));
+        batch.sort_unstable_by_key(|&index| search.curves.get(index).len);
+        curves.clear();
+        curves.extend(batch.iter().map(|&index| search.curves.get(index)));
+        self.kernel.set_columns(curves);
+        self.effort.compared += batch.len();
+        cells.clear();
+        cells.resize(batch.len(), self.frontier.limit.cutoff());
+        F::GOAL.ask(&mut *self.kernel, cells);
+        for (&index, &distance) in batch.iter().zip(cells.iter()) {
+            if search.queries.is_none() {
+                collector.pass_on(index, Rank::new(distance, self.query.number));
             }
-            if found <= limit {
-                self.found.push(found);
-            }
+            found.extend(Some(Rank::new(distance, index)).filter(|&it| it <= self.frontier.limit));
         }
-        self.frontier.limit = collector.keep(number, &self.found)?;
-        Ok(())
     }
 }

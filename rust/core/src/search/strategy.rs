@@ -2,8 +2,7 @@
 
 use std::sync::Mutex;
 
-use super::collector::{AllPairs, Collector, Goal};
-use super::decider::Simplifier;
+use super::collector::{AllPairs, Collector};
 use super::searcher::{Effort, Searcher};
 use super::{Search, Structure};
 use crate::Error;
@@ -23,20 +22,15 @@ impl<'a> Search<'a> {
     ///
     /// A few queries go first. If the bounds spare them too little, the matrix engine takes over,
     /// which does far more pairs in a second.
-    pub(super) fn answer<F: Collector>(self, collector: &F, run: &mut Run) -> Result<(), Error> {
+    pub(super) fn answer(self, collector: &impl Collector, run: &mut Run) -> Result<(), Error> {
         let count = self.queries().len();
-        if F::GOAL == Goal::Decide
-            && count > 0
-            && let Some(simplifier) = Simplifier::new(self, collector.limit(0).distance())
-        {
-            return self.by_index(collector, Some(&simplifier), 1, |_| true, run).map(drop);
-        } else if count < FEW_QUERIES {
-            return self.by_index(collector, None, 1, |_| true, run).map(drop);
+        if count < FEW_QUERIES {
+            return self.by_index(collector, 1, |_| true, run).map(drop);
         }
         let spacing = count / (count / 32).clamp(4, 16);
         let is_trial = |turn: usize| turn % spacing == spacing / 2;
         let trials = (0..count).filter(|&turn| is_trial(turn));
-        let effort = self.by_index(collector, None, spacing, is_trial, run)?;
+        let effort = self.by_index(collector, spacing, is_trial, run)?;
         let tried = trials.clone().count();
         if self.in_pairs(effort) > tried as f64 / count as f64 * self.pairs() {
             trials.for_each(|turn| collector.forget(self.query_at(turn)));
@@ -44,7 +38,7 @@ impl<'a> Search<'a> {
         } else {
             let poll = &mut |done: u64| (run.poll)(tried as u64 + done);
             let run = &mut Run { level: run.level, threads: run.threads, poll };
-            self.by_index(collector, None, 1, |turn| !is_trial(turn), run).map(drop)
+            self.by_index(collector, 1, |turn| !is_trial(turn), run).map(drop)
         }
     }
 
@@ -61,7 +55,6 @@ impl<'a> Search<'a> {
     fn by_index(
         self,
         collector: &impl Collector,
-        simplifier: Option<&Simplifier>,
         spacing: usize,
         is_due: impl Fn(usize) -> bool + Sync,
         run: &mut Run,
@@ -71,7 +64,7 @@ impl<'a> Search<'a> {
         let per_job = (count / run.threads.saturating_mul(16).max(1)).clamp(1, 64).max(spacing);
         let effort = Mutex::new(Effort::default());
         run.share(count.div_ceil(per_job), cells, |queue| {
-            let mut searcher = Searcher::new(self, simplifier, level, &queue.stop);
+            let mut searcher = Searcher::new(self, level, &queue.stop);
             while let Some(job) = queue.next() {
                 let turns = (job * per_job..count).take(per_job).filter(|&turn| is_due(turn));
                 for turn in turns.take_while(|_| !queue.stop.raised()) {

@@ -20,7 +20,7 @@ mod walk;
 use super::parts::timed::Timed;
 use super::{Alignment, Detail, Kernel, Measure};
 use crate::Error;
-use crate::bounds::{Bounds, FeatureBounds, FeatureBox, Features, Leash};
+use crate::bounds::{Blocks, Bounds, FeatureBounds, FeatureBox, Features, Sketch};
 use crate::curves::{Columns, Curve, Size};
 use crate::geometry::{Geometry, Space, in_space};
 use crate::polyline::Polylines;
@@ -124,8 +124,12 @@ impl<G: Space, const TIMED: bool> FeatureBounds for Frechet<G, TIMED> {
         region.leash(&self.lines.space, query, self.window)
     }
 
-    fn leash(&self, radius: f64) -> Option<Leash> {
-        Leash::new(&self.lines.space, radius).filter(|_| !TIMED)
+    fn sketch(&self, curve: Curve) -> Option<Sketch> {
+        (!TIMED).then(|| Sketch::Blocks(Blocks::of_segments::<G>(curve)))
+    }
+
+    fn chord(&self, distance: f64) -> f64 {
+        self.lines.space.proxy_above(distance).sqrt()
     }
 }
 
