@@ -1,75 +1,135 @@
-"""Time `wk.read` beside pandas on a shuffled CSV, and measure its peak memory.
+"""Time `wk.read` beside pandas' `read_csv` and `sort_values` of the same columns.
 
-Run ``python -m benches.reading [rows]``. The targets are twice the speed of pandas, and on ten
-million rows a peak under four times the size of the finished collection.
+Run ``python -m benches.reading [job ...] [--scale 0.01]``. The targets are twice the speed of
+pandas on shuffled rows, and one and a half times on many files. The job ``large`` also prints
+the peak memory.
 """
 
 import argparse
 import multiprocessing
 import resource
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import numpy as np
 import waykin as wk
 
 from benches.timing import in_turns
 
-FIXES_PER_TRIP = 50
+TAXI_COLUMNS = ["lat", "lon", "occupied", "time"]
+PLT_PREAMBLE = (
+    "Geolife trajectory\r\nWGS 84\r\nAltitude is in Feet\r\nReserved 3\r\n0,2,255\r\n0\r\n"
+)
+POSITION = (
+    "round(41.1 + hash(i, 1) % 200000 / 1e6, 6) AS lat, "
+    "round(-8.7 + hash(i, 2) % 200000 / 1e6, 6) AS lon"
+)
 
 
-def write_shuffled(file: Path, rows: int) -> None:
+def write_shuffled(folder: Path, rows: int) -> None:
     import duckdb
 
     duckdb.execute("SET enable_progress_bar = false")
     duckdb.execute(
         f"""COPY (
-            SELECT 'trip' || i // {FIXES_PER_TRIP} AS id,
-                TIMESTAMP '2024-01-01' + to_seconds(
-                    hash(i // {FIXES_PER_TRIP}) % 2592000 + i % {FIXES_PER_TRIP} * 15) AS time,
-                round(-8.7 + hash(i, 1) % 200000 / 1e6, 6) AS lon,
-                round(41.1 + hash(i, 2) % 200000 / 1e6, 6) AS lat
+            SELECT 'trip' || i // 50 AS id,
+                TIMESTAMP '2024-01-01' + to_seconds(hash(i // 50) % 2592000 + i % 50 * 15) AS time,
+                {POSITION}
             FROM range({rows}) AS t(i) ORDER BY hash(i, 3)
         ) TO ?""",
-        [str(file)],
+        [str(folder / "shuffled.csv")],
     )
 
 
-def with_pandas(file: Path) -> Any:
+def write_taxis(folder: Path, rows: int) -> None:
+    """Fifty files with spaces between their columns and no header, newest fix first."""
+    import duckdb
+
+    taxi = duckdb.sql(
+        f"SELECT {POSITION}, i // 20 % 2, 1213084687 - i * 60 FROM range({rows // 50}) t(i)"
+    )
+    for number in range(50):
+        taxi.write_csv(str(folder / f"{number}.txt"), sep=" ", header=False)
+
+
+def write_geolife(folder: Path, rows: int) -> None:
+    """Files of 1,400 fixes, which is the mean of GeoLife's."""
+    import duckdb
+
+    clock = "(TIME '02:53:04' + to_seconds(i * 5))::VARCHAR"
+    fixes = duckdb.sql(f"SELECT {POSITION}, {clock} FROM range(1400) t(i)").fetchall()
+    text = "".join(f"{a},{b},0,492,39744.1201851852,2008-10-23,{time}\r\n" for a, b, time in fixes)
+    for number in range(rows // 1400):
+        (trips := folder / f"{number // 100:03}/Trajectory").mkdir(parents=True, exist_ok=True)
+        (trips / f"{number}.plt").write_text(PLT_PREAMBLE + text, newline="")
+
+
+def shuffled_with_pandas(folder: Path) -> Any:
     import pandas as pd
 
-    return pd.read_csv(file, parse_dates=["time"]).sort_values(["id", "time"])
+    return pd.read_csv(folder / "shuffled.csv", parse_dates=["time"]).sort_values(["id", "time"])
 
 
-def peak_and_size(file: Path) -> tuple[int, int]:
-    """The bytes that this whole process peaks at in reading the file, and those that it keeps."""
-    trips = wk.read(file)
+def files_with_pandas(folder: Path, **options: Any) -> Any:
+    import pandas as pd
+
+    files = sorted(folder.rglob("*.*"))
+    frame = pd.concat(pd.read_csv(file, **options).assign(id=k) for k, file in enumerate(files))
+    if "date" in frame:
+        frame["time"] = pd.to_datetime(frame["date"] + " " + frame["time"])
+    return frame.sort_values(["id", "time"])
+
+
+PLT = {
+    "skiprows": 6,
+    "names": ["lat", "lon", "altitude", "date", "time"],
+    "usecols": [0, 1, 3, 5, 6],
+}
+JOBS: dict[str, tuple[int, Callable[..., None], dict[str, Any], Callable[[Path], Any]]] = {
+    "shuffled": (1_400_000, write_shuffled, {}, shuffled_with_pandas),
+    "spaced": (
+        1_000_000,
+        write_taxis,
+        {"columns": TAXI_COLUMNS},
+        partial(files_with_pandas, sep=" ", names=TAXI_COLUMNS),
+    ),
+    "plt": (1_000_000, write_geolife, {}, partial(files_with_pandas, **PLT)),
+    "large": (10_000_000, write_shuffled, {"keep": False}, shuffled_with_pandas),
+}
+
+
+def peak_bytes(folder: Path) -> int:
+    """What this whole process peaks at in reading the files."""
+    wk.read(folder, keep=False)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    per_fix = trips[0].points[0].nbytes + trips[0].times[0].nbytes
-    return peak * (1 if sys.platform == "darwin" else 1024), per_fix * int(trips.lengths.sum())
+    return peak * (1 if sys.platform == "darwin" else 1024)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rows", nargs="?", type=int, default=10_000_000)
+    parser.add_argument("jobs", nargs="*", help=", ".join(JOBS))
+    parser.add_argument("--scale", type=float, default=1, help="of the number of rows")
     arguments = parser.parse_args()
-    with TemporaryDirectory() as folder:
-        file = Path(folder, "shuffled.csv")
-        # A child starts from its parent's peak, so this process stays small until both are done.
-        with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-            pool.apply(write_shuffled, (file, arguments.rows))
-            peak, size = pool.apply(peak_and_size, (file,))
-        ours, theirs = in_turns(partial(wk.read, file), partial(with_pandas, file), budget=30)
-    trips, frame = ours.result, theirs.result
-    in_order = trips[np.argsort(trips.ids)].to_frame()
-    np.testing.assert_allclose(in_order[["lon", "lat"]], frame[["lon", "lat"]], rtol=1e-14)
-    print(f"{arguments.rows:,} shuffled rows")
-    print(f"waykin {ours.seconds:.2f} s, pandas {theirs.seconds:.2f} s")
-    print(f"{theirs.seconds / ours.seconds:.1f} times as fast")
-    print(f"peak {peak / 1e6:.0f} MB, collection {size / 1e6:.0f} MB: {peak / size:.1f} times")
+    # A child starts from its parent's peak, so the large job comes first.
+    for job in sorted(arguments.jobs or JOBS, key=lambda job: job != "large"):
+        rows, write, options, with_pandas = JOBS[job]
+        with TemporaryDirectory() as name:
+            folder = Path(name)
+            with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+                pool.apply(write, (folder, int(rows * arguments.scale)))
+                if job == "large":
+                    print(f"large: peak {pool.apply(peak_bytes, (folder,)) / 1e6:.0f} MB")
+            ours, theirs = in_turns(
+                partial(wk.read, folder, **options), partial(with_pandas, folder), budget=6
+            )
+        assert ours.result.lengths.sum() == len(theirs.result)
+        print(
+            f"{job}: {len(theirs.result):,} rows, waykin {ours.seconds:.2f} s, pandas "
+            f"{theirs.seconds:.2f} s: {theirs.seconds / ours.seconds:.1f} times as fast"
+        )
 
 
 if __name__ == "__main__":

@@ -7,8 +7,8 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import waykin as wk
-from waykin.collection.sorting import sort_order
 from waykin.io import names
+from waykin.io.sorting import sort_order
 
 from_frame = wk.Trajectories.from_frame
 

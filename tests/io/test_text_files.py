@@ -10,6 +10,7 @@ import duckdb
 import numpy as np
 import pytest
 import waykin as wk
+from waykin._sql import database
 
 CLEAN = """\
 trip_id,time,lon,lat,place
@@ -350,3 +351,49 @@ def test_a_footer_is_left_out(read):
 
 def test_a_single_column_of_places(read):
     assert list(read("place\nNew York\nSan Jose\n")[0].places) == ["New York", "San Jose"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (f"{CLEAN}a,2024-03-14,1,2,{'x' * 3_000_000}", "starts 'a,2024.* over 2,000,000 char"),
+        (CLEAN + "\n" * 3_000_000 + BODY, "over 2,000,000 blank characters"),
+        ("a" * 96_000, "found no positions"),
+        ("a," * 48_000, "over 10,000 columns"),
+    ],
+    ids=["last line", "blank lines", "one word", "one line"],
+)
+def test_limits(read, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+
+
+def test_only_quotes_protect_the_spaces_around_an_id(read):
+    assert read('id,x,y\n" a",1,2\n a ,3,4\n"a",5,6\n"b, c" ,7,8\n').ids.tolist() == [
+        " a",
+        "a",
+        "b, c",
+    ]
+
+
+def test_a_name_in_two_unicode_forms_is_one_id(read):
+    assert read("id,x,y\nJos\u00e9,1,2\nJose\u0301,3,4\n").lengths.tolist() == [2]
+
+
+def test_the_file_can_be_the_person(read):
+    assert (
+        read("trip,x,y\n1,0,0\n2,0,0\n", "ann.csv", person="<file>").persons.tolist() == ["ann"] * 2
+    )
+
+
+@pytest.mark.parametrize(("form", "count"), [("%d/%m/%Y %H:%M", 30_000), ("%m.%d.%Y %H:%M:%S", 50)])
+def test_day_and_month_are_settled_early_or_late(read, form, count):
+    step = np.timedelta64(1 if count > 50 else 1440, "m")
+    instants = np.datetime64("2024-03-01T00:00") + np.arange(count) * step
+    rows = "".join(f"{instant:{form}},1,2\n" for instant in instants.tolist())
+    np.testing.assert_array_equal(read(f"time,x,y\n{rows}")[0].times, instants)
+
+
+def test_a_thread_limit_reaches_the_database():
+    with database(1), database() as inner:
+        assert inner.row("SELECT current_setting('threads')") == (1,)

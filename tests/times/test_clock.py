@@ -1,4 +1,5 @@
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, timezone
+from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -94,3 +95,8 @@ def test_rows_that_never_or_always_step_back_settle_nothing(clocks):
     written = [f"2024-11-03 {clock}" for clock in clocks]
     with pytest.raises(ValueError, match="happened twice"):
         as_times(written, tz=NEW_YORK, owners=np.zeros(len(clocks), int))
+
+
+def test_a_zone_of_pytz_is_known_by_its_name():
+    assert zones.named_zone(SimpleNamespace(zone="Singapore")) == ZoneInfo("Singapore")
+    assert zones.named_zone(timezone(timedelta(hours=8))) is None

@@ -13,12 +13,12 @@ from waykin._warnings import warn
 from waykin.collection.clock import clock_of
 from waykin.collection.faults import check_planar, describe, usable_rows
 from waykin.collection.fixes import Fixes, offsets_of
-from waykin.collection.sorting import sort_order
 from waykin.columns import Column
 from waykin.io.labels import labels_of
 from waykin.io.names import listed, plain
 from waykin.io.options import Options
 from waykin.io.rows import Rows
+from waykin.io.sorting import sort_order
 from waykin.io.table import relabel
 
 
@@ -41,7 +41,7 @@ def assemble(parts: Sequence[Rows], options: Options) -> dict[str, Any]:
     order = sort_order(owners, None if rows.times is None else rows.times[used])
     del owners, persons, sources
     fixes = _in_order(rows, order if isinstance(used, slice) else used[order], offsets)
-    if not rows.axes_were_named:
+    if not options.names_position:
         check_planar(fixes, rows.roles)
     if dropped:
         warn(f"left out {sum(dropped.values()):,} of the rows ({describe(dropped)}); see .dropped")

@@ -8,6 +8,7 @@ from datetime import tzinfo
 from typing import Literal
 
 from waykin.collection.assembly import assemble
+from waykin.collection.restoring import restore_or
 from waykin.collection.trajectories import Trajectories
 from waykin.io.formats.paths import PathLike, find_files
 from waykin.io.options import Columns, Options
@@ -37,7 +38,8 @@ def read(
 
     Reads delimited text, Parquet, JSON, JSON Lines, GeoJSON, GPX, TCX, KML, KMZ, FIT and GeoLife's
     PLT, and with the ``geo`` extra, GeoParquet, GeoPackage, Shapefile and FlatGeobuf. Columns that
-    are not named are found by their names and values, and doubt is an error.
+    are not named are found by their names and values, and doubt is an error. A Parquet file that
+    `Trajectories.write` made is restored exactly.
 
     Parameters
     ----------
@@ -95,4 +97,8 @@ def read(
     where = list(path_or_glob) if isinstance(path_or_glob, Iterator) else path_or_glob
     files = find_files(where)
     given = [where] if isinstance(where, str | os.PathLike) else where
-    return Trajectories(**assemble(rows_of_files(files, given, options), options))
+
+    def read_table(options: Options) -> Trajectories:
+        return Trajectories(**assemble(rows_of_files(files, given, options), options))
+
+    return restore_or(read_table, files, options)

@@ -89,12 +89,3 @@ def _column(series: Any) -> Column:
     cells = np.ma.masked_all(len(series), known.dtype)
     cells[~missing.to_numpy()] = known
     return to_column(cells, utc=zoned)
-
-
-def read_frame(frame: Any, options: Any) -> Any:
-    """Moving into `Trajectories.from_frame`."""
-    from waykin.collection.assembly import assemble
-    from waykin.collection.trajectories import Trajectories
-    from waykin.io.sources import rows_of_frame
-
-    return Trajectories(**assemble([rows_of_frame(frame, options)], options))

@@ -8,12 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waykin.columns import Column
-from waykin.io.names import keys_of, listed, plain, words
+from waykin.io.labels import as_labels
+from waykin.io.names import keys_of, listed, open_to_roles, plain, words
+from waykin.io.roles import Roles
+from waykin.io.sorting import sort_order
+from waykin.io.table import FILE, PART, Table
 
 _MEASURED = keys_of(
     "x y z ele elevation alt altitude height depth speed velocity sog cog course heading bearing "
     "accuracy dop hdop vdop pdop sat sats satellites distance seq ew ns index unnamed date time "
-    "timestamp geometry battery temperature"
+    "timestamp geometry battery temperature occupied occupancy provider quality"
 )
 _NOT_MOVERS = keys_of(
     "loc location place venue stop station cell site zone region road segment link edge lane "
@@ -22,12 +26,77 @@ _NOT_MOVERS = keys_of(
 _ID_LIKE = re.compile(r"id|identifier|uuid|serial|callsign|[a-z]id|.*[a-z]{3}id(?<!valid)")
 
 
-def may_name_movers(name: str) -> bool:
-    """Whether the name leaves it open that the column tells trajectories apart."""
-    return not words(name) & _MEASURED or "id" in words(name)
+def in_doubt(table: Table, roles: Roles) -> list[str] | None:
+    """The other columns that `settled_id` must see, or None if the id needs no settling."""
+    files = [FILE] if FILE in table.head else []
+    if roles.id:
+        name = roles.id[0]
+        return files if plain(name) == "id" and not _repeats(table.head, name, *files) else None
+    if PART in table.head:
+        return None
+    others = open_to_roles(roles.others(table))
+    return [name for name in others if not words(name) & _MEASURED or "id" in words(name)]
 
 
-class Steps:
+def is_id_like(name: str) -> bool:
+    """Whether a name such as ``object_id`` or ``SID`` may be that of a mover's id."""
+    has_word = any(map(_ID_LIKE.fullmatch, [*words(name), plain(name)]))
+    return has_word and not words(name) & _NOT_MOVERS
+
+
+def settled_id(
+    roles: Roles,
+    columns: Mapping[str, Column],
+    suspects: Mapping[str, Column],
+    times: NDArray[Any] | None,
+    axes: Sequence[NDArray[Any]],
+) -> tuple[str, ...]:
+    """The id of a table with no usual name for one, or with an "id" that may number its rows.
+
+    It is empty if each file holds one mover. Doubt is an error.
+    """
+    count = len(axes[0]) if axes else len(next(iter(columns.values())))
+    files = columns[FILE].values if FILE in columns else np.zeros(count, np.int32)
+    if not roles.id:
+        return _hidden_id(suspects, files, times, axes) if suspects else ()
+    if roles.person is not None:
+        is_key = roles.person != "person" and not _repeats(columns, *roles.id)
+        return (roles.person,) if is_key else roles.id
+    if times is None or _repeats(columns, *roles.id, *suspects):
+        return roles.id
+    steps = np.diff(times).astype(np.float64)[np.diff(files) == 0]
+    in_order = 10 * min(np.sum(steps < 0), np.sum(steps > 0)) <= len(steps)
+    return () if in_order and _Steps(files, times, axes).form_a_path() else roles.id
+
+
+def _hidden_id(
+    suspects: Mapping[str, Column],
+    files: NDArray[Any],
+    times: NDArray[Any] | None,
+    axes: Sequence[NDArray[Any]],
+) -> tuple[str, ...]:
+    steps = _Steps(files, times, axes)
+    if not (telling := [name for name, column in suspects.items() if steps.break_with(column)]):
+        return ()
+    ids = {name: as_labels(suspects[name], name).values for name in filter(is_id_like, telling)}
+    ids = {name: codes for name, codes in ids.items() if 2 * (codes.max() + 1) <= len(codes)}
+    if len(ids) == 1 and (times is None or not _Steps(ids[min(ids)], times, axes).collide()):
+        return tuple(ids)
+    raise ValueError(
+        f"none of the columns {listed(telling)} has a usual name for an id: name it with "
+        "id=, or pass id=False if the rows are all one trajectory"
+    )
+
+
+def _repeats(columns: Mapping[str, Column], *names: str) -> bool:
+    """Whether two rows that have a value in the first column agree in all those named."""
+    known = ~columns[names[0]].is_null()
+    cells = [columns[name].values[known] for name in names]
+    order = np.lexsort(cells)
+    return bool(np.all([np.diff(column[order]) == 0 for column in cells], axis=0).any())
+
+
+class _Steps:
     """The steps from each usable fix to the next, in order of time within each group."""
 
     def __init__(
@@ -36,7 +105,9 @@ class Steps:
         self._is_known = times is not None and bool(axes)
         clock = np.zeros(len(groups)) if times is None else times
         rows = np.flatnonzero(~np.isnan(clock) & np.isfinite(sum(axes, np.zeros(len(groups)))))
-        self._rows = rows = rows[np.lexsort((clock[rows], groups[rows]))]
+        if len(rows):
+            rows = rows[sort_order(groups[rows] + 1, clock[rows])]
+        self._rows = rows
         self._within = np.diff(groups[rows]) == 0
         self._points = np.column_stack([axis[rows] for axis in axes] or [rows])
         self._lengths = self._apart(1)[self._within]
@@ -74,31 +145,3 @@ class Steps:
 
     def _apart(self, rows: int) -> NDArray[np.float64]:
         return np.asarray(np.abs(self._points[rows:] - self._points[:-rows]).sum(axis=1))
-
-
-def hidden_id(
-    columns: Mapping[str, Column],
-    files: NDArray[Any],
-    times: NDArray[Any] | None,
-    axes: Sequence[NDArray[Any]],
-) -> str | None:
-    """The column that tells movers apart, or None if each file holds one. Doubt is an error."""
-    steps = Steps(files, times, axes) if columns else None
-    suspects = [name for name, column in columns.items() if steps and steps.break_with(column)]
-    if not suspects:
-        return None
-    ids = [
-        name
-        for name in suspects
-        if (any(map(_ID_LIKE.fullmatch, words(name))) or _ID_LIKE.fullmatch(plain(name)))
-        and not words(name) & _NOT_MOVERS
-        and 2 * len(np.unique(columns[name].values)) <= len(files)
-    ]
-    if len(ids) == 1 and (
-        times is None or not Steps(columns[ids[0]].values, times, axes).collide()
-    ):
-        return ids[0]
-    raise ValueError(
-        f"none of the columns {listed(suspects)} has a usual name for an id: name it with "
-        "id=, or pass id=False if the rows are all one trajectory"
-    )

@@ -15,6 +15,8 @@ PLAIN = "CASE WHEN NOT contains({cell}, '_') THEN TRY_CAST({cell} AS DOUBLE) END
 POINTED = PLAIN.format(cell="replace({cell}, ',', '.')")
 """SQL for degrees, in which a comma can only be a decimal mark."""
 
+ANY_SPELLING = r"[+-]?(\d+|\d{1,3}([ ,.]\d{3})+)?([.,]\d*)?(e[+-]?\d+)?"
+
 _GROUPED = {
     ".": r"[+-]?(\d+|[1-9]\d{0,2}(,\d{3})+)?(\.\d*)?(e[+-]?\d+)?",
     ",": r"[+-]?(\d+|[1-9]\d{0,2}(\.\d{3})+)?(,\d*)?(e[+-]?\d+)?",

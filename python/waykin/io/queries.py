@@ -1,9 +1,9 @@
 """A table whose rows come from a DuckDB query."""
 
 import re
-from collections.abc import Mapping, Sequence
-from functools import partial
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
 
 from waykin._sql import Database, database, identifier
 from waykin.columns import Column
@@ -16,57 +16,49 @@ _MANY_ROWS = 20_000
 
 def query_table(
     query: str,
-    roles: Mapping[str, Any] | None = None,
-    *,
+    per_file: Mapping[str, Sequence[str | None]],
     keys: Mapping[str, str] | None = None,
-    per_file: Mapping[str, Sequence[str | None]] | None = None,
+    *,
     skip_empty_rows: bool = False,
 ) -> Table:
     """The rows of a query, of which each load is one scan.
 
-    `keys` gives the query's own name for each column, if users know it by another. `per_file`
-    has columns with a value for each file, which the query's column `FILE` then numbers.
+    `per_file` has columns with a value for each file, which the query's column `FILE` numbers.
+    `keys` gives the query's own name for each column, if users know it by another.
     """
-    with database() as db:
-        source = _Source(db, query, keys, per_file or {}, skip_empty_rows)
-    return Table(source.head, source.load, roles or {})
+    if keys is None:  # Users' names, such as rowid, must not reach the queries below.
+        with database() as db:
+            own = {name: f"c{k}" for k, name in enumerate(_types(db, query))} | {FILE: FILE}
+        query, keys = f"FROM ({query}) AS t({', '.join(map(identifier, own.values()))})", own
+    source = _Source(query, {**keys, **dict.fromkeys(per_file, FILE)}, per_file, skip_empty_rows)
+    return Table(source.head, source.load)
 
 
 class _Source:
     def __init__(
         self,
-        db: Database,
         query: str,
-        keys: Mapping[str, str] | None,
+        keys: Mapping[str, str],
         per_file: Mapping[str, Sequence[str | None]],
         skip_empty_rows: bool,
     ) -> None:
-        self._query, self._per_file, self._skip_empty_rows = query, per_file, skip_empty_rows
-        self._types = _types(db, query)
-        self._keys = {
-            **(keys or {key: key for key in self._types}),
-            **dict.fromkeys(per_file, FILE),
-        }
-        selected = ", ".join(map(partial(_fetchable, self._types), self._types))
-        arrays = db.arrays(f"SELECT {selected} FROM ({query}) LIMIT {HEAD_ROWS}")
-        self._first = {
-            key: to_column(array, utc=_is_zoned(kind))
-            for (key, kind), array in zip(self._types.items(), arrays, strict=True)
-        }
-        self.head = {name: self._named(name, self._first) for name in self._keys}
+        self._query, self._keys, self._per_file = query, keys, per_file
+        self._skip_empty_rows = skip_empty_rows
+        with database() as db:
+            self._types = _types(db, query)
+            self._first = _fetch(db, f"({query}) LIMIT {HEAD_ROWS}", self._types)
+        self.head = {name: self._named(name, self._first) for name in keys}
 
     def load(self, wanted: Mapping[str, Shortcuts]) -> dict[str, Column]:
-        """Scan into a table and move its columns out one by one, so that few are held twice."""
+        """All rows of the columns named."""
         with database() as db:
             self._scan(db, {self._keys[name]: tried for name, tried in wanted.items()})
-            types = _types(db, "FROM loaded")
-            (count,) = db.row("SELECT count(*) FROM loaded")
-            columns = {}
-            for key in sorted(types, key=lambda key: types[key] != "VARCHAR"):
-                columns[key] = _fetch(db, types, key, count)
-                if count > _MANY_ROWS and len(columns) < len(types):
-                    db.run(f"ALTER TABLE loaded DROP COLUMN {identifier(key)}")
-            db.run("DROP TABLE loaded")
+            types, (count,) = _types(db, "FROM loaded"), db.row("SELECT count(*) FROM loaded")
+            if count <= _MANY_ROWS:
+                columns = _fetch(db, "loaded", types)
+                db.run("DROP TABLE loaded")
+            else:
+                columns = dict(_move_out(db, types, count))
         return {name: self._named(name, columns) for name in wanted}
 
     def _named(self, name: str, columns: Mapping[str, Column]) -> Column:
@@ -116,33 +108,45 @@ class _Source:
         return {key: [form for form in wanted[key].forms if next(fits)] for key in texts}
 
 
-def _fetch(db: Database, types: Mapping[str, str], key: str, count: int) -> Column:
-    value = _fetchable(types, key, named=False)
-    if count <= _MANY_ROWS or not value.endswith("::VARCHAR"):
-        return to_column(db.arrays(f"SELECT {value} FROM loaded")[0], utc=_is_zoned(types[key]))
-    # An enumeration numbers the texts, so that only the distinct ones become Python's.
-    db.run(f"CREATE TYPE label AS ENUM (SELECT DISTINCT {value} FROM loaded WHERE {value} != '')")
-    (codes,) = db.arrays(
-        f"SELECT coalesce(enum_code(nullif({value}, '')::label)::INTEGER, -1) FROM loaded"
-    )
-    (labels,) = db.arrays("SELECT unnest(enum_range(NULL::label))")
-    db.run("DROP TYPE label")
-    return Column(codes, labels)
+def _fetch(db: Database, source: str, types: Mapping[str, str]) -> dict[str, Column]:
+    selected = (f"{_fetchable(key, kind)} AS {identifier(key)}" for key, kind in types.items())
+    arrays = db.arrays(f"SELECT {', '.join(selected)} FROM {source}")
+    return {
+        key: to_column(array, utc=is_zoned(kind))
+        for (key, kind), array in zip(types.items(), arrays, strict=True)
+    }
 
 
-def _fetchable(types: Mapping[str, str], key: str, *, named: bool = True) -> str:
+def _move_out(db: Database, types: Mapping[str, str], count: int) -> Iterator[tuple[str, Column]]:
+    """The columns of `loaded` one by one, so that few are held twice. Text is not Python's."""
+    for k, key in enumerate(sorted(types, key=lambda key: types[key] != "VARCHAR"), 1):
+        if (value := _fetchable(key, types[key])).endswith("::VARCHAR"):
+            db.run(f"CREATE OR REPLACE TABLE labels AS SELECT DISTINCT {value} AS text FROM loaded")
+            rows, found = db.arrays(
+                "SELECT loaded.rowid::UINTEGER, labels.rowid::INTEGER "
+                f"FROM loaded JOIN labels ON {value} = text"
+            )
+            codes = np.full(count, -1, np.int32)
+            codes[rows] = found
+            del rows, found
+            yield key, relabel(codes, db.arrays("FROM labels")[0].tolist())
+        else:
+            yield from _fetch(db, "loaded", {key: types[key]}).items()
+        drop = f"ALTER TABLE loaded DROP COLUMN {identifier(key)}"
+        db.run(drop if k < len(types) else "DROP TABLE loaded")
+
+
+def _fetchable(key: str, kind: str) -> str:
     """SQL for a column in a type that NumPy has."""
-    kind, cell = types[key], identifier(key)
     if re.fullmatch(r"TIMESTAMP[\w ]*", kind):
-        value = f"{cell}::{'TIMESTAMPTZ' if _is_zoned(kind) else 'TIMESTAMP'}"
-    elif re.fullmatch(r"DECIMAL\(\d+,[1-9]\d*\)", kind):
-        value = f"{cell}::DOUBLE"
-    else:
-        value = cell if _FETCHED_AS_IS.fullmatch(kind) else f"{cell}::VARCHAR"
-    return f"{value} AS {cell}" if named else value
+        return f"{identifier(key)}::{'TIMESTAMPTZ' if is_zoned(kind) else 'TIMESTAMP'}"
+    if re.fullmatch(r"DECIMAL\(\d+,[1-9]\d*\)", kind):
+        return f"{identifier(key)}::DOUBLE"
+    return identifier(key) + ("" if _FETCHED_AS_IS.fullmatch(kind) else "::VARCHAR")
 
 
-def _is_zoned(kind: str) -> bool:
+def is_zoned(kind: str) -> bool:
+    """Whether this is one of DuckDB's types of instants in UTC."""
     return kind.startswith(("TIMESTAMPTZ", "TIMESTAMP WITH"))
 
 

@@ -26,8 +26,8 @@ from waykin.io.names import (
 )
 from waykin.io.options import Options
 from waykin.io.points import Position, choose_position
-from waykin.io.table import Table, texts_of
-from waykin.io.timing import When, choose_time
+from waykin.io.table import FILE, PART, Shapes, Table, texts_of
+from waykin.io.time_columns import When, choose_time
 
 ID_WORDS = keys_of("id identifier no nr num number code key uuid serial name")
 _TRIPS = keys_of("trip trajectory traj track journey ride flight voyage storm session")
@@ -58,6 +58,32 @@ class Roles:
     def labels(self) -> list[str]:
         """The columns whose values are names."""
         return list(filter(None, [*self.id, self.person, self.place, self.source]))
+
+    def others(self, table: Table) -> list[str]:
+        """The table's columns that have no role."""
+        where = self.position
+        used = {
+            *self.labels(),
+            *self.time.values(),
+            *where.axes,
+            *where.hemispheres,
+            where.geometry,
+        }
+        return [name for name in table.head if name not in used | {FILE, PART, GUESSED}]
+
+    def described(self, shapes: Shapes | None) -> dict[str, str]:
+        """The name of each role's column, for users to check."""
+        axes = ("lon", "lat") if self.position.lonlat else ("x", "y", "z")
+        chosen = {
+            "id": "/".join(self.id),
+            "time": " + ".join(self.time.values()),
+            **dict(zip(axes, self.position.axes, strict=False)),
+            "position": None if shapes is None else shapes.name,
+            "place": self.place,
+            "person": self.person,
+            "source": self.source,
+        }
+        return {role: name for role, name in chosen.items() if name}
 
 
 def choose(table: Table, options: Options) -> Roles:

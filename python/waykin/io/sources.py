@@ -10,7 +10,7 @@ from typing import Any
 
 from waykin._sql import database
 from waykin.io.formats.delimited import open_delimited
-from waykin.io.formats.features import read_geojson
+from waykin.io.formats.geojson import read_geojson
 from waykin.io.formats.gis import read_gis
 from waykin.io.formats.libraries import unwrap
 from waykin.io.formats.parquet import open_parquet

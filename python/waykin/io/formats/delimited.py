@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -46,8 +45,7 @@ def open_delimited(files: Mapping[Path, str], options: Options) -> Iterator[Tabl
             if all(source.file.parent.name == "Trajectory" for source in sources):
                 users = [source.file.parent.parent.name for source in sources]
                 per_file |= {"user": users, "trajectory": per_file[FILE]}
-        query = _union(sources, keys)
-        table = query_table(query, roles, keys=key_of, per_file=per_file, skip_empty_rows=True)
+        table = query_table(_union(sources, keys), per_file, key_of, skip_empty_rows=True)
         _count_footers(sources)  # A fault in the first rows need not wait for the rest.
 
         def load(wanted: Mapping[str, Shortcuts]) -> dict[str, Column]:
@@ -59,7 +57,7 @@ def open_delimited(files: Mapping[Path, str], options: Options) -> Iterator[Tabl
         lacking = {
             n: f for n in key_of for layout, f in examples.items() if key_of[n] not in keys[layout]
         }
-        yield replace(table, load=load, lacking=lacking)
+        yield Table(table.head, load, roles, lacking=lacking)
 
 
 class _Source:
@@ -104,13 +102,14 @@ class _Source:
 def _keys(layout: Layout, names: dict[tuple[str, int], str]) -> list[str]:
     """A safe SQL name for each column, the same in every file however it is capitalised."""
     keys, seen = [], Counter[str]()
+    numbers, taken = {key: k for k, key in enumerate(names)}, set(names.values())
     for name in (_GUARD.sub("", name) for name in layout.names):
         # Speeds in two units are two columns, but latitudes are one.
         alike = plain(name) if is_usual(name) else re.sub(r"[\s_-]", "", name).casefold()
         seen[alike] += 1
-        shown = f"{name} ({seen[alike]})" if name and name in names.values() else name
-        names.setdefault((alike, seen[alike]), shown)
-        keys.append(f"c{list(names).index((alike, seen[alike]))}")
+        key = alike, seen[alike]
+        taken.add(names.setdefault(key, f"{name} ({key[1]})" if name and name in taken else name))
+        keys.append(f"c{numbers.setdefault(key, len(numbers))}")
     return keys
 
 
@@ -121,13 +120,15 @@ def _union(sources: list[_Source], keys: Mapping[Layout, list[str]]) -> str:
         sources, lambda source: (keys[source.layout], source.layout.separator, source.skip)
     ):
         paths = [source.path for source in group]
+        # DuckDB sets a whole buffer aside for each file, however small.
+        room = min(_LINE_BYTES, max(path.stat().st_size for path in paths) + 1024)
         reads.append(
             f"SELECT *, ({before} + file_index)::INTEGER AS {identifier(FILE)} "
             f"FROM read_csv({file_list(paths)}, auto_detect = false, header = false, "
             f"columns = {dict.fromkeys(columns, 'VARCHAR')}, delim = {literal(separator)}, "
             f"skip = {skip}, quote = '\"', escape = '\"', hive_partitioning = false, "
-            f"compression = 'none', store_rejects = true, max_line_size = {_LINE_BYTES}, "
-            f"buffer_size = {_LINE_BYTES})"
+            f"compression = 'none', store_rejects = true, max_line_size = {room}, "
+            f"buffer_size = {room})"
         )
         before += len(paths)
     return " UNION ALL BY NAME ".join(reads)

@@ -12,6 +12,8 @@ from waykin.io.options import Options
 HEAD_LINES = 200
 """The start of a file in which the header must lie."""
 
+MOST_COLUMNS = 10_000
+
 _SEPARATORS = "\t;|,"
 """Commas come last, since they may be decimal marks."""
 _SEPARATOR = re.compile(f"[{_SEPARATORS}]")
@@ -47,6 +49,10 @@ def layout_of(lines: Sequence[str], options: Options) -> Layout:
     if separator == " " and (width == 1 or " " not in sample[0]):
         separator = ","
     first, *others = splits.get(separator) or [_split(line, separator) for line in sample]
+    if len(first) > MOST_COLUMNS:
+        raise ValueError(
+            f"line {start + 1} has over {MOST_COLUMNS:,} columns: give a row to each fix"
+        )
     if columns is None:
         # A separator at the end of the header alone adds no column.
         while len(first) > 1 and not first[-1].strip() and all(len(r) < len(first) for r in others):

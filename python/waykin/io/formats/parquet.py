@@ -14,7 +14,7 @@ from waykin.io.formats.gis import read_gis
 from waykin.io.formats.opening import blaming
 from waykin.io.names import plain
 from waykin.io.options import Options
-from waykin.io.queries import query_table
+from waykin.io.queries import is_zoned, query_table
 from waykin.io.table import FILE, Table
 from waykin.times.zones import named_zone
 
@@ -103,7 +103,7 @@ def _table(
         if len(given := {field.zone for field in fields} - {""}) == 1
         if (zone := named_zone(given.pop()))
     }
-    table = query_table(" UNION ALL BY NAME ".join(reads), keys=names, per_file=per_file)
+    table = query_table(" UNION ALL BY NAME ".join(reads), per_file, names)
     return replace(table, zones=zones, is_typed=True)
 
 
@@ -117,9 +117,7 @@ def _fields(db: Database, file: Path, temporal: Temporal, int96: set[str]) -> li
         if name in temporal.units and kind == "BIGINT":
             value = f"to_microseconds({{}} {_TO_MICROSECONDS[temporal.units[name]]})"
         # Spark's instants are in UTC, which only Arrow's schema can deny.
-        elif kind.startswith(("TIMESTAMPTZ", "TIMESTAMP WITH")) or (
-            name in int96 and temporal.zones.get(name, "UTC")
-        ):
+        elif is_zoned(kind) or (name in int96 and temporal.zones.get(name, "UTC")):
             kind, value = "zoned", "{}::TIMESTAMPTZ"
         fields.append(_Field(name, kind, value, temporal.zones.get(name, "")))
     return fields

@@ -1,0 +1,172 @@
+"""Columns found by the words in their names, and by whether their values fit."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+import waykin as wk
+from waykin.collection.trajectories import guessed_persons_of, zone_of
+
+from_frame = wk.Trajectories.from_frame
+STEPS = np.arange(8)
+INSTANTS = np.datetime64("2024-01-31T12:30", "us") + STEPS * np.timedelta64(1, "m")
+PATH = {"lon": 4.35171 + STEPS * 0.00113, "lat": 50.84655 + STEPS * 0.00071}
+TWO = {"lon": PATH["lon"] + STEPS % 2, "lat": PATH["lat"]}
+
+
+def table(**columns):
+    return pd.DataFrame(columns, index=STEPS)
+
+
+@pytest.mark.parametrize(
+    ("lon", "lat", "scale"),
+    [
+        ("decimalLongitude", "decimalLatitude", 1),
+        ("position.lng", "position.lat", 1),
+        ("GPSLON", "GPSLAT", 1),
+        ("Long_WGS84", "Lat_WGS84", 1),
+        ("longitudeE7", "latitudeE7", 1e7),
+    ],
+)
+def test_a_word_anywhere_names_the_degrees(lon, lat, scale):
+    frame = table(lon_error=STEPS, lat_error=STEPS, id=1, **{lat: PATH["lat"] * scale})
+    frame[lon] = PATH["lon"] * scale
+    np.testing.assert_allclose(from_frame(frame)[0].points.T, list(PATH.values()))
+
+
+def test_two_pairs_of_degrees_tie_unless_one_is_fixed():
+    frame = table(id=1, gps_lon=PATH["lon"], gps_lat=PATH["lat"], home_lon=1, home_lat=2)
+    assert from_frame(frame).columns == ["home_lon", "home_lat"]
+    with pytest.raises(ValueError, match="tie for the lon"):
+        from_frame(frame.assign(home_lon=STEPS))
+
+
+@pytest.mark.parametrize(
+    ("columns", "options"),
+    [
+        ({"Ts": 12.5 + STEPS, "Fix taken": [f"{t:%d/%m/%Y %H:%M}" for t in INSTANTS.tolist()]}, {}),
+        ({"T": 12.5 - STEPS, "gps_epoch": 1_706_704_200 + STEPS * 60}, {}),
+        ({"local_time": INSTANTS + np.timedelta64(1, "h"), "time_utc": INSTANTS}, {}),
+        ({"date": "2024-01-31", "gps_time": [f"12:{30 + k}" for k in STEPS]}, {}),
+        ({"date": "2024-01-31", "time": [f"1899-12-30 12:{30 + k}:00" for k in STEPS]}, {}),
+        ({"year": 2024, "month": 1, "day": 31, "time": [f"12:{30 + k}" for k in STEPS]}, {}),
+        ({"date": 20240131, "hour": 12, "min": 30 + STEPS}, {}),
+        ({"Year": 2024, "Month": 1, "Day": 31, "Hour": 12, "Minute": 30 + STEPS}, {}),
+        ({"a": 2024, "b": 1, "c": 31, "d": 12, "e": 30 + STEPS}, {"time": list("abcde")}),
+        ({"date": 20240131, "time": 123000 + STEPS * 100}, {"time_format": "%H%M%S"}),
+        ({"date": "310124", "time": 123000 + STEPS * 100}, {"time_format": "%d%m%y %H%M%S"}),
+        ({"time": [f"24/031 12h{30 + k}" for k in STEPS]}, {"time_format": "%y/%j %Hh%M"}),
+        ({"time": [f"2024013112{30 + k}00000" for k in STEPS]}, {}),
+    ],
+)
+def test_times_that_the_values_point_to(columns, options):
+    (trip,) = from_frame(table(id=1, **PATH, **columns), tz="UTC", **options)
+    np.testing.assert_array_equal(trip.times, INSTANTS)
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"Ts": 12.5 + STEPS}, "'Ts' may be a temperature"),
+        ({"start_time": INSTANTS, "end_time": INSTANTS}, "tie for the time"),
+        ({"time": 2005082310 + STEPS}, 'time_format="%Y%m%d%H"'),
+        ({"date": "2024-01-31 00:00:00", "hhmm": 1230}, "no times of day"),
+        ({"date": 310124}, "time_format="),
+        ({"year": 2024, "month": 2, "day": 23 + STEPS}, "row 8 .* is no time"),
+    ],
+)
+def test_doubtful_times(columns, message):
+    with pytest.raises(ValueError, match=message):
+        from_frame(table(id=1, **PATH, **columns))
+
+
+def test_digits_are_dates_in_arrays_and_frames_alike():
+    digits = 20240131123000250 + STEPS * 100_000
+    expected = INSTANTS + np.timedelta64(250, "ms")
+    for trips in (
+        from_frame(table(id=1, time=digits, **PATH)),
+        wk.Trajectories.from_arrays([np.zeros((8, 2))], [digits]),
+    ):
+        np.testing.assert_array_equal(trips[0].times, expected)
+
+
+@pytest.mark.parametrize(
+    ("columns", "lengths"),
+    [
+        ({"VehicleNo": STEPS % 2, **TWO}, [4, 4]),
+        ({"bird_id": STEPS % 2, "event_id": STEPS, **TWO}, [4, 4]),
+        ({"track": 40 + STEPS, "icao24": STEPS % 2, **TWO}, [4, 4]),
+        ({"track": STEPS // 4, "speed": 3, **PATH}, [4, 4]),
+        ({"id": [f"5f{k}a" for k in STEPS], **PATH}, [8]),
+        ({"id": STEPS, "lon": PATH["lon"][[5, 0, 7, 2, 4, 1, 6, 3]], "lat": 1}, [1] * 8),
+        (
+            {"mode": ["walk"] * 5 + ["bus"] * 3, "segment_id": STEPS // 2, "rssi": -STEPS, **PATH},
+            [8],
+        ),
+    ],
+)
+def test_ids_that_the_values_point_to(columns, lengths):
+    assert from_frame(table(time=INSTANTS, **columns)).lengths.tolist() == lengths
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"who": list("abababab"), **PATH},
+        {"who": STEPS // 4, "lon": PATH["lon"] + STEPS // 4, "lat": 1},
+        {"who": STEPS // 4, **PATH, "time": INSTANTS + STEPS // 4 * np.timedelta64(1, "D")},
+        {"route_id": STEPS % 2, **TWO},
+    ],
+)
+def test_movers_under_an_unknown_name_never_become_one(columns):
+    for keep in (True, False):
+        with pytest.raises(ValueError, match="id=False"):
+            from_frame(table(**{"time": INSTANTS, **columns}), keep=keep)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "guessed"),
+    [
+        ("user_id", {}, None),
+        ("DriverID", {}, None),
+        ("mmsi", {}, "mmsi"),
+        ("device_id", {"id": "device_id"}, "device_id"),
+        ("taxi_id", {"person": "taxi_id"}, None),
+    ],
+)
+def test_persons_are_people_only_if_someone_says_so(name, options, guessed):
+    trips = from_frame(table(**{name: "a"}, **PATH), **options)
+    assert (trips.persons.tolist(), guessed_persons_of(trips)) == (["a"], guessed)
+
+
+@pytest.mark.parametrize("library", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_frames_in_place_of_arrays_are_read_by_name(library):
+    frame = library({"lat": PATH["lat"], "speed": STEPS, "lon": PATH["lon"]})
+    trips = wk.Trajectories.from_arrays([frame])
+    assert trips.lonlat
+    np.testing.assert_array_equal(trips[0].points.T, list(PATH.values()))
+    with pytest.raises(ValueError, match="call them lon and lat"):
+        wk.Trajectories.from_arrays([library({"a": STEPS, "b": STEPS})])
+    with pytest.raises(TypeError, match="from_frame"):
+        wk.Trajectories.from_arrays(frame)
+
+
+@pytest.mark.parametrize("zone", ["Singapore", "dateutil/Asia/Singapore"])
+def test_a_named_zone_is_kept_whatever_made_it(zone):
+    times = pd.DatetimeIndex(INSTANTS, tz="UTC").tz_convert(zone)
+    for trips in (
+        from_frame(table(id=1, time=times, **PATH)),
+        wk.Trajectories.from_arrays([np.zeros((8, 2))], [times]),
+    ):
+        assert str(zone_of(trips)).endswith("Singapore")
+        np.testing.assert_array_equal(trips[0].times, INSTANTS)
+
+
+def test_wkt():
+    lines = ["LINESTRING Z (1 2 9, 3 4 9)", "MULTILINESTRING ((5 6, 7 8), (9 10, 11 12))"]
+    trips = from_frame(pd.DataFrame({"id": ["a", None], "WKT": lines}))
+    assert (trips.lonlat, trips.lengths.tolist()) == (True, [2, 4])
+    assert trips[0].points.tolist() == [[1, 2], [3, 4]]
+    assert not from_frame(pd.DataFrame({"g": lines}), x="g", y="g").lonlat
+    assert not from_frame(pd.DataFrame({"g": ["POINT (500000 4649776)"]})).lonlat
