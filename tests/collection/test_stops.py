@@ -120,7 +120,7 @@ def test_every_stop_of_a_random_walk_keeps_to_the_definition(axes, seed):
     assert (stops.first[1:] > stops.last[:-1])[np.diff(stops.i) == 0].all()
     for i, first, last, center in zip(stops.i, stops.first, stops.last, stops.points, strict=True):
         wild = distance(log[i].points[first : last + 1], center, False) > 60
-        assert not (wild[0] or wild[-1] or (wild[1:] & wild[:-1]).any())
+        assert not (np.r_[True, wild] & np.r_[wild, True]).any()
 
 
 @pytest.mark.parametrize("origin", [(-8.6, 41.1), (180, -30), (0, 90), (260, 0)])

@@ -8,7 +8,7 @@ mod moves;
 
 use std::iter::successors;
 
-use super::{Sieve, sift_all};
+use super::mark_fixes;
 use crate::Error;
 use crate::curves::{Curve, Curves};
 use crate::geometry::{Geometry, Space, in_space};
@@ -35,7 +35,8 @@ pub fn drop_jumps(
     let speed = speed * (1.0 + 1e-12);
     in_space!(geometry, space => {
         let chains = Chains { space, speed, levels: Vec::new(), links: Vec::new() };
-        sift_all(&Jumps { speed, chains }, curves, geometry, run)?
+        let mut jumps = Jumps { speed, chains };
+        mark_fixes(curves, geometry, run, move |curve, keep, stop| jumps.mark(curve, keep, stop))?
     })
 }
 
@@ -45,8 +46,8 @@ struct Jumps<G> {
     chains: Chains<G>,
 }
 
-impl<G: Space> Sieve for Jumps<G> {
-    fn sift(&mut self, curve: Curve, keep: &mut [bool], stop: &Stop) {
+impl<G: Space> Jumps<G> {
+    fn mark(&mut self, curve: Curve, keep: &mut [bool], stop: &Stop) {
         let moves = Moves { space: &self.chains.space, curve, speed: self.speed };
         for Part { fixes, context, speed } in moves.parts() {
             let part = curve.part::<G>(context.clone());

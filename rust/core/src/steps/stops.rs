@@ -14,7 +14,7 @@ use super::Log;
 use crate::Error;
 use crate::geometry::motion::{Point, given, stored, surfaced};
 use crate::geometry::positions::Position;
-use crate::geometry::{Space, difference, dot, in_space};
+use crate::geometry::{Space, difference, dot, each_axis, in_space};
 use crate::simd::Real;
 use crate::threads::{Run, Stop};
 
@@ -197,14 +197,14 @@ impl<G: Space> Finder<'_, G> {
             if square <= self.reach {
                 let weight = before + after;
                 (total, squares) = (total + weight, squares + weight * square);
-                offsets = [0, 1, 2].map(|axis| offsets[axis] + weight * offset[axis]);
+                offsets = each_axis(|axis| offsets[axis] + weight * offset[axis]);
             }
             before = after;
         }
-        let shift = offsets.map(|sum| sum / total.greater(f64::MIN_POSITIVE));
+        let shift = each_axis(|axis| offsets[axis] / total.greater(f64::MIN_POSITIVE));
         let variance = squares / total - dot::<G, f64>(&shift, &shift);
         Disc {
-            center: surfaced::<G>([0, 1, 2].map(|axis| disc.center[axis] + shift[axis])),
+            center: surfaced::<G>(each_axis(|axis| disc.center[axis] + shift[axis])),
             // Twice the root mean square holds 98% of normal noise.
             scatter: (2.0 * variance.max(0.0).sqrt()).min(self.radius / 2.0),
         }

@@ -5,9 +5,8 @@
 //! piece is halved wherever the difference could matter.
 
 use crate::curves::Curve;
-use crate::geometry::motion::{Point, bulge, partway};
-use crate::geometry::positions::padded;
-use crate::geometry::{Space, difference, dot};
+use crate::geometry::motion::{Drift, Point, bulge, partway, point, squared};
+use crate::geometry::{Space, difference, each_axis};
 use crate::simd::Real;
 
 /// Metres. A piece whose offset strays less than this from a line is taken as linear.
@@ -46,7 +45,7 @@ impl Steps<'_> {
     fn position<G: Space>(self, side: usize, time: f64) -> Point {
         let ((start, end), (from, to)) = (self.span(side), self.ends::<G>(side));
         if time == end {
-            return padded(to);
+            return point::<G>(to);
         }
         partway::<G>(from, to, (time - start) / (end - start))
     }
@@ -86,7 +85,7 @@ pub(super) struct Piece<'a> {
 /// Calls `visit` on each piece of the time that two stretches share, in order.
 #[inline(always)]
 pub(super) fn for_each_piece<G: Space>(curves: &[Curve; 2], mut visit: impl FnMut(&Piece)) {
-    let [a, b] = curves.map(|curve| curve.times);
+    let [a, b] = [curves[0].times, curves[1].times];
     let (first, last) = (a[0].greater(b[0]), a[a.len() - 1].lesser(b[b.len() - 1]));
     let step_at = |times: &[f64]| times[1..times.len() - 1].partition_point(|&time| time <= first);
     let mut steps = Steps { curves, from: [step_at(a), step_at(b)] };
@@ -98,7 +97,10 @@ pub(super) fn for_each_piece<G: Space>(curves: &[Curve; 2], mut visit: impl FnMu
         if end.time >= last {
             return;
         }
-        steps.from = [0, 1].map(|side| steps.from[side] + usize::from(ends[side] == end.time));
+        steps.from = [
+            steps.from[0] + usize::from(ends[0] == end.time),
+            steps.from[1] + usize::from(ends[1] == end.time),
+        ];
         start = end;
     }
 }
@@ -109,48 +111,26 @@ impl Piece<'_> {
         self.start.offset == [0.0; 3] && self.end.offset == [0.0; 3]
     }
 
-    /// The least squared length of the linear offset, and the first fraction at which it has it.
     #[inline(always)]
-    fn nearest<G: Space>(&self) -> (f64, f64) {
-        let (from, to) = (&self.start.offset, &self.end.offset);
-        let change = difference::<G, f64>(to, from);
-        let (closing, rate) = (-dot::<G, f64>(from, &change), dot::<G, f64>(&change, &change));
-        if closing <= 0.0 {
-            (squared::<G>(from), 0.0)
-        } else if closing >= rate {
-            (squared::<G>(to), 1.0)
-        } else {
-            let fraction = closing / rate;
-            (squared::<G>(&[0, 1, 2].map(|axis| from[axis] + change[axis] * fraction)), fraction)
-        }
+    fn drift(&self) -> Drift {
+        Drift { from: self.start.offset, to: self.end.offset }
     }
 
     /// Whether the offset is surely longer than the root of `proxy` throughout.
     #[inline(always)]
     pub fn stays_beyond<G: Space>(&self, proxy: f64) -> bool {
-        self.nearest::<G>().0 > if G::CURVED { (proxy.sqrt() + self.slack).powi(2) } else { proxy }
+        self.drift().nearest::<G>().0
+            > if G::CURVED { (proxy.sqrt() + self.slack).powi(2) } else { proxy }
     }
 
     /// Calls `found` on intervals, in order, which make up the time when the movers are in `reach`.
     #[inline]
     pub fn within<G: Space>(&self, reach: f64, found: &mut impl FnMut(&Piece, f64, f64)) {
-        let ends = [&self.start.offset, &self.end.offset].map(squared::<G>);
-        let farthest = ends[0].greater(ends[1]);
-        if self.is_bent::<G>() && (farthest.sqrt() + self.slack).powi(2) > reach {
+        let farthest = || squared::<G>(&self.start.offset).greater(squared::<G>(&self.end.offset));
+        if self.is_bent::<G>() && (farthest().sqrt() + self.slack).powi(2) > reach {
             let near = self.halves::<G>().into_iter().filter(|half| !half.stays_beyond::<G>(reach));
             near.for_each(|half| half.within::<G>(reach, found));
-        } else if farthest <= reach {
-            found(self, self.start.time, self.end.time);
-        } else if self.nearest::<G>().0 <= reach {
-            // About the foot of the perpendicular, which loses no digits when the piece is long.
-            let from = &self.start.offset;
-            let change = difference::<G, f64>(&self.end.offset, from);
-            let rate = squared::<G>(&change);
-            let foot = -dot::<G, f64>(from, &change) / rate;
-            let miss = squared::<G>(&[0, 1, 2].map(|axis| from[axis] + change[axis] * foot));
-            let half = ((reach - miss).greater(0.0) / rate).sqrt();
-            let enters = if ends[0] <= reach { 0.0 } else { foot - half };
-            let leaves = if ends[1] <= reach { 1.0 } else { foot + half };
+        } else if let Some((enters, leaves)) = self.drift().within::<G>(reach) {
             found(self, self.time_at(enters), self.time_at(leaves));
         }
     }
@@ -161,14 +141,13 @@ impl Piece<'_> {
         if self.stays_beyond::<G>(best.proxy) {
             return;
         }
-        let (proxy, fraction) = self.nearest::<G>();
+        let (proxy, fraction) = self.drift().nearest::<G>();
         let time = self.time_at(fraction);
-        let [a, b] = [0, 1].map(|side| self.steps.position::<G>(side, time));
+        let [a, b] = [self.steps.position::<G>(0, time), self.steps.position::<G>(1, time)];
         let proxy =
             if self.is_bent::<G>() { squared::<G>(&difference::<G, f64>(&a, &b)) } else { proxy };
         if proxy < best.proxy {
-            *best =
-                Closest { time, proxy, middle: [0, 1, 2].map(|axis| a[axis].midpoint(b[axis])) };
+            *best = Closest { time, proxy, middle: each_axis(|axis| a[axis].midpoint(b[axis])) };
         }
         if self.is_bent::<G>() {
             self.halves::<G>().iter().for_each(|half| half.improve::<G>(best));
@@ -192,15 +171,6 @@ impl Piece<'_> {
     #[inline(always)]
     fn time_at(&self, fraction: f64) -> f64 {
         let (start, end) = (self.start.time, self.end.time);
-        if fraction >= 1.0 {
-            end
-        } else {
-            (start + (end - start) * fraction.greater(0.0)).lesser(end)
-        }
+        if fraction >= 1.0 { end } else { (start + (end - start) * fraction).lesser(end) }
     }
-}
-
-#[inline(always)]
-fn squared<G: Space>(offset: &Point) -> f64 {
-    dot::<G, f64>(offset, offset)
 }

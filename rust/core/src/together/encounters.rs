@@ -249,7 +249,7 @@ impl Search<'_> {
         if share_owner && self.rules.owners_are_sure {
             return;
         }
-        let curves = [0, 1].map(|side| pair[side].of::<G>(&self.sides[side]));
+        let curves = [pair[0].of::<G>(&self.sides[0]), pair[1].of::<G>(&self.sides[1])];
         for_each_piece::<G>(&curves, |piece| {
             if piece.stays_beyond::<G>(self.reach) || (share_owner && piece.coincides()) {
                 return;

@@ -6,8 +6,7 @@ use super::tree::Bounds;
 use super::{Movers, Rules};
 use crate::Error;
 use crate::curves::Curve;
-use crate::geometry::motion::bulge;
-use crate::geometry::positions::padded;
+use crate::geometry::motion::{bulge, point};
 use crate::geometry::{MARGIN, Space};
 use crate::simd::Real;
 use crate::threads::Run;
@@ -91,7 +90,7 @@ fn cut<G: Space>(
 
 /// A box that holds the curve with half of `radius` to spare, so that those of near curves meet.
 pub(super) fn bounds<G: Space>(curve: Curve, radius: f64) -> Bounds {
-    let at = |fix: usize| Bounds::at(padded(curve.point::<G>(fix)), curve.times[fix]);
+    let at = |fix: usize| Bounds::at(point::<G>(curve.point::<G>(fix)), curve.times[fix]);
     let (mut bounds, mut largest_bulge) = (at(0), 0.0);
     for fix in 1..curve.len {
         bounds = bounds.union(at(fix));

@@ -3,14 +3,18 @@
 //! A box is stored once however large it is, so a step across an ocean costs no more room than one
 //! across a street, and no cell size has to suit both.
 
-use std::array::from_fn;
-
 use crate::Error;
 use crate::geometry::motion::Point;
 use crate::simd::Real;
 use crate::threads::Run;
 
 const FANOUT: usize = 8;
+
+/// Unlike `array::from_fn`, this is always inlined.
+#[inline(always)]
+fn per_axis(value: impl Fn(usize) -> f64) -> [f64; 4] {
+    [value(0), value(1), value(2), value(3)]
+}
 
 /// A closed box. Its axes are the three of space, and time.
 #[derive(Clone, Copy, Default)]
@@ -28,22 +32,23 @@ impl Bounds {
     #[inline(always)]
     pub fn union(self, other: Self) -> Self {
         Self {
-            low: from_fn(|axis| self.low[axis].lesser(other.low[axis])),
-            high: from_fn(|axis| self.high[axis].greater(other.high[axis])),
+            low: per_axis(|axis| self.low[axis].lesser(other.low[axis])),
+            high: per_axis(|axis| self.high[axis].greater(other.high[axis])),
         }
     }
 
     /// The box with a margin all round it in space.
+    #[inline(always)]
     pub fn widened(self, margin: f64) -> Self {
         let margins = [margin, margin, margin, 0.0];
         Self {
-            low: from_fn(|axis| self.low[axis] - margins[axis]),
-            high: from_fn(|axis| self.high[axis] + margins[axis]),
+            low: per_axis(|axis| self.low[axis] - margins[axis]),
+            high: per_axis(|axis| self.high[axis] + margins[axis]),
         }
     }
 
     #[inline(always)]
-    fn meets(&self, other: &Self) -> bool {
+    pub fn meets(&self, other: &Self) -> bool {
         // No early exit, so that this vectorises.
         (0..4).fold(true, |all, axis| {
             all & (self.low[axis] <= other.high[axis]) & (other.low[axis] <= self.high[axis])
@@ -138,7 +143,7 @@ fn cut(leaves: &mut [Leaf], count: usize) {
     }
     let middle = |leaf: &Leaf, axis: usize| leaf.0.low[axis] + leaf.0.high[axis];
     let sample = leaves.iter().step_by(leaves.len().div_ceil(SAMPLE));
-    let mean: [f64; 4] = from_fn(|axis| {
+    let mean: [f64; 4] = per_axis(|axis| {
         sample.clone().map(|leaf| middle(leaf, axis)).sum::<f64>() / sample.len() as f64
     });
     let (mut spread, mut size) = ([0.0; 4], [f64::MIN_POSITIVE; 4]);
