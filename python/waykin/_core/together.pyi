@@ -2,7 +2,7 @@ from typing import TypeAlias
 
 from waykin._core.curves import Curves, Geometry
 from waykin._core.running import _Control, _Floats, _Ints
-from waykin._core.steps import _Flags
+from waykin._core.steps import _Flags, _Log
 
 # Curves, their gaps and their owners.
 _Side: TypeAlias = tuple[Curves, _Flags, _Ints]
@@ -23,3 +23,9 @@ def convoys(
     wanted: tuple[int, float, int],
     control: _Control,
 ) -> tuple[list[_Ints], list[_Floats]] | None: ...
+
+# The track of each pass; then its first and last fractional fix, and its distance. Under "Edit",
+# positions are the numbers of places, as Geometry.TABLE.
+def passes(
+    route: _Log, log: _Log, gaps: _Flags, measure: str, radius: float, control: _Control
+) -> tuple[_Ints, list[_Floats]]: ...

@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 from waykin import _core, _memory
 from waykin._checks import as_count, as_threads
 from waykin.collection.episodes import Episodes, Setting, counted_trajectories, own_times
-from waykin.collection.fixes import Fixes, offsets_of, ranges
+from waykin.collection.fixes import Fixes, offsets_of
 from waykin.collection.trajectories import Trajectories, zone_of
 from waykin.durations import Duration
-from waykin.geometry import interpolate
+from waykin.geometry import Floats
 from waykin.io.writing import frames
 from waykin.io.writing.sheet import Shapes, Sheet
+from waykin.together.parts import lines_of, parts_of
 from waykin.together.terms import (
     as_side,
     as_terms,
@@ -33,6 +34,8 @@ MOST_MEMBERS = 20_000_000
 
 _BYTES_PER_MEMBER = 100
 """In a convoy of two, which has an array to itself."""
+
+_BYTES_PER_VERTEX = 100
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -102,7 +105,13 @@ class Convoys(Episodes):
 
     def _shapes(self) -> Shapes:
         rows = np.fromiter((members[0] for members in self.members), np.int64, len(self))
-        return _paths(self._fixes, rows, self.start, self.end)
+        fixes, spans = self._fixes, np.column_stack([self.start, self.end])
+        numbers = np.empty(spans.shape)
+        for line, row in enumerate(rows.tolist()):
+            numbers[line] = _fix_numbers(fixes.between(row, row + 1), spans[line])
+        size = _BYTES_PER_VERTEX * np.diff(numbers).sum()
+        _memory.check_room(size, "the paths of these convoys", "select fewer of them")
+        return lines_of(parts_of(fixes, rows, numbers))
 
     def _scope(self) -> str:
         return f"among {counted_trajectories(self.ids)}"
@@ -191,24 +200,12 @@ def convoys(
     )
 
 
-def _paths(fixes: Fixes, rows: NDArray[np.int64], start: NDArray[Any], end: NDArray[Any]) -> Shapes:
-    """The lines that the trajectories at `rows` follow from `start` to `end`."""
-    assert fixes.points is not None
-    assert fixes.times is not None
-    firsts, lasts = np.empty_like(rows), np.empty_like(rows)
-    for line, row in enumerate(rows.tolist()):
-        origin = fixes.offsets[row]
-        inner = fixes.times[origin + 1 : fixes.offsets[row + 1] - 1]
-        firsts[line] = origin + inner.searchsorted(start[line], "right")
-        lasts[line] = origin + 1 + inner.searchsorted(end[line])
-    lengths = np.maximum(lasts - firsts, 1) + 1
-    _memory.check_room(40 * lengths.sum(), "the paths of these convoys", "select fewer of them")
-    offsets, vertices = offsets_of(lengths), ranges(firsts, lengths)
-    points, times = fixes.points[vertices], fixes.times[vertices]
-    for at, step, time in (offsets[:-1], firsts, start), (offsets[1:] - 1, lasts - 1, end):
-        before, after = fixes.times[step], fixes.times[step + 1]
-        with np.errstate(divide="ignore", invalid="ignore"):
-            share = np.nan_to_num((time - before) / (after - before)).clip(0, 1)
-        points[at] = interpolate(fixes.points[step], fixes.points[step + 1], share, fixes.lonlat)
-        times[at] = time
-    return Shapes.lines(points, offsets, fixes.lonlat, times)
+def _fix_numbers(track: Fixes, times: NDArray[Any]) -> Floats:
+    """The fractional numbers of the fixes of one trajectory at some of its times."""
+    assert track.times is not None
+    steps = track.times[1:-1].searchsorted(times, "right")
+    before, after = track.times[steps], track.times[steps + 1]
+    return np.asarray(
+        steps
+        + np.divide(times - before, after - before, out=np.zeros(len(times)), where=after > before)
+    )

@@ -1,11 +1,13 @@
-//! Encounters and convoys.
+//! Encounters, convoys and passes.
 
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
-use waykin_core::together::{self, Encounter, Movers, Rules, Wanted};
+use waykin_core::Error;
+use waykin_core::together::{self, Encounter, Likeness, Movers, Rules, Wanted};
 
 use crate::curves::{Array, Curves, Geometry};
-use crate::running::Control;
+use crate::running::{Control, to_python};
+use crate::steps::LogArrays;
 
 /// Curves, their gaps and their owners.
 #[derive(FromPyObject)]
@@ -89,8 +91,38 @@ fn convoys<'py>(
     }))
 }
 
+/// Returns the track of each pass; then its first and last fractional fix, and its distance.
+#[pyfunction]
+fn passes<'py>(
+    py: Python<'py>,
+    route: LogArrays,
+    log: LogArrays,
+    gaps: PyReadonlyArray1<bool>,
+    measure: &str,
+    radius: f64,
+    control: Control,
+) -> PyResult<(Array<'py, i64>, [Array<'py, f64>; 3])> {
+    let likeness = match measure {
+        "Frechet" => Likeness::Frechet,
+        "DiscreteFrechet" => Likeness::DiscreteFrechet,
+        "DTW" => Likeness::Dtw,
+        "Edit" => Likeness::Edit,
+        _ => return Err(to_python(Error::Invalid("this measure has no free ends"))),
+    };
+    let (route, log, gaps) = (route.log()?, log.log()?, gaps.as_slice()?);
+    let found =
+        control.run(py, |run| together::passes(&route, &log, gaps, likeness, radius, run))?;
+    let values = [
+        column(py, &found, |pass| pass.first),
+        column(py, &found, |pass| pass.last),
+        column(py, &found, |pass| pass.distance),
+    ];
+    Ok((column(py, &found, |pass| pass.track as i64), values))
+}
+
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(encounters, module)?)?;
     module.add_function(wrap_pyfunction!(convoys, module)?)?;
+    module.add_function(wrap_pyfunction!(passes, module)?)?;
     Ok(())
 }

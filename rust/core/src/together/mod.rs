@@ -1,4 +1,4 @@
-//! Who met, and who travelled together.
+//! Who met, who travelled together, and who took this road.
 //!
 //! Each track is cut into short [`stretch`]es, whose boxes in space and time go into one [`tree`].
 //! Two stretches whose boxes are near are then compared step by step in [`approach`]. The
@@ -8,8 +8,10 @@ mod approach;
 mod convoys;
 mod encounters;
 mod forest;
+mod passes;
 mod stretch;
 mod tree;
 
 pub use convoys::{Convoy, Wanted, convoys};
 pub use encounters::{Encounter, Movers, Rules, closest_approaches, encounters};
+pub use passes::{Likeness, Pass, passes};
