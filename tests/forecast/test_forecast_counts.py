@@ -4,8 +4,6 @@ import numpy as np
 import pytest
 from scipy import stats
 from waykin import forecast as fc
-from waykin.forecast.counts import correlated_count
-from waykin.forecast.fitting.crowds import _least_correlation
 
 
 def one_at_a_time(chances):
@@ -81,12 +79,6 @@ def test_any_layout_and_pickling():
     assert "20 objects" in repr(count)
 
 
-def test_counts_that_were_exactly_right_need_no_correlation():
-    for boxes in range(2, 80):
-        slope, ones = np.random.default_rng(boxes).random(boxes), np.ones(boxes)
-        assert _least_correlation(ones, ones, ones / 2, slope, level=0.99) == 0
-
-
 def test_filters():
     model = fc.Heading([0, 0], [1, 0], max_speed=[1, 2, 5, 20])  # Chances 1, 0.5, 0.2 and 0.05.
     box = (0, -1, 1, 1)
@@ -94,17 +86,3 @@ def test_filters():
     assert model.count(box, 1, threshold=0.1).mean == pytest.approx(1.7)
     assert model.count(box, 1, max_objects=2).mean == pytest.approx(1.5)
     assert model.count(box, 1, threshold=0.6, max_objects=2).mean == pytest.approx(1)
-
-
-@pytest.mark.parametrize(("objects", "correlation"), [(30, 0.01), (30, 0.9), (1500, 0.2)])
-def test_a_shared_shock_against_a_fine_integral(objects, correlation):
-    chances = np.append(np.random.default_rng(0).random(objects) ** 3, [0, 1, 1])
-    count, shocks = correlated_count(chances, correlation), np.linspace(-7, 7, 561)
-    limits = stats.norm.ppf(chances) + np.sqrt(correlation) * shocks[:, None]
-    given = [fc.poisson_binomial(p).pmf for p in stats.norm.cdf(limits / np.sqrt(1 - correlation))]
-    expected = np.average(given, axis=0, weights=stats.norm.pdf(shocks))
-    assert count.mean == pytest.approx(chances.sum(), rel=1e-9)
-    assert np.cumsum(count.pmf) == pytest.approx(np.cumsum(expected), abs=0.01)
-    if correlation < 0.5:
-        assert count.pmf == pytest.approx(expected, abs=0.03 * expected.max())
-    assert count.pmf.min() == count.pmf[:2].sum() == count.pmf[-1] == 0

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from waykin import forecast as fc
-from waykin.collection.sphere import great_circle
+from waykin.geometry import distance
 
 DEGREE = 111_195.08
 
@@ -34,9 +34,9 @@ def test_the_globe_is_locally_a_plane(build, place):
 def test_far_distances_are_great_circles():
     places = np.random.default_rng(0).uniform([-180, -90], [360, 90], (2, 200, 2))
     still = fc.Linear(places[0], [0, 0], lonlat=True)
-    assert still.expected_distance(places[1], 0) == pytest.approx(great_circle(*places), rel=1e-9)
+    assert still.expected_distance(places[1], 0) == pytest.approx(distance(*places, True), rel=1e-9)
     moving = fc.Linear(places[0], [30, 40], lonlat=True)
-    assert great_circle(places[0], moving.center(1e5)) == pytest.approx(5e6, rel=1e-9)
+    assert distance(places[0], moving.center(1e5), True) == pytest.approx(5e6, rel=1e-9)
     assert moving.covers(moving.center(1e5), 1e5).all()
 
 
@@ -70,6 +70,6 @@ def test_one_glitch_does_not_stop_a_count():
 def test_outlines_lie_at_the_radius_and_do_not_jump():
     region = fc.Disc([179.999, 70], 10, lonlat=True).region(60, level=0.25)
     (ring,) = region.outline()
-    assert great_circle(ring, region.center) == pytest.approx(300)
+    assert distance(ring, region.center, True) == pytest.approx(300)
     assert np.ptp(ring[:, 0]) < 1
     assert ring[0].tolist() == ring[-1].tolist()

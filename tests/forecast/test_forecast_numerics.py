@@ -62,7 +62,6 @@ def test_boxes_add_up_and_counts_agree(kind):
     parts = [(-100, -60, 7, 90), (7, -60, 150, 1), (7, 1, 150, 90)]
     assert sum(model.probability(part, 40) for part in parts) == pytest.approx(whole, abs=2e-9)
     assert model.probability((-np.inf, -np.inf, np.inf, np.inf), 40) == pytest.approx(1, abs=1e-12)
-    assert model._chances(BOX, 40) == pytest.approx(whole, abs=1e-9)
     assert model.count(BOX, 40).pmf == pytest.approx(fc.poisson_binomial(whole).pmf, abs=1e-9)
 
 

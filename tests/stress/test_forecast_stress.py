@@ -114,8 +114,9 @@ def test_any_mix_of_magnitudes_gives_answers_in_range(kind, seed):
     assert found[:3].max() <= 1
 
 
-def test_more_times_than_fixes_cost_nothing():
-    assert len(fc.compare(walks()[:1], "still", 60, times=10**12)) == 1
+def test_endless_refits_are_refused():
+    with pytest.raises(ValueError, match="10,000 at most"):
+        fc.compare(walks()[:1], "still", 60, times=10**10)
 
 
 def test_threads_share_a_collection_and_a_model():

@@ -1,4 +1,4 @@
-"""Forecasts: where each object will be, how many will be in a box, and what privacy costs.
+"""Forecasts: where each object will be, how many will be in a zone, and what privacy costs.
 
 >>> from waykin import forecast as fc
 >>> fleet = fc.Gaussian([[0, 0], [500, 0]], velocity_mean=[5, 0], velocity_var=40, step=15)
@@ -7,7 +7,7 @@ array([0.93, 0.5 ])
 """
 
 from waykin.forecast.bounded import Disc, Heading
-from waykin.forecast.calibration import Calibration, Dependence
+from waykin.forecast.calibration import Calibration
 from waykin.forecast.counts import Count, poisson_binomial
 from waykin.forecast.fitting.compare import compare
 from waykin.forecast.fitting.fit import fit
@@ -18,7 +18,6 @@ from waykin.forecast.regions import Region
 __all__ = [
     "Calibration",
     "Count",
-    "Dependence",
     "Disc",
     "Gaussian",
     "Heading",

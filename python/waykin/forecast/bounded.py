@@ -1,22 +1,32 @@
 """Models that know only a top speed, and perhaps a direction."""
 
+from __future__ import annotations
+
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import cosdg, sindg
 
 from waykin.forecast import checks
-from waykin.forecast.maths import discs
-from waykin.forecast.maths.ground import Box
+from waykin.forecast.maths import discs, simulation
 from waykin.forecast.maths.laws import Law, Segment, UniformDisc
 from waykin.forecast.maths.numerics import Floats, ratio
 from waykin.forecast.model import Model
+from waykin.forecast.zones import Box, Zone
 
 
 class Disc(Model):
     """Anywhere within reach: uniform on the disc of radius ``max_speed * t``. The paper's Basic1.
 
-    With `cloak_radius`, the start is uniform on a disc of that radius about `position`.
+    Parameters
+    ----------
+    position, cloak_radius, lonlat, ids
+        As for `Gaussian`.
+    max_speed : float or array
 
+    Examples
+    --------
     >>> from waykin import forecast as fc
     >>> fc.Disc([[0, 0], [900, 0]], max_speed=10, cloak_radius=[0, 300])
     <Disc: 2 objects, planar, 1 cloaked>
@@ -31,7 +41,7 @@ class Disc(Model):
         lonlat: bool = False,
         ids: ArrayLike | None = None,
     ) -> None:
-        names = checks.names(ids)
+        names, lonlat = checks.names(ids), checks.is_lonlat(position, lonlat)
         self._hold(
             lonlat,
             names,
@@ -48,12 +58,26 @@ class Disc(Model):
         radii, cloak = discs.contact_radii(lower, upper), self._columns["cloak_radius"]
         return ratio(np.abs([radii - cloak, radii + cloak]), self._columns["max_speed"])
 
+    def _stays_in(self, zone: Zone, start: Floats, end: Floats) -> Floats:
+        raise ValueError(
+            "Disc defines no paths, so it cannot say whether an object is always inside: use "
+            "mean_during, or another model"
+        )
+
 
 class Heading(Model):
     """Straight on, at one speed that is uniform from 0 to `max_speed`. The paper's Basic2.
 
-    Give either `direction`, a vector of any length, or `bearing`, in degrees clockwise from north.
+    Parameters
+    ----------
+    position, cloak_radius, lonlat, ids
+        As for `Gaussian`.
+    direction, bearing : array
+        Either a vector of any length, or degrees clockwise from north.
+    max_speed : float or array
 
+    Examples
+    --------
     >>> from waykin import forecast as fc
     >>> fc.Heading([0, 0], bearing=90, max_speed=10).center(at=60)
     array([[300.,   0.]])
@@ -70,7 +94,7 @@ class Heading(Model):
         lonlat: bool = False,
         ids: ArrayLike | None = None,
     ) -> None:
-        names = checks.names(ids)
+        names, lonlat = checks.names(ids), checks.is_lonlat(position, lonlat)
         if bearing is not None and direction is None:
             degrees = checks.amounts(bearing, "bearing", names, signed=True) % 360
             towards = np.stack([sindg(degrees), cosdg(degrees)]) + 0.0
@@ -103,7 +127,12 @@ class Heading(Model):
         top = self._top_velocity()
         return discs.contact_travels(lower, upper, top, top, self._columns["cloak_radius"])[0]
 
-    def _stays_in(self, box: Box, start: Floats, end: Floats) -> Floats:
+    def _paths(self, times: Floats) -> Iterator[tuple[Floats, Floats]]:
+        law, speeds = self._law(times), (np.arange(simulation.PATHS) + 0.5) / simulation.PATHS
+        start = law.cloak[0] * simulation.draws(2)[1]
+        yield start + law.size[..., None] * (2 * speeds - 1), np.zeros(2)
+
+    def _stays_by_formula(self, box: Box, start: Floats, end: Floats) -> Floats:
         law, lower, upper = self._facing(box, (start + end) / 2)
         top = self._top_velocity()
         walls = lower + law.center, upper + law.center

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from waykin.collection import sphere
+from waykin._checks import as_flag
 from waykin.durations import to_seconds
-from waykin.forecast.maths.ground import Box
 from waykin.forecast.maths.numerics import Floats, Mask
+from waykin.geometry import on_globe
+from waykin.io.points import frame_points
 
 LARGEST = 1e30
 """Products of several such numbers are squared, and must stay finite."""
@@ -66,8 +67,8 @@ def vectors(
     *,
     signed: bool = True,
 ) -> Floats:
-    """One vector, or a row per object, as a new array of shape (axes, n)."""
-    array = as_numbers(value, name)
+    """One vector, or a row per object, as a new array of shape (axes, n). Frames go by name."""
+    array = as_numbers(_by_name(value), name)
     if array.ndim not in (1, 2) or array.shape[-1] not in axes:
         raise ValueError(
             f"{name} must be a vector of {' or '.join(map(str, axes))} numbers, or have one such "
@@ -76,9 +77,14 @@ def vectors(
     return _finite(np.atleast_2d(array).T.copy(), name, ids, signed)
 
 
+def _by_name(value: ArrayLike) -> ArrayLike:
+    named = frame_points(value)
+    return named[0] if named else value
+
+
 def per_axis(value: ArrayLike, name: str, axes: int, ids: NDArray[Any] | None) -> Floats:
     """Like `vectors`, but never negative, and one number or one column serves every axis."""
-    array = as_numbers(value, name)
+    array = as_numbers(_by_name(value) if np.shape(value)[1:] != (1,) else value, name)
     if array.ndim == 1 and len(array) not in (1, axes):
         raise ValueError(
             f"{name} has {len(array)} numbers for {axes} axes: to give one per object, "
@@ -88,22 +94,23 @@ def per_axis(value: ArrayLike, name: str, axes: int, ids: NDArray[Any] | None) -
     return np.broadcast_to(checked, (axes, checked.shape[1]))
 
 
+def is_lonlat(position: ArrayLike, lonlat: bool) -> bool:
+    """Whether the user says that positions are on the globe, or their columns' names do."""
+    named = frame_points(position)
+    return as_flag(lonlat, "lonlat") or bool(named and named[1])
+
+
 def positions(
     value: ArrayLike, name: str, axes: tuple[int, ...], lonlat: bool, ids: NDArray[Any] | None
 ) -> Floats:
     """Like `vectors`, and on the globe if `lonlat`."""
+    if not lonlat and is_lonlat(value, False):
+        raise ValueError(f"{name} is longitude and latitude: build the model with lonlat=True")
     points = vectors(value, name, (2,) if lonlat else axes, ids)
     if lonlat:
         rule = "a longitude in [-180, 360] and then a latitude in [-90, 90]"
-        refuse(~sphere.on_globe(points.T), points, name, rule, ids)
+        refuse(~on_globe(points.T), points, name, rule, ids)
     return points
-
-
-def cloaks(value: ArrayLike, name: str, axes: int, ids: NDArray[Any] | None) -> Floats:
-    """Like `amounts`, for the radii of discs, which only a map has."""
-    radii = amounts(value, name, ids)
-    refuse((radii > 0) & (axes == 3), radii, name, "0 with three axes", ids)
-    return radii
 
 
 def durations(value: Any, name: str, ids: NDArray[Any] | None = None) -> Floats:
@@ -137,26 +144,3 @@ def share(value: object, name: str, *, closed: bool = False) -> float:
         bounds = "from 0 to 1" if closed else "above 0 and below 1"
         raise ValueError(f"{name} must be {bounds}, such as 0.9 for 90%, not {value}")
     return chance
-
-
-def box(value: ArrayLike, axes: int, lonlat: bool) -> Box:
-    """A box of `axes` axes. With three, the height may be left out."""
-    edges = as_numbers(value, "box")
-    if axes == 3 and edges.shape == (4,):
-        edges = np.insert(edges, [2, 4], [-np.inf, np.inf])
-    if edges.shape != (2 * axes,) or np.isnan(edges).any():
-        layout = "xmin, ymin, xmax, ymax" if axes == 2 else "xmin, ymin, zmin, xmax, ymax, zmax"
-        raise ValueError(f"box must be the numbers ({layout}), not {np.array2string(edges)}")
-    lower, upper = corners = np.clip(edges, -1e100, 1e100).reshape(2, axes)
-    if lonlat:
-        if not sphere.on_globe(corners).all():
-            raise ValueError(
-                f"box {edges.tolist()} is off the globe: give (west, south, east, north), with "
-                "longitudes in [-180, 360] and latitudes in [-90, 90]"
-            )
-        if upper[0] < lower[0]:
-            upper[0] += 360 * np.ceil((lower[0] - upper[0]) / 360)
-    for axis in np.flatnonzero(lower > upper):
-        name = "xyz"[axis]
-        raise ValueError(f"box {edges.tolist()} is inverted: {name}min is above {name}max")
-    return Box(lower[:, None], upper[:, None], lonlat)

@@ -1,28 +1,35 @@
 """How many objects will be in a place: the distribution of a sum of chances."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.ndimage import uniform_filter1d
-from scipy.special import ndtr, ndtri
 
 from waykin import _core
 from waykin._checks import as_count
 from waykin.forecast import checks
-from waykin.forecast.maths import normal
 from waykin.forecast.maths.numerics import Floats, Mask
 
 _BITS_OF_ONE = np.float64(1).view(np.uint64)
-_SHOCK_STEP = 0.25
-_SHOCKS = np.arange(-7, 7.1, _SHOCK_STEP, dtype=np.float64)
+SHARED_ERROR = 0.15
+"""Objects on one road err together. That adds a standard deviation of this share of the sum of
+p (1 - p), which is nothing among a few objects, and most of the doubt among many."""
 
 
 class Count:
-    """The distribution of how many of `objects` events happen.
+    """The distribution of how many objects are in a place.
 
-    If they are independent, probabilities keep a relative accuracy of 1e-9 down to 1e-280.
+    For independent objects, probabilities keep a relative accuracy of 1e-9 down to 1e-280.
 
+    Attributes
+    ----------
+    objects : int
+        How many known objects could be counted. With arrivals, the count may be higher.
+
+    Examples
+    --------
     >>> from waykin import forecast as fc
     >>> count = fc.poisson_binomial([0.5, 0.5, 1.0])
     >>> count.pmf
@@ -33,7 +40,6 @@ class Count:
 
     def __init__(self, objects: int, first: int, window: Floats) -> None:
         self.objects = objects
-        """How many objects could be counted."""
         self._first = first
         self._window = window
 
@@ -44,8 +50,8 @@ class Count:
 
     @property
     def pmf(self) -> Floats:
-        """P(count = k) for k from 0 to `objects`."""
-        pmf = np.zeros(self.objects + 1)
+        """P(count = k) for k from 0 to `objects`, or further if others may arrive."""
+        pmf = np.zeros(max(self.objects + 1, self._first + len(self._window)))
         pmf[self._first : self._first + len(self._window)] = self._window
         return pmf
 
@@ -60,25 +66,100 @@ class Count:
         return float((self._counts() - self.mean) ** 2 @ self._window)
 
     def cdf(self, k: ArrayLike) -> Any:
-        """P(count <= k), for a number or an array."""
+        """P(count <= k), for a number or an array.
+
+        Parameters
+        ----------
+        k : int or array
+
+        Returns
+        -------
+        float or ndarray
+
+        Examples
+        --------
+        >>> from waykin import forecast as fc
+        >>> fc.poisson_binomial([0.5, 0.5]).cdf(1)
+        0.75
+        """
         return self._look_up(self._below(), k)
 
     def sf(self, k: ArrayLike) -> Any:
-        """P(count > k), for a number or an array. Summed from the top, so tiny tails are right."""
+        """P(count > k), for a number or an array. Summed from the top, so tiny tails are right.
+
+        Parameters
+        ----------
+        k : int or array
+
+        Returns
+        -------
+        float or ndarray
+
+        Examples
+        --------
+        >>> from waykin import forecast as fc
+        >>> fc.poisson_binomial([0.5, 0.5]).sf(1)
+        0.25
+        """
         return self._look_up(self._above(), k)
 
     def interval(self, level: float = 0.9) -> tuple[int, int]:
-        """The counts, both included, that leave at most (1 - level) / 2 on either side."""
+        """The counts, both included, that leave at most (1 - level) / 2 on either side.
+
+        Parameters
+        ----------
+        level : float
+
+        Returns
+        -------
+        tuple of int
+
+        Examples
+        --------
+        >>> from waykin import forecast as fc
+        >>> fc.poisson_binomial([0.5, 0.5]).interval(0.4)
+        (1, 1)
+        """
         tail = (1 - checks.share(level, "level")) / 2
         low, high = (self._below()[1:] >= tail).argmax(), (self._above()[1:] <= tail).argmax()
         return self._first + int(low), self._first + int(high)
 
     def error_of_mean(self, actual: int) -> float:
-        """|actual - E count|: the paper's ErrMetric1."""
+        """|actual - E count|: the paper's ErrMetric1.
+
+        Parameters
+        ----------
+        actual : int
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> from waykin import forecast as fc
+        >>> fc.poisson_binomial([0.5, 0.5]).error_of_mean(1)
+        0.0
+        """
         return abs(self.mean - as_count(actual, "actual", least=0))
 
     def expected_error(self, actual: int) -> float:
-        """E |actual - count|: the paper's ErrMetric2, summed from a count of 0."""
+        """E |actual - count|: the paper's ErrMetric2, summed from a count of 0.
+
+        Parameters
+        ----------
+        actual : int
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> from waykin import forecast as fc
+        >>> fc.poisson_binomial([0.5, 0.5]).expected_error(1)
+        0.5
+        """
         return float(np.abs(self._counts() - as_count(actual, "actual", least=0)) @ self._window)
 
     def _counts(self) -> Floats:
@@ -105,6 +186,16 @@ class Count:
 def poisson_binomial(probabilities: ArrayLike) -> Count:
     """The distribution of the number of independent events that happen, given each one's chance.
 
+    Parameters
+    ----------
+    probabilities : array
+
+    Returns
+    -------
+    Count
+
+    Examples
+    --------
     >>> from waykin import forecast as fc
     >>> fc.poisson_binomial([0.1] * 100)
     <Count of 100 objects: mean 10.00, 90% in 5 to 15>
@@ -121,39 +212,41 @@ def poisson_binomial(probabilities: ArrayLike) -> Count:
     return Count(len(chances), *_core.poisson_binomial(chances))
 
 
-def correlated_count(chances: Floats, correlation: float) -> Count:
-    """The count when events share one normal shock: the one-factor Gaussian copula.
-
-    Event i happens if ``sqrt(c) Z + sqrt(1 - c) Z_i`` is below the quantile of its chance. Given
-    the shock Z they are independent, so the count is a mixture of Poisson-binomials. Its mean is
-    the sum of the chances, and its cumulative probabilities are good to about 0.01.
-    """
-    sure, unsure = np.count_nonzero(chances == 1), chances[(chances > 1e-15) & (chances < 1)]
-    if correlation == 0 or len(unsure) < 2:
-        return poisson_binomial(chances)
-    limits = ndtri(unsure) / np.sqrt(1 - correlation)
-    pull = np.sqrt(correlation / (1 - correlation))
-    pmf = np.zeros(len(unsure) + 1)
-    for shock, weight in zip(_SHOCKS, normal.density(_SHOCKS), strict=True):
-        shifted = limits + pull * shock
-        given = ndtr(shifted)
-        first, window = _core.poisson_binomial(given)
-        # Where the next shock's counts are too far off to overlap these, fill in between.
-        stride = _SHOCK_STEP * pull * normal.density(shifted).sum()
-        if stride > max(2, np.sqrt(given @ (1 - given))):
-            first, window = _smoothed(first, window, int(stride), len(unsure))
-        pmf[first : first + len(window)] += weight * window
-    return Count(len(chances), int(sure), pmf / pmf.sum())
+def independent_count(objects: int, chances: Floats) -> Count:
+    """`poisson_binomial` for checked chances, which may leave out objects that have none."""
+    return Count(objects, *_core.poisson_binomial(chances))
 
 
-def _smoothed(first: int, window: Floats, reach: int, most: int) -> tuple[int, Floats]:
-    """Spread each count by up to `reach` either way, staying within 0 to `most`."""
-    low, high = np.flatnonzero(window > 1e-14)[[0, -1]]
-    half = min(reach, first + low, most - first - high) // 2
-    spread = np.pad(window[low : high + 1], 2 * half)
-    for _ in range(2):
-        spread = uniform_filter1d(spread, 2 * half + 1, mode="constant")
-    return int(first + low - 2 * half), np.maximum(spread, 0)
+def open_count(objects: int, chances: Floats, arrivals: float, variance: float) -> Count:
+    """Known objects with these chances, plus a negative binomial number of arrivals."""
+    first, known = _known_objects(chances)
+    # Each mass is the one before times a ratio, for as long as the tail is above about 1e-12.
+    k = np.arange(arrivals + 8 * np.sqrt(variance) + 28 * variance / arrivals)
+    excess = variance / arrivals - 1
+    least, new = _from_ratios((arrivals + k * excess) / ((k + 1) * (1 + excess)))
+    return Count(objects, first + least, np.convolve(known, new))
+
+
+def _known_objects(chances: Floats) -> tuple[int, Floats]:
+    """Poisson-binomial or, where `SHARED_ERROR` shows, a wider beta-binomial of the same mean."""
+    mean, doubt = chances.sum(), chances @ (1 - chances)
+    if SHARED_ERROR**2 * doubt < 0.05:
+        return _core.poisson_binomial(chances)
+    trials = np.ceil(mean**2 / (mean - doubt))
+    chance, k = mean / trials, np.arange(trials)
+    widening = doubt * (1 + SHARED_ERROR**2 * doubt) / (mean * (1 - chance))
+    correlation = max(widening - 1, 0) / (trials - 1)
+    pull = correlation / (1 - correlation)
+    odds = (chance + k * pull) / (1 - chance + (trials - 1 - k) * pull)
+    return _from_ratios((trials - k) / (k + 1) * odds)
+
+
+def _from_ratios(ratios: Floats) -> tuple[int, Floats]:
+    """The first count that matters and the masses from it on, given each over the one before."""
+    logs = np.append(0, np.cumsum(np.log(ratios)))
+    first, last = np.flatnonzero(logs > logs.max() - 30)[[0, -1]]
+    masses = np.exp(logs[first : last + 1] - logs.max())
+    return int(first), masses / masses.sum()
 
 
 def passes_filters(chances: Floats, threshold: float, max_objects: int | None) -> Mask:

@@ -2,18 +2,16 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from waykin._checks import as_flag
 from waykin._progress import Progress
 from waykin.durations import Duration
 from waykin.forecast import checks
-from waykin.forecast.maths import boxes, ground
-from waykin.forecast.maths.ground import Box
+from waykin.forecast.maths import boxes, ground, simulation
 from waykin.forecast.maths.laws import Law
 from waykin.forecast.maths.numerics import (
     Floats,
@@ -25,22 +23,26 @@ from waykin.forecast.maths.numerics import (
     ratio,
     solve,
 )
+from waykin.forecast.zones import Box, Zone, ZoneLike, as_zone, members
 
 Durations: TypeAlias = "Duration | ArrayLike"
 
 OBJECTS_AT_ONCE = 32_768  # Keeps temporary arrays in the cache, and memory flat.
+_MOST_EXACT_WORK, _LEAST_DRAWS, _DRAWS_AT_ONCE = 250_000, 64, 2**19
 _NEVER = 1e15  # Seconds.
 
 
 class Fleet(ABC):
     """Columns with a value per object, and the work behind the questions that `Model` takes.
 
-    A kind of model gives `_law` and `_turning_times`, and `_stays_in` if it defines paths.
+    A kind of model gives `_law` and `_turning_times`, and `_paths` if it defines any.
     """
 
     ids: NDArray[Any]
     lonlat: bool
     _columns: dict[str, Floats]
+    _TOLERANCE = 1e-10
+    """To which its chances are worth integrating over time."""
 
     def _hold(self, lonlat: bool, ids: NDArray[Any] | None, **columns: Floats) -> None:
         """Keep the per-object `columns`, which include `position` and `cloak_radius`."""
@@ -49,7 +51,7 @@ class Fleet(ABC):
         if ids is not None and ids.shape != (count,):
             raise ValueError(f"ids has shape {ids.shape} for {count} objects: give one each")
         self.ids = np.arange(count) if ids is None else ids
-        self.lonlat = as_flag(lonlat, "lonlat")
+        self.lonlat = lonlat
         columns["age"] = np.zeros(1)
         self._columns = {name: checks.for_each(a, name, count) for name, a in columns.items()}
 
@@ -61,12 +63,17 @@ class Fleet(ABC):
     def _turning_times(self, lower: Floats, upper: Floats, end: Floats) -> Floats:
         """When the chance of being in a box, relative to the report, starts or stops changing."""
 
-    def _stays_in(self, box: Box, start: Floats, end: Floats) -> Floats:
-        """`always_during`, for times since each report."""
-        raise ValueError(
-            f"{type(self).__name__} defines no paths, so it cannot say whether an object is "
-            "always inside: use mean_during, or another model"
-        )
+    def _paths(self, times: Floats) -> Iterator[tuple[Floats, Floats]]:
+        """For one object, repeated per time: paths about its centre, and their margins."""
+        raise NotImplementedError
+
+    def _stays_by_formula(self, box: Box, start: Floats, end: Floats) -> Floats | None:
+        """`_stays_in` for objects in doubt, if the model knows better than to simulate."""
+        return None
+
+    @property
+    def _axes(self) -> int:
+        return len(self._columns["position"])
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -79,12 +86,12 @@ class Fleet(ABC):
 
     def _in_batches(self, answer: Callable[..., Floats], *columns: Floats) -> Floats:
         """``answer(model, *columns)``, asked of a few objects at a time."""
-        answers = np.empty(len(self))
+        answers = []
         with Progress(len(self), "objects", None) as progress:
-            for rows in batches(len(self), OBJECTS_AT_ONCE):
+            for rows in batches(max(len(self), 1), OBJECTS_AT_ONCE):
                 progress(rows.start)
-                answers[rows] = answer(self._take(rows), *(column[..., rows] for column in columns))
-        return answers
+                answers.append(answer(self._take(rows), *(column[..., rows] for column in columns)))
+        return np.concatenate(answers, axis=-1)
 
     def _elapsed(self, at: Durations, name: str) -> Floats:
         seconds = checks.durations(at, name, self.ids)
@@ -98,8 +105,7 @@ class Fleet(ABC):
         return first, last
 
     def _points(self, points: ArrayLike, name: str = "points") -> Floats:
-        axes = (len(self._columns["position"]),)
-        checked = checks.positions(points, name, axes, self.lonlat, self.ids)
+        checked = checks.positions(points, name, (self._axes,), self.lonlat, self.ids)
         return checks.for_each(checked, name, len(self))
 
     def _place(self, law: Law) -> Floats:
@@ -116,75 +122,150 @@ class Fleet(ABC):
 
         return self._in_batches(relative, self._points(points), self._elapsed(at, "at"))
 
-    def _over_box(self, box: ArrayLike, chance: Callable[..., Floats], *times: Floats) -> Floats:
-        """``chance(model, box, *times)`` for the user's box."""
-        copies = checks.box(box, len(self._columns["position"]), self.lonlat).copies()
+    def _over_zone(self, zone: ZoneLike, chance: Callable[..., Floats], *times: Floats) -> Floats:
+        """``chance(model, zone, *times)`` for the user's zone."""
+        images = as_zone(zone, self._axes, self.lonlat).images()
 
         def total(part: Fleet, *times: Floats) -> Floats:
-            if self.lonlat:
-                part._refuse_poles(copies[0], times[-1])
-            return np.clip(sum(chance(part, image, *times) for image in copies), 0, 1)
+            part._refuse_poles(images[:1], times[-1])
+            return np.clip(sum(chance(part, image, *times) for image in images), 0, 1)
 
         return self._in_batches(total, *times)
 
-    def _refuse_poles(self, box: Box, elapsed: Floats) -> None:
+    def _chances(
+        self, zones: list[Zone], elapsed: Floats, *, may_sample: bool = False
+    ) -> list[tuple[Rows, Floats]]:
+        """For each zone, the objects that may be in it, and their chances."""
+        edges, draws, size = sum(zone.edges for zone in zones), 0, OBJECTS_AT_ONCE
+        if may_sample and edges > _LEAST_DRAWS and edges * len(self) > _MOST_EXACT_WORK:
+            draws = max(_LEAST_DRAWS, _DRAWS_AT_ONCE // len(self))
+            size = 2 * _DRAWS_AT_ONCE // draws
+        found = [[(np.empty(0, np.intp), np.empty(0))] for _ in zones]
+        with Progress(len(self), "objects", None) as progress:
+            for batch in batches(len(self), size):
+                progress(batch.start)
+                part = self._take(batch)
+                part._refuse_poles(zones, elapsed[batch])
+                law = part._law(elapsed[batch])
+                if draws:
+                    pairs = part._sampled_chances(zones, law, draws, batch.start)
+                else:
+                    pairs = part._exact_chances(zones, law)
+                for parts, (rows, chances) in zip(found, pairs, strict=True):
+                    parts.append((rows + batch.start, chances))
+        return [
+            (np.hstack([p[0] for p in parts]), np.hstack([p[1] for p in parts])) for parts in found
+        ]
+
+    def _exact_chances(self, zones: list[Zone], law: Law) -> Iterator[tuple[Rows, Floats]]:
+        center, extent = self._place(law), law.extent() if len(zones) > 1 else None
+        for zone in zones:
+            chances = np.zeros(len(self))
+            for image in zone.images():
+                if extent is None:
+                    chances += image.chance(law, center)
+                else:
+                    near = np.flatnonzero(~boxes.misses(*image.seen_from(center), extent))
+                    chances[near] += image.chance(law.take(near), center[:, near])
+            rows = np.flatnonzero(chances > 0)
+            yield rows, np.minimum(chances[rows], 1)
+
+    def _sampled_chances(
+        self, zones: list[Zone], law: Law, draws: int, seed: int
+    ) -> Iterator[tuple[Rows, Floats]]:
+        center, offsets = self._place(law)[:, None], law.sample(draws, np.random.default_rng(seed))
+        points = ground.wrapped(
+            center + offsets / ground.scale_at(center, self.lonlat), self.lonlat
+        )
+        for inside in members(zones, points.reshape(self._axes, -1)):
+            rows, hits = np.unique(inside % len(self), return_counts=True)
+            yield rows, hits / draws
+
+    def _refuse_poles(self, zones: list[Zone], elapsed: Floats) -> None:
         """About a pole a box is no rectangle, so only an answer of 0 or 1 can be trusted."""
         # Elsewhere only a glitch spreads a forecast so far, and it must not stop the whole fleet.
-        polar = np.flatnonzero(np.abs(self._columns["position"][1]) > 80)
+        polar = np.flatnonzero(self.lonlat & (np.abs(self._columns["position"][1]) > 80))
+        if len(polar) == 0:
+            return
         part = self._take(polar)
         law = part._law(elapsed[polar])
         center, extent = part._place(law), law.extent()
-        lower, upper = box.seen_from(center)
-        is_clear = boxes.holds(lower, upper, extent) | boxes.misses(
-            lower[1:], upper[1:], extent[1:]
-        )
         spans_pole = ground.distance_to_pole(center) < 2 * np.sqrt(law.variance())
         rule = "well clear of the pole: ask about an earlier time, or use planar polar coordinates"
-        checks.refuse(spans_pole & ~is_clear, center, "the forecast", rule, part.ids)
+        for zone in zones:
+            lower, upper = zone.seen_from(center)
+            is_clear = boxes.misses(lower[1:], upper[1:], extent[1:])
+            is_clear |= zone.holds_way(center, center, extent)
+            checks.refuse(spans_pole & ~is_clear, center, "the forecast", rule, part.ids)
 
-    def _facing(self, box: Box, elapsed: Floats) -> tuple[Law, Floats, Floats]:
-        """The law at a time, and the box's corners as offsets from its centre."""
+    def _facing(self, zone: Zone, elapsed: Floats) -> tuple[Law, Floats, Floats]:
+        """The law at a time, and the zone's corners as offsets from its centre."""
         law = self._law(elapsed)
-        return law, *box.seen_from(self._place(law))
+        return law, *zone.seen_from(self._place(law))
 
-    def _in_box(self, box: Box, elapsed: Floats, tails: bool = False) -> Floats:
-        law, lower, upper = self._facing(box, elapsed)
-        return law.in_box(lower, upper, tails=tails)
+    def _in_zone(self, zone: Zone, elapsed: Floats, tails: bool = False) -> Floats:
+        law = self._law(elapsed)
+        return zone.chance(law, self._place(law), tails=tails)
 
-    def _in_box_with_tails(self, box: Box, elapsed: Floats) -> Floats:
-        return self._in_box(box, elapsed, tails=True)
+    def _in_zone_with_tails(self, zone: Zone, elapsed: Floats) -> Floats:
+        return self._in_zone(zone, elapsed, tails=True)
 
     def _detour(self, start: Floats, end: Floats) -> Floats:
         """How far, on each axis, a centre may stray outside its places at the two times."""
         return np.zeros(1)
 
-    def _sweep(self, box: Box, start: Floats, end: Floats) -> tuple[Mask, Mask]:
+    def _sweep(self, zone: Zone, start: Floats, end: Floats) -> tuple[Mask, Mask]:
         """Which objects are surely inside from `start` to `end`, and which surely outside."""
-        (first, lower, upper), (last, later_lower, later_upper) = (
-            self._facing(box, elapsed) for elapsed in (start, end)
-        )
+        first, last = self._law(start), self._law(end)
+        here, there = self._place(first), self._place(last)
         extent = np.maximum(first.extent(), last.extent()) + self._detour(start, end)
         if self.lonlat:  # A great circle bows towards the pole.
             bow = norm(last.center - first.center) ** 2
-            extent = extent + ratio(bow, ground.distance_to_pole(self._place(first)), np.inf)
-        common = np.maximum(lower, later_lower), np.minimum(upper, later_upper)
-        hull = np.minimum(lower, later_lower), np.maximum(upper, later_upper)
-        return boxes.holds(*common, extent), boxes.misses(*hull, extent)
+            extent = extent + ratio(bow, ground.distance_to_pole(here), np.inf)
+        lower, upper = zip(zone.seen_from(here), zone.seen_from(there), strict=True)
+        is_outside = boxes.misses(np.minimum(*lower), np.maximum(*upper), extent)
+        return zone.holds_way(here, there, extent), is_outside
 
-    def _mean_in_box(self, box: Box, start: Floats, end: Floats) -> Floats:
-        inside, outside = self._sweep(box, start, end)
+    def _mean_in_zone(self, zone: Zone, start: Floats, end: Floats) -> Floats:
+        inside, outside = self._sweep(zone, start, end)
         mean = inside.astype(np.float64)
         instant = np.flatnonzero(start == end)
-        mean[instant] = self._take(instant)._in_box_with_tails(box, start[instant])
+        mean[instant] = self._take(instant)._in_zone_with_tails(zone, start[instant])
         unsure = np.flatnonzero(~inside & ~outside & (start < end))
         part, start, end = self._take(unsure), start[unsure], end[unsure]
-        law, lower, upper = part._facing(box, (start + end) / 2)
+        law, lower, upper = part._facing(zone, (start + end) / 2)
         turns = part._turning_times(lower + law.center, upper + law.center, end)
+        tolerance = self._TOLERANCE
+        if not isinstance(zone, Box):  # Its edges may be crossed at any time.
+            turns, tolerance = np.vstack([turns, np.linspace(start, end, 9)]), max(tolerance, 1e-4)
         seconds = integrate(
-            lambda rows, t: part._take(rows)._in_box(box, t), start, end, turns, negligible=1e-10
+            lambda rows, t: part._take(rows)._in_zone(zone, t),
+            start,
+            end,
+            turns,
+            negligible=tolerance,
         )
         mean[unsure] = seconds / (end - start)
         return mean
+
+    def _stays_in(self, zone: Zone, start: Floats, end: Floats) -> Floats:
+        """`always_during`, for times since each report."""
+        inside, _ = self._sweep(zone, start, end)
+        at_most = np.minimum(*(self._in_zone_with_tails(zone, elapsed) for elapsed in (start, end)))
+        chance = np.where(start == end, at_most, inside)
+        unsure = np.flatnonzero(~inside & (at_most > 1e-18) & (start < end))
+        part, start, end = self._take(unsure), start[unsure], end[unsure]
+        found = part._stays_by_formula(zone, start, end) if isinstance(zone, Box) else None
+        if found is None:
+            found = np.zeros(len(unsure))
+            for row in np.flatnonzero(at_most[unsure] > 1e-5):
+                times = np.linspace(start[row], end[row], simulation.TIMES)
+                one = part._take(np.full(len(times), row))
+                center = one._place(one._law(times))
+                kept = sum(zone.keeps(center, *bundle).sum() for bundle in one._paths(times))
+                found[row] = kept / simulation.PATHS
+        chance[unsure] = np.minimum(found, at_most[unsure])
+        return chance
 
     def _time_to_hide(self, radius: Floats, level: float) -> Floats:
         def shortfall(rows: Rows, at: Floats) -> Floats:

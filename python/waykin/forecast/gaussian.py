@@ -1,20 +1,23 @@
 """Models whose forecasts are normal about a straight track."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from waykin.forecast import checks
-from waykin.forecast.calibration import Calibration, Homing
+from waykin.forecast.calibration import WEIGHTS, Calibration, Homing, at_horizon
 from waykin.forecast.fleet import Durations
 from waykin.forecast.maths import corridors, discs, simulation
-from waykin.forecast.maths.ground import Box
-from waykin.forecast.maths.laws import Law, Normal, NormalMixture
-from waykin.forecast.maths.numerics import Floats, batches, ratio
+from waykin.forecast.maths.laws import Law
+from waykin.forecast.maths.mixtures import Mixture, normal_law
+from waykin.forecast.maths.numerics import Floats, ratio
 from waykin.forecast.model import Model
+from waykin.forecast.zones import Box
 
 
 class NormalModel(Model):
@@ -39,21 +42,28 @@ class NormalModel(Model):
         """Of each normal in the forecast: (normals, axes, ..., n) for times of shape (..., n)."""
         intensity = np.expand_dims(self._columns["intensity"], tuple(range(1, elapsed.ndim)))
         sd = np.sqrt(intensity * self._covariance(elapsed, elapsed) + self.noise**2)
-        return sd * self.calibration.scale(elapsed)[:, None] if self.calibration else sd[None]
+        if not self.calibration:
+            return sd[None]
+        return sd * at_horizon(elapsed, self.calibration.horizons, self.calibration.scales)[:, None]
 
     def _details(self) -> list[str]:
         if not self.calibration:
             return []
         return [f"calibrated up to {self.calibration.horizons[-1]:,.0f} s"]
 
-    def _law(self, elapsed: Floats) -> Law:
+    def _normals(self, elapsed: Floats) -> Mixture:
+        """The forecast as normals about one centre: three if calibrated, and else one."""
         center = self._columns["velocity"] * self._travel(elapsed)
         if self.homing:
             center += self.homing.shift(self._columns["position"], elapsed, self.lonlat)
-        sd, cloak = self._sd(elapsed), self._columns["cloak_radius"]
-        return (
-            NormalMixture(center, sd, cloak) if self.calibration else Normal(center, sd[0], cloak)
-        )
+        sd, weights = self._sd(elapsed), WEIGHTS if self.calibration else np.ones(1)
+        shift = np.broadcast_to(0.0, sd.shape)
+        each = np.broadcast_to(weights[:, None], (len(weights), len(self)))
+        return Mixture(center, sd, self._columns["cloak_radius"], shift, each)
+
+    def _law(self, elapsed: Floats) -> Law:
+        law = self._normals(elapsed)
+        return law if self.calibration else normal_law(law.center, law.size[0], law.cloak)
 
     def _turning_times(self, lower: Floats, upper: Floats, end: Floats) -> Floats:
         velocity, cloak = self._columns["velocity"], self._columns["cloak_radius"]
@@ -80,39 +90,34 @@ class NormalModel(Model):
         first, last = (self.homing.shift(position, when, self.lonlat) for when in (start, end))
         return np.abs(last - first)
 
-    def _stays_in(self, box: Box, start: Floats, end: Floats) -> Floats:
-        inside, _ = self._sweep(box, start, end)
-        at_most = np.minimum(*(self._in_box_with_tails(box, elapsed) for elapsed in (start, end)))
-        chance = np.where(start == end, at_most, inside)
-        unsure = np.flatnonzero(~inside & (at_most > 1e-18) & (start < end))
-        found = self._take(unsure)._survival(box, start[unsure], end[unsure])
-        chance[unsure] = np.minimum(found, at_most[unsure])
-        return chance
-
-    def _survival(self, box: Box, start: Floats, end: Floats) -> Floats:
-        """`_stays_in` where the answer is in doubt. By simulation, unless a model knows better."""
-        chance = np.empty(len(self))
-        weights = NormalMixture.WEIGHTS if self.calibration else (1.0,)
-        for rows in batches(len(self), 8):
-            part, times = self._take(rows), np.linspace(start[rows], end[rows], simulation.TIMES)
-            count = len(part)
-            repeated = part._take(np.tile(np.arange(count), simulation.TIMES))
-            law, *walls = repeated._facing(box, times.ravel())
-            lower, upper = (wall.reshape(2, -1, count) for wall in walls)
-            one, other = times.T[:, :, None], times.T[:, None, :]
-            covariance = self._covariance(np.minimum(one, other), np.maximum(one, other))
-            sds, cloak = part._sd(times), law.cloak[:count]
-            chance[rows] = simulation.simulate(lower, upper, covariance, sds, weights, cloak)
-        return chance
+    def _paths(self, times: Floats) -> Iterator[tuple[Floats, Floats]]:
+        law = self._law(times)
+        mixture = law if isinstance(law, Mixture) else self._normals(times)
+        earlier, later = np.minimum.outer(times, times), np.maximum.outer(times, times)
+        return simulation.normal_paths(mixture, self._covariance(earlier, later))
 
 
 class Gaussian(NormalModel):
     """The paper's central-limit model: a velocity drawn anew every `step` seconds.
 
     After t seconds each axis is normal, with mean ``position + t * velocity_mean`` and variance
-    ``t * step * velocity_var``. With `cloak_radius`, the start is uniform on a disc of that
-    radius about `position`. An uncloaked planar model may have three axes.
+    ``t * step * velocity_var``.
 
+    Parameters
+    ----------
+    position : array or data frame
+        A row per object, or one for all, as every argument is. Planar ones may have three axes.
+    velocity_mean, velocity_var : array
+        Per second, on each axis.
+    step : duration
+    cloak_radius : float or array
+        The start is uniform on a disc of that radius about `position`, or with three axes a ball.
+    lonlat : bool
+        Positions are degrees, and all else is metres, east and north. A frame's names may say so.
+    ids : array, optional
+
+    Examples
+    --------
     >>> from waykin import forecast as fc
     >>> model = fc.Gaussian([100, 200], velocity_mean=[3, -1], velocity_var=[40, 10], step=2)
     >>> model.probability((200, 100, 400, 180), at="1min").round(4)
@@ -132,7 +137,7 @@ class Gaussian(NormalModel):
         lonlat: bool = False,
         ids: ArrayLike | None = None,
     ) -> None:
-        names = checks.names(ids)
+        names, lonlat = checks.names(ids), checks.is_lonlat(position, lonlat)
         start = checks.positions(position, "position", (2, 3), lonlat, names)
         steps = checks.durations(step, "step", names)
         checks.refuse(steps == 0, steps, "step", "above zero", names)
@@ -143,16 +148,28 @@ class Gaussian(NormalModel):
             velocity=checks.vectors(velocity_mean, self._VELOCITY, (len(start),), names),
             velocity_var=checks.per_axis(velocity_var, "velocity_var", len(start), names),
             step=steps,
-            cloak_radius=checks.cloaks(cloak_radius, "cloak_radius", len(start), names),
+            cloak_radius=checks.amounts(cloak_radius, "cloak_radius", names),
         )
         self._columns["intensity"] = self._columns.pop("velocity_var") * self._columns.pop("step")
 
     @staticmethod
     def from_distributions(
         position: ArrayLike, velocity: Sequence[Any], **options: Any
-    ) -> "Gaussian":
+    ) -> Gaussian:
         """From one SciPy distribution of velocity per axis, whose parameters may be arrays.
 
+        Parameters
+        ----------
+        position, **options
+            As for `Gaussian`.
+        velocity : list of distributions
+
+        Returns
+        -------
+        Gaussian
+
+        Examples
+        --------
         >>> from scipy import stats
         >>> from waykin import forecast as fc
         >>> profile = stats.beta(2, 2, scale=20), stats.uniform(0, 4)
@@ -169,9 +186,21 @@ class Gaussian(NormalModel):
         return Gaussian(position, mean, variance, **options)
 
     @staticmethod
-    def from_samples(position: ArrayLike, velocities: ArrayLike, **options: Any) -> "Gaussian":
+    def from_samples(position: ArrayLike, velocities: ArrayLike, **options: Any) -> Gaussian:
         """From observed velocities, of shape (samples, axes) or (objects, samples, axes).
 
+        Parameters
+        ----------
+        position, **options
+            As for `Gaussian`.
+        velocities : array
+
+        Returns
+        -------
+        Gaussian
+
+        Examples
+        --------
         >>> from waykin import forecast as fc
         >>> fc.Gaussian.from_samples([0, 0], [[1, 0], [3, 2]], step=15).center(at=10)
         array([[20., 10.]])
@@ -189,15 +218,16 @@ class Gaussian(NormalModel):
     def _covariance(self, earlier: Floats, later: Floats) -> Floats:
         return earlier
 
-    def _survival(self, box: Box, start: Floats, end: Floats) -> Floats:
-        if self.calibration:
-            return super()._survival(box, start, end)
+    def _stays_by_formula(self, box: Box, start: Floats, end: Floats) -> Floats | None:
+        has_balls = self._axes == 3 and self._columns["cloak_radius"].any()
+        if self.calibration or (has_balls and self._columns["intensity"].any()):
+            return None
         law, lower, upper = self._facing(box, start)
         last, later_lower, later_upper = self._facing(box, end)
         intensity = self._columns["intensity"]
         if not intensity.any():
             common = np.maximum(lower, later_lower), np.minimum(upper, later_upper)
-            return discs.share_in_box(*common, law.cloak)
+            return law.in_box(*common)
         drift = last.center - law.center
         if self.lonlat:  # The way to the nearer wall is measured on the globe at both ends.
             drift = np.where(-lower < upper, lower - later_lower, upper - later_upper)
@@ -214,6 +244,13 @@ class Gaussian(NormalModel):
 class Linear(Gaussian):
     """Dead reckoning: exactly at ``position + t * velocity``, but for any cloak.
 
+    Parameters
+    ----------
+    position, velocity, cloak_radius, lonlat, ids
+        As for `Gaussian`.
+
+    Examples
+    --------
     >>> from waykin import forecast as fc
     >>> fc.Linear([0, 0], velocity=[3, 4]).expected_distance([0, 0], at=10)
     array([50.])
@@ -237,9 +274,20 @@ class Momentum(NormalModel):
     """A velocity that persists and fades over `tau`: an integrated Ornstein-Uhlenbeck process.
 
     With x = t / tau, the mean offset is ``velocity * tau * (1 - exp(-x))`` and the variance on
-    each axis is ``mean_square * tau**2 * (2x - 3 + 4 exp(-x) - exp(-2x)) + noise**2``, where
-    `mean_square` is the object's mean squared velocity on an axis.
+    each axis is ``mean_square * tau**2 * (2x - 3 + 4 exp(-x) - exp(-2x)) + noise**2``.
 
+    Parameters
+    ----------
+    position, velocity, cloak_radius, lonlat, ids
+        As for `Gaussian`.
+    mean_square : float or array
+        The object's mean squared velocity on an axis.
+    tau : duration
+    noise : float
+        The standard deviation of a report.
+
+    Examples
+    --------
     >>> from waykin import forecast as fc
     >>> fc.Momentum([0, 0], [10, 0], mean_square=50, tau="2min").center(at="1h").round()
     array([[1200.,    0.]])
@@ -257,7 +305,7 @@ class Momentum(NormalModel):
         lonlat: bool = False,
         ids: ArrayLike | None = None,
     ) -> None:
-        names = checks.names(ids)
+        names, lonlat = checks.names(ids), checks.is_lonlat(position, lonlat)
         taus, noises = checks.durations(tau, "tau"), checks.amounts(noise, "noise")
         if len(taus) != 1 or len(noises) != 1 or taus[0] == 0:
             raise ValueError("tau and noise must each be one value for the fleet, and tau above 0")

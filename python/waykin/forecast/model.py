@@ -1,49 +1,57 @@
 """The questions that every model answers, for a whole fleet at once."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from waykin._checks import as_flag
 from waykin.forecast import checks
-from waykin.forecast.calibration import Dependence
-from waykin.forecast.counts import Count, correlated_count, passes_filters, poisson_binomial
-from waykin.forecast.fleet import OBJECTS_AT_ONCE, Durations, Fleet
+from waykin.forecast.arrivals import Census
+from waykin.forecast.counts import Count, independent_count, open_count, passes_filters
+from waykin.forecast.fleet import Durations, Fleet
 from waykin.forecast.maths import ground
-from waykin.forecast.maths.numerics import (
-    Floats,
-    Mask,
-    Rows,
-    batches,
-)
+from waykin.forecast.maths.numerics import Floats, Mask, Rows
 from waykin.forecast.regions import Region
+from waykin.forecast.zones import Zone, ZoneLike, as_zone, as_zones
+
+_FLEET_WEIGHT = 0.25  # In analogues: how far the fleet's rate of ending tempers theirs.
 
 
 @dataclass(frozen=True)
 class Fitted:
-    """How `fit` made a model."""
+    """How `fit` made a model. Those of 0.2.0 have the first three fields alone."""
 
     now: Any
     left_out: int
-    """How many persons, or trajectories without one, were last seen more than `max_age` ago."""
     rows: Rows
     """Each object's row in the collection."""
+    end_rate: float | None = None
+    census: Census | None = None
+    """None for a selection, whose counts are of its own objects."""
+    unseen: Model | None = None
+    """The objects older than `max_age` that may yet report again."""
 
 
 class Model(Fleet):
     """Forecasts for a fleet. Answers have a value per object, and ``model[rows]`` picks objects.
 
-    A box is ``(xmin, ymin, xmax, ymax)``, closed, in the data's own coordinates. Times are
-    durations, one for all or one per object, since the report or, if fitted, since `now`.
+    A zone is a closed box ``(xmin, ymin, xmax, ymax)`` or a Shapely polygon, in the data's own
+    coordinates. A time is a duration, one for all or one per object, since the report or, if
+    fitted, since `now`. All but `survival` and the counts suppose that each track goes on.
 
+    Examples
+    --------
     >>> from waykin import forecast as fc
     >>> fleet = fc.Linear([[0, 0], [500, 0]], velocity=[5, 0], ids=["near", "far"])
     >>> fleet[fleet.probability((0, -9, 400, 9), at="1min") > 0.5].ids.tolist()
     ['near']
     """
 
-    dependence: Dependence | None = None
     _fitted: Fitted | None = None
 
     def __getitem__(self, rows: Any) -> Self:
@@ -52,8 +60,8 @@ class Model(Fleet):
         if picked.ndim != 1:
             raise TypeError("select objects by an index, a slice, a mask or a list of indices")
         part = self._take(picked)
-        if self._fitted:
-            part._fitted = Fitted(self._fitted.now, self.left_out, self._fitted.rows[picked])
+        if fitted := self._fitted:
+            part._fitted = replace(fitted, rows=fitted.rows[picked], census=None, unseen=None)
         return part
 
     def __repr__(self) -> str:
@@ -83,66 +91,246 @@ class Model(Fleet):
         return self._fitted.left_out if self._fitted else 0
 
     def cloaked(self, center: ArrayLike, radius: ArrayLike) -> Self:
-        """The same motion, from starts known only to lie in discs, such as `wk.cloak` gives.
+        """The same motion, from starts known only to lie in discs, or with three axes in balls.
 
+        Parameters
+        ----------
+        center, radius : array
+            One for all or one per object, such as `wk.cloak` gives.
+
+        Returns
+        -------
+        Model
+
+        Examples
+        --------
         >>> from waykin import forecast as fc
         >>> fc.Linear([3, 4], [1, 0]).cloaked([0, 0], 50).probability((10, 0, 99, 99), at=10)
         array([0.25])
         """
-        centers = self._points(center, "center")
-        radii = checks.for_each(
-            checks.cloaks(radius, "radius", len(centers), self.ids), "radius", len(self)
-        )
-        hidden = self[:]
-        hidden._columns |= {"position": centers, "cloak_radius": radii}
+        radii = checks.for_each(checks.amounts(radius, "radius", self.ids), "radius", len(self))
+        hidden = self._take(slice(None))
+        hidden._columns |= {"position": self._points(center, "center"), "cloak_radius": radii}
         return hidden
 
-    def probability(self, box: ArrayLike, at: Durations) -> Floats:
-        """The chance that each object is in the box at a time.
+    def probability(self, zone: ZoneLike, at: Durations) -> Floats:
+        """The chance that each object is in the zone at a time.
 
+        Parameters
+        ----------
+        zone : box or polygon
+        at : duration
+
+        Returns
+        -------
+        ndarray
+            Good to 1e-9; for a polygon, to 1e-3 unless the model is normal and uncloaked.
+
+        Examples
+        --------
         >>> from waykin import forecast as fc
         >>> fc.Disc([0, 0], max_speed=10).probability((0, 0, 1000, 1000), at="1min")
         array([0.25])
         """
-        return self._over_box(box, Model._in_box_with_tails, self._elapsed(at, "at"))
+        return self._over_zone(zone, Model._in_zone_with_tails, self._elapsed(at, "at"))
+
+    def survival(self, at: Durations) -> Floats:
+        """The chance that each object's track goes on to a time, without a gap.
+
+        It is learnt from how long the object has been silent, and from how long similar past
+        movements lasted. It is 1 for a model built by hand.
+
+        Parameters
+        ----------
+        at : duration
+
+        Returns
+        -------
+        ndarray
+
+        Examples
+        --------
+        >>> from waykin import forecast as fc
+        >>> fc.Linear([0, 0], [1, 0]).survival("1h")
+        array([1.])
+        """
+        elapsed, columns = self._elapsed(at, "at"), self._columns
+        if not self._fitted or self._fitted.end_rate is None:
+            return np.ones(len(self))
+        order = np.argsort(columns["analogue_life"], axis=0)
+        life, weight, goes_on = (
+            np.take_along_axis(columns[f"analogue_{name}"], order, 0).astype(np.float64)
+            for name in ("life", "weight", "goes_on")
+        )
+        rate = self._fitted.end_rate
+
+        def fleet(until: Floats) -> Floats:
+            return _FLEET_WEIGHT * np.exp(-np.minimum(rate * until, 300))
+
+        # Kaplan and Meier's estimate, with the fleet's rate of ending as a prior: an analogue that
+        # is still under way hands its weight on to those that were seen for longer.
+        longer = np.cumsum(weight[::-1], axis=0)[::-1] - weight
+        gain = 1 + goes_on * weight / (longer + fleet(life))
+
+        def lasting(until: Floats) -> Floats:
+            left: Floats = (weight * (life >= until)).sum(axis=0) + fleet(until)
+            return left * np.where(life < until, gain, 1).prod(axis=0)
+
+        # Its silence, or its analogues' ending, may each show that a track is over already.
+        by_analogues = lasting(columns["age"])
+        by_silence = columns["going_on"] * lasting(0 * elapsed)
+        share = np.minimum(by_silence / by_analogues, 1) * lasting(elapsed) / lasting(0 * elapsed)
+        return np.asarray(share.clip(0, 1), np.float64)
 
     def count(
-        self, box: ArrayLike, at: Durations, *, threshold: float = 0, max_objects: int | None = None
+        self,
+        zone: ZoneLike,
+        at: Durations,
+        arrivals: bool = True,
+        *,
+        threshold: float = 0,
+        max_objects: int | None = None,
     ) -> Count:
-        """The distribution of how many of these objects are in the box at a time.
+        """The distribution of how many objects are in the zone at a time.
 
-        It is Poisson-binomial, unless `fit` found that this fleet's errors go together: then it
-        is wider, with the same mean. The paper's filters leave out objects less likely than
-        `threshold`, and all but the `max_objects` likeliest. Both make the count too low.
+        A fitted model counts everything there: each known object with the chance ``survival *
+        probability``, and a negative binomial number of arrivals, learnt from this zone's past.
+        A model built by hand, or picked with ``model[rows]``, counts as if ``arrivals=False``.
 
+        Parameters
+        ----------
+        zone : box or polygon
+        at : duration
+        arrivals : bool
+            False gives the paper's count: of the model's own objects, independent and all going on.
+        threshold : float
+        max_objects : int, optional
+            The paper's filters, which leave out known objects less likely than `threshold`, and
+            all but the `max_objects` likeliest. Both make the count too low.
+
+        Returns
+        -------
+        Count
+
+        Examples
+        --------
         >>> from waykin import forecast as fc
         >>> fc.Disc([[0, 0]] * 40, max_speed=10).count((0, 0, 1000, 1000), at="1min")
         <Count of 40 objects: mean 10.00, 90% in 6 to 15>
         """
-        chances = self._chances(box, at)
-        return self._count_of(chances * passes_filters(chances, threshold, max_objects), box, at)
+        zones = [as_zone(zone, self._axes, self.lonlat)]
+        return self._counts(zones, at, arrivals, threshold, max_objects)[0]
 
-    def mean_during(self, box: ArrayLike, start: Durations, end: Durations) -> Floats:
-        """The expected share of the time from `start` to `end` that each object is in the box.
+    def counts(
+        self, zones: Iterable[ZoneLike], at: Durations, arrivals: bool = True
+    ) -> list[Count]:
+        """`count` for each of many zones, which may overlap.
 
+        Where objects times edges (1 for a box) exceed 250,000, a fitted model takes the chances
+        from at least 64 seeded draws of each object, here and in `count`. A mean is then off by
+        at most about an eighth of the count's standard deviation.
+
+        Parameters
+        ----------
+        zones : list of boxes or polygons, or GeoDataFrame
+        at : duration
+        arrivals : bool
+
+        Returns
+        -------
+        list of Count
+
+        Examples
+        --------
+        >>> from waykin import forecast as fc
+        >>> fleet = fc.Heading([[0, 0]] * 8, [1, 0], max_speed=10)
+        >>> [count.mean for count in fleet.counts([(0, -1, 25, 1), (25, -1, 99, 1)], at=5)]
+        [4.0, 4.0]
+        """
+        return self._counts(as_zones(zones, self._axes, self.lonlat), at, arrivals, 0, None)
+
+    def _counts(
+        self, zones: list[Zone], at: Durations, arrivals: bool, threshold: float, most: int | None
+    ) -> list[Count]:
+        fitted = self._fitted
+
+        def kept(chances: Floats) -> Floats:
+            return chances[passes_filters(chances, threshold, most)]
+
+        found = self._chances(zones, self._elapsed(at, "at"), may_sample=fitted is not None)
+        if not (as_flag(arrivals, "arrivals") and fitted and fitted.census):
+            return [independent_count(len(self), kept(chances)) for _, chances in found]
+        ahead, unseen = checks.durations(at, "at"), fitted.unseen
+        if len(ahead) != 1:
+            raise ValueError("a count with arrivals is at one time: give one, or arrivals=False")
+        assert unseen is not None
+        lasting, unseen_lasting = self.survival(at), unseen.survival(at)
+        others = unseen._chances(zones, unseen._elapsed(at, "at"), may_sample=True)
+        known = (
+            np.append(kept(chances * lasting[rows]), more * unseen_lasting[more_rows])
+            for (rows, chances), (more_rows, more) in zip(found, others, strict=True)
+        )
+        new = fitted.census.arrivals(zones, float(ahead[0]))
+        return [open_count(len(self), *parts) for parts in zip(known, *new, strict=True)]
+
+    def mean_during(self, zone: ZoneLike, start: Durations, end: Durations) -> Floats:
+        """The expected share of a span of time that each object is in the zone.
+
+        Parameters
+        ----------
+        zone : box or polygon
+        start, end : duration
+
+        Returns
+        -------
+        ndarray
+            As good as `probability`; for "routes", good to about 1e-3.
+
+        Examples
+        --------
         >>> from waykin import forecast as fc
         >>> fc.Linear([0, 0], [10, 0]).mean_during((100, -5, 250, 5), 0, 60).round(9)
         array([0.25])
         """
-        return self._over_box(box, Model._mean_in_box, *self._interval(start, end))
+        return self._over_zone(zone, Model._mean_in_zone, *self._interval(start, end))
 
-    def always_during(self, box: ArrayLike, start: Durations, end: Durations) -> Floats:
-        """The chance that each object is in the box at every instant from `start` to `end`.
+    def always_during(self, zone: ZoneLike, start: Durations, end: Durations) -> Floats:
+        """The chance that each object is in the zone at every instant of a span of time.
 
+        Parameters
+        ----------
+        zone : box or polygon
+        start, end : duration
+
+        Returns
+        -------
+        ndarray
+            Polygons, balls, momentum and calibrated models take 4,000 seeded paths at 97 times,
+            with a standard error of at most 0.008. `Disc` has no paths, and refuses.
+
+        Examples
+        --------
         >>> from waykin import forecast as fc
         >>> fc.Heading([0, 0], [1, 0], max_speed=10).always_during((-5, -5, 150, 5), 0, 60)
         array([0.25])
         """
-        return self._over_box(box, type(self)._stays_in, *self._interval(start, end))
+        return self._over_zone(zone, type(self)._stays_in, *self._interval(start, end))
 
     def expected_distance(self, points: ArrayLike, at: Durations) -> Floats:
-        """The mean distance from each object to its point, or to one point for all.
+        """The mean distance from each object to its point.
 
+        Parameters
+        ----------
+        points : array
+            One for all, or a row per object.
+        at : duration
+
+        Returns
+        -------
+        ndarray
+
+        Examples
+        --------
         >>> from waykin import forecast as fc
         >>> fc.Disc([0, 0], max_speed=10).expected_distance([0, 0], at=60)
         array([400.])
@@ -150,17 +338,40 @@ class Model(Fleet):
         return self._about(points, at, lambda law, point: law.mean_distance(point))
 
     def expected_squared_distance(self, points: ArrayLike, at: Durations) -> Floats:
-        """The squared distance from the forecast's centre to the point, plus its variance.
+        """The mean squared distance from each object to its point.
 
+        Parameters
+        ----------
+        points : array
+        at : duration
+
+        Returns
+        -------
+        ndarray
+
+        Examples
+        --------
         >>> from waykin import forecast as fc
         >>> fc.Disc([0, 0], max_speed=1).expected_squared_distance([3, 4], at=10)
         array([75.])
         """
-        return self._about(points, at, lambda law, point: (point**2).sum(axis=0) + law.variance())
+        return self._about(points, at, lambda law, point: law.mean_squared_distance(point))
 
     def covers(self, points: ArrayLike, at: Durations, level: float = 0.9) -> Mask:
         """Whether each point is inside its object's `region`.
 
+        Parameters
+        ----------
+        points : array
+        at : duration
+        level : float
+
+        Returns
+        -------
+        ndarray of bool
+
+        Examples
+        --------
         >>> from waykin import forecast as fc
         >>> fc.Disc([[0, 0], [50, 0]], max_speed=10).covers([600, 0], at=60)
         array([False,  True])
@@ -168,32 +379,65 @@ class Model(Fleet):
         return self.region(at, level).covers(self._points(points).T)
 
     def center(self, at: Durations) -> Floats:
-        """Each object's mean position at a time, a row each, in the data's own coordinates.
+        """Each object's mean position; for "routes", which fork, nearer to its median.
 
+        Parameters
+        ----------
+        at : duration
+
+        Returns
+        -------
+        ndarray
+            A row per object, in the data's own coordinates.
+
+        Examples
+        --------
         >>> from waykin import forecast as fc
         >>> fc.Linear([100, 0], velocity=[3, 4]).center(at=10)
         array([[130.,  40.]])
         """
-        return ground.wrapped(self._place(self._law(self._elapsed(at, "at"))), self.lonlat).T
+        centers = self._in_batches(
+            lambda part, elapsed: part._place(part._law(elapsed)), self._elapsed(at, "at")
+        )
+        return ground.wrapped(centers, self.lonlat).T
 
     def region(self, at: Durations, level: float = 0.9) -> Region:
         """The region about each object's `center` that holds it with chance `level`.
 
-        It is an ellipse for an uncloaked Gaussian, and otherwise a disc.
+        Parameters
+        ----------
+        at : duration
+        level : float
 
+        Returns
+        -------
+        Region
+            An ellipse for an uncloaked normal model, and otherwise a disc or ball.
+
+        Examples
+        --------
         >>> from waykin import forecast as fc
         >>> fc.Disc([5, 0], max_speed=10).region(at=60, level=0.25).semi_axes.round(6)
         array([[300., 300.]])
         """
         level, elapsed = checks.share(level, "level"), self._elapsed(at, "at")
-        semi_axes = np.empty(self._columns["position"].shape)
-        for rows in batches(len(self), OBJECTS_AT_ONCE):
-            semi_axes[:, rows] = self._take(rows)._law(elapsed[rows]).semi_axes(level)
+        semi_axes = self._in_batches(lambda part, at: part._law(at).semi_axes(level), elapsed)
         return Region(self.center(at), semi_axes.T, level, self.lonlat)
 
     def hiding_radius(self, at: Durations, level: float = 0.9) -> Floats:
         """The radius of the disc about each last report that holds its object with chance `level`.
 
+        Parameters
+        ----------
+        at : duration
+        level : float
+
+        Returns
+        -------
+        ndarray
+
+        Examples
+        --------
         >>> from waykin import forecast as fc
         >>> fc.Heading([0, 0], [1, 0], max_speed=10).hiding_radius("1min").round(6)
         array([540.])
@@ -209,8 +453,18 @@ class Model(Fleet):
     def hiding_time(self, radius: ArrayLike, level: float = 0.9) -> Floats:
         """The seconds of silence after which `hiding_radius` reaches `radius`.
 
-        It is 0 for an object that is already hidden so well, and infinity if it never will be.
+        Parameters
+        ----------
+        radius : float or array
+        level : float
 
+        Returns
+        -------
+        ndarray
+            0 for an object that is already hidden so well, and infinity if it never will be.
+
+        Examples
+        --------
         >>> from waykin import forecast as fc
         >>> fc.Heading([0, 0], [1, 0], max_speed=10).hiding_time(540).round(6)
         array([60.])
@@ -218,15 +472,3 @@ class Model(Fleet):
         level = checks.share(level, "level")
         radii = checks.for_each(checks.amounts(radius, "radius", self.ids), "radius", len(self))
         return self._in_batches(lambda part, radii: part._time_to_hide(radii, level), radii)
-
-    def _chances(self, box: ArrayLike, at: Durations) -> Floats:
-        """`probability` to 1e-10, without the work of getting the far tails right."""
-        return self._over_box(box, Model._in_box, self._elapsed(at, "at"))
-
-    def _count_of(self, chances: Floats, box: ArrayLike, at: Durations) -> Count:
-        """The count of objects that have these chances of being in the box."""
-        if self.dependence is None or not chances.any():
-            return poisson_binomial(chances)
-        ahead = np.average(self._elapsed(at, "at") - self._columns["age"], weights=chances)
-        side = checks.box(box, 2, self.lonlat).shorter_side()
-        return correlated_count(chances, self.dependence.correlation(float(ahead), side))

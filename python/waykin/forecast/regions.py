@@ -1,5 +1,7 @@
 """The regions that hold each object with a stated chance."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,16 +20,22 @@ _BYTES_PER_POINT = 128  # With the temporary arrays that the globe takes.
 class Region:
     """An ellipse per object, with its axes along the map's.
 
+    Attributes
+    ----------
+    center, semi_axes : ndarray
+        A row per object. If `lonlat`, they are degrees, and metres east and north.
+    level : float
+    lonlat : bool
+
+    Examples
+    --------
     >>> from waykin import forecast as fc
-    >>> region = fc.Disc([5, 0], max_speed=10).region(at=60, level=0.25)
-    >>> region.outline(points=3).round()[..., 0]
-    array([[ 305., -295.,  305.]])
+    >>> fc.Disc([5, 0], max_speed=10).region(at=60)
+    <Region: 1 objects, each inside with chance 0.9>
     """
 
     center: Floats
-    """A row per object, in the data's own coordinates."""
     semi_axes: Floats
-    """A row per object: in metres, east and north, if `lonlat`."""
     level: float
     lonlat: bool
 
@@ -38,6 +46,20 @@ class Region:
         """A closed ring on the map for each object, of shape (objects, points, 2).
 
         Longitudes run on past ±180 rather than jump, so that a ring can be drawn as it is.
+
+        Parameters
+        ----------
+        points : int
+
+        Returns
+        -------
+        ndarray
+
+        Examples
+        --------
+        >>> from waykin import forecast as fc
+        >>> fc.Disc([5, 0], max_speed=10).region(at=60, level=0.25).outline(3).round()[..., 0]
+        array([[ 305., -295.,  305.]])
         """
         points = as_count(points, "points", least=3)
         size = _BYTES_PER_POINT * points * max(len(self.center), 1)
@@ -50,6 +72,16 @@ class Region:
     def covers(self, points: ArrayLike) -> Mask:
         """Whether each point, or one point for all, is inside its object's region.
 
+        Parameters
+        ----------
+        points : array
+
+        Returns
+        -------
+        ndarray of bool
+
+        Examples
+        --------
         >>> from waykin import forecast as fc
         >>> fc.Disc([[0, 0], [50, 0]], max_speed=10).region(at=60).covers([600, 0])
         array([False,  True])

@@ -1,21 +1,24 @@
 """Forecasts on a map, count distributions and comparisons of models."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import shapely
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.collections import LineCollection, PathCollection, PolyCollection
+from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
-from numpy.typing import ArrayLike
 
 from waykin._checks import as_count, one_of
-from waykin.collection.fixes import LARGEST_COORDINATE
-from waykin.collection.sphere import Floats
-from waykin.forecast import checks
 from waykin.forecast.counts import Count
 from waykin.forecast.fleet import Durations
 from waykin.forecast.model import Model
+from waykin.forecast.zones import Polygon, Zone, ZoneLike, as_zone, as_zones
+from waykin.geometry import LARGEST_COORDINATE, Floats
 from waykin.plot.canvas import BLUE, GREY, PLAIN, RED, add_legend, axes, colors_of
 from waykin.plot.map_view import Map
 
@@ -25,22 +28,34 @@ _SHOWN_MASS = 0.9999
 def forecast(
     model: Model,
     at: Durations,
-    box: ArrayLike | None = None,
+    box: ZoneLike | None = None,
     *,
     level: float = 0.9,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw a line from each object's last report to its forecast, and its region at `level`.
 
-    With a `box`, each is coloured by its chance of being inside at that time.
+    Parameters
+    ----------
+    model : Model
+    at : duration
+    box : box or polygon, optional
+        Colours each object by its chance of being inside, and puts the zone's count in the title.
+    level : float
+    ax : Axes, optional
 
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
     >>> import waykin as wk
     >>> fleet = wk.forecast.Gaussian([[0, 0], [500, 0]], [5, 0], velocity_var=40, step=15)
     >>> wk.plot.forecast(fleet, "1min", box=(0, -500, 800, 500)).get_title()
     '90% regions; 1.4 expected in the box'
     """
-    if not isinstance(model, Model):
-        raise TypeError(f"model must be a forecast, such as fit gives, not {type(model).__name__}")
+    _check(model)
     region = model.region(at, level)
     chances = None if box is None else model.probability(box, at)
     view = Map(ax, region.center, model.lonlat)
@@ -56,16 +71,68 @@ def forecast(
         for artist in rings, dots:
             artist.set(cmap="viridis_r", clim=(0, 1))
         view.ax.figure.colorbar(dots, ax=view.ax, label="chance of being in the box")
-        view.ax.plot(*_outline(box, model, view).T, color=RED, zorder=4)
-        title += f"; {chances.sum():,.1f} expected in the box"
+        for ring in _rings(as_zone(box, model.position.shape[1], model.lonlat), view):
+            view.ax.plot(*ring.T, color=RED, zorder=4)
+        title += f"; {model.count(box, at, arrivals=np.asarray(at).size == 1).mean:,.1f} expected in the box"
     view.ax.set_title(title, **PLAIN)
     return view.finish()
 
 
-def _outline(box: ArrayLike, model: Model, view: Map) -> Floats:
-    """The box as a ring. A side at infinity is drawn at the edge of everything else."""
-    checked = checks.box(box, model.position.shape[1], model.lonlat)
-    corners = np.stack([checked.lower[:2, 0], checked.upper[:2, 0]])
+def counts(
+    model: Model, zones: Iterable[ZoneLike], at: Durations, *, ax: Axes | None = None
+) -> Axes:
+    """Draw a map of zones, each coloured by how many objects are expected in it.
+
+    Parameters
+    ----------
+    model : Model
+    zones : list of boxes or polygons, or GeoDataFrame
+    at : duration
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> import waykin as wk
+    >>> fleet = wk.forecast.Disc([[0, 0]] * 40, max_speed=10)
+    >>> wk.plot.counts(fleet, [(0, 0, 600, 600), (-600, 0, 0, 600)], "1min").get_title()
+    'Expected counts in 2 zones'
+    """
+    _check(model)
+    listed = list(getattr(zones, "geometry", zones))
+    checked = as_zones(listed, model.position.shape[1], model.lonlat)
+    means = np.array([count.mean for count in model.counts(listed, at)])
+    corners = np.reshape([(zone.lower[:2], zone.upper[:2]) for zone in checked], (-1, 2))
+    view = Map(ax, corners, model.lonlat)
+    view.ax.update_datalim(
+        view.place(corners[(np.abs(corners) < LARGEST_COORDINATE).all(1), None])[:, 0]
+    )
+    paths = [Path.make_compound_path(*map(Path, _rings(zone, view))) for zone in checked]
+    shapes = PathCollection(
+        paths, array=means, cmap="viridis_r", edgecolors="white", linewidths=0.3
+    )
+    shapes.set_clim(0, max(means.max(initial=0), 1))
+    view.ax.add_collection(shapes)
+    view.ax.figure.colorbar(shapes, ax=view.ax, label="expected count")
+    view.ax.set_title(f"Expected counts in {len(checked):,} zones", **PLAIN)
+    return view.finish()
+
+
+def _check(model: Model) -> None:
+    if not isinstance(model, Model):
+        raise TypeError(f"model must be a forecast, such as fit gives, not {type(model).__name__}")
+
+
+def _rings(zone: Zone, view: Map) -> list[Floats]:
+    """The zone's boundary. A side at infinity is drawn at the edge of everything else."""
+    if isinstance(zone, Polygon):
+        rings = shapely.get_rings(shapely.get_parts(zone.shape))
+        rings = shapely.segmentize(rings, 90) if zone.lonlat else rings
+        return [view.place(shapely.get_coordinates(ring)[None])[0] for ring in rings]
+    corners = np.stack([zone.lower[:2, 0], zone.upper[:2, 0]])
     is_open = np.abs(corners) >= LARGEST_COORDINATE
     everything = np.vstack([view.ax.dataLim.get_points(), np.where(is_open, np.nan, corners)])
     beyond = np.stack([np.nanmin(everything, axis=0), np.nanmax(everything, axis=0)])
@@ -75,7 +142,7 @@ def _outline(box: ArrayLike, model: Model, view: Map) -> Floats:
     ring = np.stack(
         [np.r_[across, across[::-1], west], np.repeat([south, north, south], [4, 4, 1])]
     )
-    return view.place(ring.T[None])[0, :]
+    return [view.place(ring.T[None])[0]]
 
 
 def count(
@@ -83,6 +150,19 @@ def count(
 ) -> Axes:
     """Draw the chance of each count, with its interval at `level` and, if given, the `actual` one.
 
+    Parameters
+    ----------
+    distribution : Count
+    actual : int, optional
+    level : float
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
     >>> import waykin as wk
     >>> ax = wk.plot.count(wk.forecast.poisson_binomial([0.1] * 100), actual=12)
     >>> [text.get_text() for text in ax.get_legend().get_texts()]
@@ -119,8 +199,20 @@ def comparison(
 ) -> Axes:
     """Draw one column of a table from `forecast.compare` against the horizon, a line per model.
 
-    `target` adds a level line, such as 0.9 for ``"coverage"``.
+    Parameters
+    ----------
+    table : DataFrame
+    column : str
+    target : float, optional
+        Adds a level line, such as 0.9 for ``"coverage"``.
+    ax : Axes, optional
 
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
     >>> import waykin as wk
     >>> trips = wk.Trajectories.from_arrays([[[0, 0], [100, 0], [200, 0]]], [[0, 10, 20]])
     >>> table = wk.forecast.compare(trips, ["linear"], [5, 10], now=10)
@@ -137,7 +229,7 @@ def comparison(
 
     ax = axes(ax)
     entries: dict[Any, Artist] = {}
-    names = list(dict.fromkeys(models))
+    names = list(dict.fromkeys(np.array(models, object)[~np.isnan(values)]))
     for name, color in zip(names, colors_of(np.arange(len(names))), strict=True):
         rows = [row for row in np.argsort(horizons) if models[row] == name]
         (entries[name],) = ax.plot(horizons[rows] / seconds, values[rows], "o-", color=color)

@@ -1,27 +1,26 @@
 """Forecasts made in the past, against what then happened: the source of every fitted constant."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
+from scipy.optimize import brentq
+from scipy.special import chdtr, chdtri
 
-from waykin.forecast.calibration import Calibration, Homing
-from waykin.forecast.fitting.history import History, Motion
-from waykin.forecast.fitting.mixture import SHAPE_LEVELS, mixture_scales
+from waykin.forecast import routes
+from waykin.forecast.calibration import WEIGHTS, Calibration, Homing
+from waykin.forecast.fitting.history import History
 from waykin.forecast.gaussian import NormalModel, fading_travel
 from waykin.forecast.maths import ground
-from waykin.forecast.maths.laws import Law
+from waykin.forecast.maths.mixtures import Mixture
 from waykin.forecast.maths.numerics import Floats, Rows, norm, ratio
 
-_MOMENTS = 6000
-_LEAST_NOISE = 1e-30  # Keeps errors finite in standard deviations, whatever the data's unit.
-_WORTH_HOMING = 0.97  # Of the error without it. A smaller gain is as likely luck.
-_ERAS = 16
-_FLOCKING = 0.3  # A lower mean cosine may be chance, and matters little.
-_MOST_FORGETTING = 12.0
-_FORECASTS_REMEMBERED = 60
-_FEWEST_FORECASTS = 30
-_FEWEST_TRAJECTORIES = 10
-_HORIZONS_IN_STEPS = 2.0 ** np.arange(13)
+_MOMENTS = 2000
+_FEWEST_FORECASTS, _FEWEST_TRACKS = 30, 10
+_HORIZONS_IN_STEPS = 3.0 ** np.arange(9)
+_WORTH_HOMING = 0.98  # Of the error without it. A smaller gain is as likely luck.
+_PRIORS, _WIDTHS = 4.0 ** np.arange(-3, 2), 2.0 ** np.arange(-4, 2)
+UNTUNED_BLEND = np.array([[1], [0.5], [1.0]])
 
 
 @dataclass(frozen=True)
@@ -30,58 +29,58 @@ class Outcomes:
 
     horizon: float
     rows: Rows
-    offsets: Floats
-    independent: int
-    """How many different fixes they start from."""
+    moves: Floats
 
-
-@dataclass(frozen=True)
-class Tempering:
-    """How far each object's own recent spread is believed.
-
-    One that has stood still may yet leave, and one that has jumped was probably misplaced. So an
-    intensity of x times the `usual` becomes ``(x + floor) ** power`` times it.
-    """
-
-    usual: float = 1.0
-    floor: float = 0.0
-    power: float = 1.0
-    noise: float = _LEAST_NOISE
-
-    def apply(self, model: NormalModel) -> NormalModel:
-        tempered = model[:]
-        relative = model._columns["intensity"] / self.usual
-        tempered._columns["intensity"] = self.usual * (relative + self.floor) ** self.power
-        tempered.noise = self.noise
-        return tempered
+    @property
+    def elapsed(self) -> Floats:
+        return np.full(len(self.rows), self.horizon)
 
 
 class Backtest:
-    """A sample of past moments, with the motion known then and the moves that followed."""
+    """A sample of past moments, with the motion known then and the moves that followed.
 
-    def __init__(self, history: History, since: float, max_age: float) -> None:
-        tracks, self.step = history.tracks, history.step
-        trip, fix = history.past_moments(_MOMENTS, since, max(max_age, self.step))
-        self.motion: Motion = history.motion(history.first[trip], fix)
-        self.trip, self.times = trip, tracks.times[fix]
+    Its methods take a model whose objects are these moments.
+    """
+
+    def __init__(self, history: History, since: float) -> None:
+        tracks, self.step, self.history = history.tracks, history.step, history
+        # A fix is as likely as the time for which it was the latest. Traffic changes by the hour,
+        # so later ones are likelier too.
+        start = np.maximum(tracks.times[tracks.first], since)
+        lengths = np.maximum(tracks.times[tracks.last] - start, 0)
+        rng = np.random.default_rng(0)
+        track = rng.choice(len(start), 8 * _MOMENTS, p=(lengths + 1e-9) / (lengths + 1e-9).sum())
+        when = start[track] + lengths[track] * rng.random(len(track))
+        order = np.argsort(when)
+        picked = order[
+            (np.linspace(0, 1, _MOMENTS + 1)[1:] ** (1 / 3) * (len(order) - 1)).astype(int)
+        ]
+        first = tracks.first[track]
+        fix = tracks.fix_at(first, when - tracks.times[first])
+        self.fix = np.sort(fix[picked])
+        first = tracks.first[tracks.of_fix[self.fix]]
+        self.motion, self.origin = history.motion(self.fix), tracks.points[:, self.fix]
+        self._earlier = tracks.points[:2, fix[order[: len(order) * 3 // 4 : 4]]]
         self.outcomes: list[Outcomes] = []
-        self.origin, self.lonlat, last = tracks.points[:, fix], tracks.lonlat, history.last[trip]
-        fewest = min(_FEWEST_TRAJECTORIES, len(np.unique(trip)) // 2)
+        fewest = min(_FEWEST_TRACKS, len(np.unique(first)) // 2)
         for horizon in self.step * _HORIZONS_IN_STEPS:
-            offsets, gap = tracks.offset_at(self.origin, fix, last, tracks.times[fix] + horizon)
-            rows = np.flatnonzero(history.bridges(gap, max_age))
-            independent = len(np.unique(fix[rows]))
-            is_thin = independent < _FEWEST_FORECASTS or len(np.unique(trip[rows])) < fewest
+            rows = np.flatnonzero(tracks.life(self.fix) >= horizon)
+            is_thin = self._distinct(rows) < _FEWEST_FORECASTS or len(set(first[rows])) < fewest
             if len(rows) == 0 or (is_thin and self.outcomes):
                 break
-            self.outcomes.append(Outcomes(horizon, rows, offsets[:, rows], independent))
+            self.outcomes.append(Outcomes(horizon, rows, tracks.move(self.fix[rows], horizon)))
+        self.horizons = np.array([o.horizon for o in self.outcomes])
+        self._near_term = [o for o in self.outcomes if o.horizon <= max(16 * self.step, 1000)]
+        moved = norm(self.outcomes[0].moves).mean() if self.outcomes else 0
+        self.noise = float(moved) / 64 or 1e-30
+        """A floor under every spread."""
 
-    def _near_term(self) -> list[Outcomes]:
-        return [o for o in self.outcomes if o.horizon <= max(16 * self.step, 1000)]
+    def _distinct(self, rows: Rows) -> int:
+        return len(np.unique(self.fix[rows]))
 
     def best_tau(self) -> float:
         """The fading time with the least mean error, relative to how far objects moved."""
-        moving = [o for o in self._near_term() if o.offsets.any()]
+        moving = [o for o in self._near_term if o.moves.any()]
         if not moving:
             return 8 * self.step
 
@@ -89,137 +88,129 @@ class Backtest:
             total = 0.0
             for o in moving:
                 guess = self.motion.latest[:, o.rows] * fading_travel(np.array(o.horizon), tau)
-                total += norm(o.offsets - guess).sum() / norm(o.offsets).sum()
+                total += norm(o.moves - guess).sum() / norm(o.moves).sum()
             return total
 
         rough = min(self.step * 4.0 ** np.arange(-2, 11), key=error)
         return float(min(rough * 2.0 ** np.arange(-2, 2.1, 0.25), key=error))
 
     def best_homing(self, model: NormalModel) -> Homing | None:
-        """The drift to the fleet's middle with the least mean error, for `model` of `motion`.
+        """The drift to the fleet's middle with the least mean error.
 
-        In hindsight even a random walk seems drawn to its own middle. So the drift must also
-        have helped with the middle as it was known at each moment.
+        In hindsight even a random walk seems drawn to its own middle, so the middle is that of
+        times before most of the moments.
         """
-        if not self.outcomes:
-            return None
-        horizons = np.array([o.horizon for o in self.outcomes])
-        errors = [_errors(model, outcomes) for outcomes in self.outcomes]
+        anchor = self._earlier[:, :1]
+        middle = np.median(ground.offset_to(anchor, self._earlier, model.lonlat), axis=1)
+        home = ground.moved(anchor, middle[:, None], model.lonlat)
+        homeward = ground.offset_to(self.origin, home, model.lonlat)
+        tried, shares = np.append(0, 2 ** np.arange(-6, 0.1, 0.25)), []
+        for o in self.outcomes:
+            errors = _errors(model, o)[:, None] - tried[:, None] * homeward[:, None, o.rows]
+            means = norm(errors).mean(axis=1)
+            shares.append(tried[means.argmin()] * (means.min() < _WORTH_HOMING * means[0]))
+        return (
+            Homing(home[:, 0], self.horizons, np.maximum.accumulate(shares))
+            if any(shares)
+            else None
+        )
 
-        def mean_errors(home: Floats, shares: Floats) -> Floats:
-            """A row per horizon, for that row of `shares`."""
-            homeward = ground.offset_to(self.origin, home, self.lonlat)
-            ways = (homeward.take(o.rows, axis=1) for o in self.outcomes)
-            return np.array(
-                [
-                    [norm(error - share * way).mean() for share in row]
-                    for error, way, row in zip(errors, ways, shares, strict=True)
-                ]
-            )
+    def spread_exponent(self, model: NormalModel) -> float:
+        """The power of an object's own recent spread to which its errors are proportional."""
+        o = self._near_term[-1]
+        own = np.log(norm(model._normals(np.full(len(model), o.horizon)).size[0, :, o.rows].T))
+        errors = np.log(norm(_errors(model, o)) + self.noise)
+        slope = ratio(np.cov(own, errors)[0, 1], np.asarray(own.var()), 1.0)
+        return float(np.clip(slope, 0, 1))
 
-        home, tried = self._middle(slice(None)), np.append(0, 2 ** np.arange(-7, 0.1, 0.25))
-        best = mean_errors(home, np.tile(tried, (len(horizons), 1))).argmin(axis=1)
-        shares = np.maximum.accumulate(tried[best])  # The way home is one way.
-        without, helped = mean_errors(self._middles_so_far(), np.outer(shares, [0, 1])).T
-        is_worth_it = (helped < _WORTH_HOMING * without).any()
-        return Homing(home[:, 0], horizons, shares) if is_worth_it else None
-
-    def _middle(self, moments: Rows | slice) -> Floats:
-        anchor = self.origin[:, :1]
-        offsets = ground.offset_to(anchor, self.origin[:, moments], self.lonlat)
-        return ground.moved(anchor, np.median(offsets, axis=1, keepdims=True), self.lonlat)
-
-    def _middles_so_far(self) -> Floats:
-        """For each moment, the middle of those in earlier eras. The first era has only its own."""
-        order, middles, done = np.argsort(self.times), np.empty_like(self.origin), 0
-        for era in np.array_split(order, min(_ERAS, len(order))):
-            middles[:, era] = self._middle(order[: done or len(era)])
-            done += len(era)
-        return middles
-
-    def best_tempering(self, model: NormalModel, level: float, *, only_noise: bool) -> Tempering:
-        """The one whose calibrated radii have the least quantile loss, for `model` of `motion`."""
-        trials = [
-            (o.rows, _errors(model, o), model._covariance(*[np.array(o.horizon)] * 2))
-            for o in self._near_term()
-        ]
-        moves = float(norm(self.outcomes[0].offsets).mean()) if trials else 0.0
-        if moves == 0:
-            return Tempering()
-
-        def loss(tempering: Tempering) -> float:
-            total, intensity = 0.0, tempering.apply(model)._columns["intensity"]
-            for rows, errors, growth in trials:
-                sd = np.sqrt(intensity.take(rows, axis=1) * growth + tempering.noise**2)
-                scores = norm(errors / sd)
-                miss = (scores - np.quantile(scores, level)) * np.sqrt(sd.prod(axis=0))
-                total += np.log(np.maximum(level * miss, (level - 1) * miss).mean() + 1e-9 * moves)
-            return total
-
-        choices = {"noise": moves * 2.0 ** np.arange(-9, -1)}
-        if not only_noise:
-            choices |= {"floor": 4.0 ** np.arange(-6, 1), "power": np.linspace(0.1, 1, 7)}
-        usual = float(model._columns["intensity"].mean()) or moves**2
-        best = Tempering(usual, noise=1e-9 * moves)
-        for name, values in [*choices.items()][::-1] * 2:
-            best = min((replace(best, **{name: float(value)}) for value in values), key=loss)
-        return best
-
-    def calibrate(self, model: NormalModel, level: float) -> Calibration:
-        """Scale `model` of `motion`, at each horizon, by the conformal quantile of its errors."""
+    def refuse_too_few(self, level: float) -> None:
+        """Calibration takes enough forecasts to have a quantile at `level`."""
         needed = max(_FEWEST_FORECASTS, int(np.ceil(level / (1 - level))))
-        usable = [o for o in self.outcomes if o.independent >= needed]
-        if not usable:
+        found = self._distinct(self.outcomes[0].rows) if self.outcomes else 0
+        if found < needed:
             raise ValueError(
                 f"too little history to calibrate: it takes {needed} fixes whose trajectories "
-                f"go on for another {self.step:g} s before now, and there are "
-                f"{self.outcomes[0].independent if self.outcomes else 0}. Choose a later now, "
-                "give more trips, or pass calibrate=False"
+                f"go on for another {self.step:g} s before now, and there are {found}. Choose a "
+                "later now, give more trips, or pass calibrate=False"
             )
-        horizons = np.array([o.horizon for o in usable])
-        quantiles = np.array([self._recent_quantiles(model, o, level) for o in usable])
-        # A region that shrank with time would be an accident of the few long trajectories.
-        growth = np.sqrt(model._covariance(horizons, horizons))
-        radii = np.maximum.accumulate(np.maximum(quantiles[:, -1], 1e-9) * growth) / growth
-        shapes = zip(quantiles[:, :-1], radii, strict=True)
-        scales = np.transpose([mixture_scales(shape, radius, level) for shape, radius in shapes])
-        return Calibration(level, horizons, scales, tuple(o.independent for o in usable))
 
-    def _recent_quantiles(self, model: NormalModel, outcomes: Outcomes, level: float) -> Floats:
-        """Of the errors, in standard deviations: at `SHAPE_LEVELS`, then the conformal one.
+    def _rank(self, o: Outcomes, level: float) -> float:
+        """The conformal quantile. Forecasts of one track within a horizon count as one."""
+        tracks, fix = self.history.tracks, self.fix[o.rows]
+        independent = len(set(zip(tracks.of_fix[fix], tracks.age(fix) // o.horizon, strict=True)))
+        return min(level * (1 + 1 / independent), 1)
 
-        Traffic changes by the hour, so older forecasts weigh less, as far as their number allows.
-        """
-        errors, times = _errors(model, outcomes), self.times[outcomes.rows]
-        scores, worth = norm(errors / _law(model, outcomes).size), self._worth(outcomes, errors)
-        recency = np.searchsorted(np.sort(times), times) / len(times)
-        forgetting = min(_MOST_FORGETTING, worth / _FORECASTS_REMEMBERED)
-        weights = np.exp(forgetting * recency)
-        effective = worth * weights.mean() ** 2 / np.mean(weights**2)
-        ranks = np.append(SHAPE_LEVELS, min(level * (1 + 1 / effective), 1))
-        quantiles: Floats = np.quantile(scores, ranks, weights=weights, method="inverted_cdf")
-        return quantiles
+    def calibrate(self, model: NormalModel, level: float) -> Calibration:
+        """Three normals that follow the errors' quantiles, scaled to hold the conformal one."""
+        axes, scales = len(self.origin), []
+        middles = np.cumsum(WEIGHTS) - WEIGHTS / 2
+        for o in self.outcomes:
+            sd = model._take(o.rows)._normals(o.elapsed).size[0]
+            scores = np.maximum(norm(_errors(model, o) / sd), 1e-9)
+            shape = np.quantile(scores, middles) / np.sqrt(chdtri(axes, 1 - middles))
+            shape = np.maximum(shape / shape.max(), 1e-3)
+            holding = brentq(
+                lambda r, s: WEIGHTS @ chdtr(axes, (r / s) ** 2) - level, 0, 40, (shape,)
+            )
+            scales.append(shape / holding * np.quantile(scores, self._rank(o, level)))
+        samples = tuple(self._distinct(o.rows) for o in self.outcomes)
+        return Calibration(level, self.horizons, np.transpose(scales), samples)
 
-    def _worth(self, outcomes: Outcomes, errors: Floats) -> float:
-        """How many independent forecasts these amount to.
-
-        A flock errs all together, so each stretch of time tests it only once. That shows in the
-        mean cosine between the errors of different objects at about the same time.
-        """
-        order = np.argsort(self.times[outcomes.rows], kind="stable")
-        rows, way = outcomes.rows[order], ratio(errors, norm(errors))[:, order]
-        times, trips = self.times[rows], self.trip[rows]
-        is_pair = (np.diff(times) < outcomes.horizon) & (np.diff(trips) != 0)
-        cosines = (way[:, 1:] * way[:, :-1]).sum(axis=0)[is_pair]
-        if len(cosines) < _FEWEST_FORECASTS or cosines.mean() < _FLOCKING:
-            return outcomes.independent
-        stretches = len(np.unique(times // outcomes.horizon))
-        return float(1 / (1 / outcomes.independent + cosines.mean() ** 2 / stretches))
+    def best_blend(self, model: routes.RouteMixture, level: float) -> Floats:
+        """At each horizon, the likeliest mixture, and the factor with which it holds `level`."""
+        blend = []
+        for o in self.outcomes:
+            futures = model._take(o.rows).futures(o.elapsed)
+            prior, width = _likeliest(futures, o.moves)
+            law = futures.mixture(prior, width)
+            scale = _covering_scale(law, o.moves - law.center, level, self._rank(o, level))
+            blend.append([prior, width, scale])
+        return np.transpose(blend)
 
 
-def _law(model: NormalModel, outcomes: Outcomes) -> Law:
-    return model._take(outcomes.rows)._law(np.full(len(outcomes.rows), outcomes.horizon))
+def _errors(model: NormalModel, o: Outcomes) -> Floats:
+    return o.moves - model._take(o.rows)._normals(o.elapsed).center
 
 
-def _errors(model: NormalModel, outcomes: Outcomes) -> Floats:
-    return np.ascontiguousarray(outcomes.offsets - _law(model, outcomes).center)
+def _likeliest(futures: routes.Futures, moves: Floats) -> tuple[float, float]:
+    """Momentum's weight and the analogues' width under which these moves were likeliest."""
+
+    def density(squares: Floats, variance: Floats, weights: Floats) -> Floats:
+        heights: Floats = (
+            weights / variance * np.exp(-np.minimum(squares / variance, 99) / 2)
+        ).sum(0)
+        return heights
+
+    base = futures.momentum
+    by_momentum = density(norm(moves - base.center) ** 2, base.size[:, 0] ** 2, base.weights)
+    squares, total = np.square(moves - futures.moves).sum(axis=1), futures.weights.sum(axis=0)
+    by_width = {
+        width: density(
+            squares, (width * futures.unlikeness) ** 2 + futures.noise**2, futures.weights
+        )
+        for width in _WIDTHS
+    }
+
+    def likelihood(choice: tuple[float, float]) -> float:
+        prior, width = choice
+        return float(np.log((prior * by_momentum + by_width[width]) / (prior + total)).sum())
+
+    return max(product(_PRIORS, _WIDTHS), key=likelihood)
+
+
+def _covering_scale(law: Mixture, errors: Floats, level: float, rank: float) -> float:
+    """The factor on the normals' widths with which a share `rank` of errors are in the region."""
+    # A distance from the centre is near enough normal, with its mean and variance matched.
+    offset, variance, error = np.square(law.shift).sum(axis=1), law.size[:, 0] ** 2, norm(errors)
+
+    def surplus(log_scale: float) -> float:
+        scaled = np.exp(2 * log_scale) * variance
+        spread = scaled * (offset + 0.43 * scaled) / (offset + scaled)
+        z = (error - np.sqrt(offset + 2 * scaled - spread)) / np.sqrt(spread)
+        nearer = (law.weights * (1 + np.tanh(0.85 * z)) / 2).sum(axis=0)
+        return level - float(np.quantile(nearer, rank))
+
+    low, high = np.log([1 / 3, 8])
+    if surplus(low) > 0 or surplus(high) < 0:
+        return float(np.exp(low if surplus(low) > 0 else high))
+    return float(np.exp(brentq(surplus, low, high, xtol=0.01)))

@@ -1,106 +1,153 @@
 """Backtests that set models side by side."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
 from datetime import tzinfo
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from waykin._checks import as_count
 from waykin._extras import require
 from waykin._progress import Progress
 from waykin.collection.trajectories import Trajectories
-from waykin.durations import Duration, to_seconds
+from waykin.durations import Duration
 from waykin.forecast import checks
+from waykin.forecast.counts import Count
 from waykin.forecast.fitting.fit import MODELS, fit_history
-from waykin.forecast.fitting.history import History, Tracks
-from waykin.forecast.fitting.scores import Rules, Scores
+from waykin.forecast.fitting.history import History, Log
+from waykin.forecast.fitting.scores import Scores
 from waykin.forecast.maths import ground
-from waykin.forecast.maths.numerics import Floats, Mask, norm
-from waykin.forecast.model import Model
+from waykin.forecast.maths.numerics import Floats, Rows, norm
+from waykin.forecast.zones import Box, Zone, as_zones, members
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_BOXES = 8
+YARDSTICK = "as many as now"
+_BOXES, _MOST_TIMES = 8, 10_000
 
 
 def compare(
     trips: Trajectories,
-    models: str | Iterable[str] | Mapping[str, Mapping[str, Any]] = MODELS,
-    horizons: "Duration | Iterable[Duration]" = ("1min", "5min", "10min"),
+    models: str | Iterable[str] | Mapping[str, Any] = MODELS,
+    horizons: Any = ("1min", "5min", "10min"),
     *,
     now: Any = None,
     times: int = 12,
-    boxes: ArrayLike | None = None,
+    boxes: Any = None,
     level: float = 0.9,
     max_age: Duration = "10min",
     threshold: float = 0.1,
     max_objects: int = 20,
     tz: str | tzinfo | None = None,
     seed: int = 0,
-) -> "pd.DataFrame":
-    """Fit each model at several times, and score its forecasts against what followed.
+) -> pd.DataFrame:
+    """Fit each model at several times, and score its forecasts on the map against what followed.
 
-    The table has a row per model and horizon (in seconds); docs/forecasts.md defines its columns.
-    `models` holds names that `fit` knows, or maps labels to options of `fit`. The baseline
-    "still", in which nobody moves, is always among them. `now` is one time or several; by default
-    there are `times` of them, spread over the later half of the fixes. `boxes` are those to count
-    in; by default eight at each time, drawn with `seed` about objects. An object is scored at a
-    horizon only if its trajectory shows where it then was.
+    Positions are scored for objects whose tracks go on without a gap, and counts against
+    everything that was in the zone. Two baselines always have rows: "still", in which nobody
+    moves, and "as many as now", which has counts alone.
 
+    Parameters
+    ----------
+    trips : Trajectories
+    models : list of str, or dict
+        Names that `fit` knows, or labels mapped to options of `fit`.
+    horizons : list of durations
+    now : time or list of times, optional
+    times : int
+        Without `now`, how many to spread over the later half of the fixes; at most 10,000.
+    boxes : list of boxes or polygons, optional
+        The zones to count in. By default, eight boxes about objects at each time.
+    level, max_age, tz
+        As for `fit`.
+    threshold, max_objects
+        The filters of `Model.count` whose losses are reported. The counts are unfiltered.
+    seed : int
+        For drawing boxes.
+
+    Returns
+    -------
+    DataFrame
+        A row per ``model`` and ``horizon`` (seconds), with these columns:
+
+        - ``forecasts``, ``queries``: how many positions and counts were scored.
+        - ``mean_error``: from the centre to the truth. ``coverage``: the share in the region.
+        - ``mean_deviation``, ``max_deviation``: the paper's `expected_distance` to the truth, which
+          rewards over-confidence. ``energy_score`` does not, and lower is better.
+        - ``true_count``: its mean. ``count_rmse``: the root mean square error of the mean.
+        - ``count_error_of_mean``, ``count_expected_error``: the paper's two errors.
+        - ``count_coverage``, ``count_width``: how often the interval held, and its mean width.
+        - ``accuracy_ratio``: the smaller of the mean and a true count above 0, over the larger.
+        - ``kept_by_threshold``, ``kept_by_max_objects``, ``kept_by_both``: the share of the known
+          objects really in a zone that the filters keep.
+
+    Examples
+    --------
     >>> import waykin as wk
-    >>> from waykin import forecast as fc
     >>> trips = wk.Trajectories.from_arrays([[[0, 0], [100, 0], [200, 0]]], [[0, 10, 20]])
-    >>> fc.compare(trips, ["linear"], [10], now=10)[["model", "horizon", "mean_error"]]
-        model  horizon  mean_error
-    0  linear     10.0         0.0
-    1   still     10.0       100.0
+    >>> wk.forecast.compare(trips, ["linear"], [10], now=10)[["model", "mean_error"]]
+                model  mean_error
+    0          linear         0.0
+    1           still       100.0
+    2  as many as now         NaN
     """
     pandas = require("pandas", "pandas")
-    tracks, recipes = Tracks(trips), _recipes(models)
+    log, recipes, rng = Log(trips), _recipes(models), np.random.default_rng(seed)
     ahead = list(dict.fromkeys(checks.durations(_listed(horizons), "horizons").tolist()))
     if not ahead:
         raise ValueError('horizons is empty: give durations such as ["1min", "5min"]')
-    rules = Rules(
-        checks.share(level, "level"),
+    filters = (
         checks.share(threshold, "threshold", closed=True),
         as_count(max_objects, "max_objects", least=0),
     )
-    oldest, rng = to_seconds(max_age, "max_age"), np.random.default_rng(seed)
-    given = None if boxes is None else np.atleast_2d(checks.as_numbers(boxes, "boxes"))
-    for box in () if given is None else given:
-        checks.box(box, 2, tracks.lonlat)
+    scores = {
+        (label, horizon): Scores(horizon, checks.share(level, "level"), *filters)
+        for label, horizon in product([*recipes, YARDSTICK], ahead)
+    }
+    is_one = (hasattr(boxes, "exterior") and not np.iterable(boxes)) or hasattr(boxes, "geoms")
+    is_one = is_one or (np.iterable(boxes) and all(np.isscalar(edge) for edge in boxes))
+    given = None if boxes is None else as_zones([boxes] if is_one else boxes, 2, log.fixes.lonlat)
+    end = log.times.max()
     if now is None:
-        nows = _default_times(tracks, max(ahead), as_count(times, "times", least=1))
+        nows = _default_times(log.times[log.times <= end - max(ahead)], times)
     else:
-        nows = [tracks.seconds(time, tz) for time in _listed(now)]
+        nows = [log.seconds(time, tz) for time in _listed(now)]
+    if not nows or min(nows) + max(ahead) > end:
+        raise ValueError(
+            f"the trips end less than {max(ahead):g} s after every time tried, so that horizon "
+            "cannot be scored: give a shorter one, or an earlier now"
+        )
 
-    scores = {(label, horizon): Scores(horizon, rules) for label in recipes for horizon in ahead}
-
-    def score_from(past: History) -> None:
-        fitted = {
-            label: fit_history(past, **{"level": level, **options, "max_age": oldest})
-            for label, options in recipes.items()
-        }
-        for horizon in ahead:
-            known, truth = _truth(past, fitted["still"], horizon, oldest)
-            if known.any():
-                asked = list(_draw_boxes(fitted["still"][known], rng) if given is None else given)
-                for label, model in fitted.items():
-                    scores[label, horizon].add(model[known], truth, asked)
-
+    whole = History(log, end)
     with Progress(len(nows), "times", None) as progress:
         for done, time in enumerate(nows):
             progress(done)
-            score_from(History(tracks, time))
-    for horizon in ahead:
-        if not scores["still", horizon].objects:
-            raise ValueError(
-                f"no trajectory goes on for {horizon:g} s after any of the times tried, so that "
-                "horizon cannot be scored: give a shorter one, another now, or a larger max_age"
-            )
+            past, (tracks, here) = History(log, time), _present(whole, time)
+            fitted = {
+                label: fit_history(past, max_age, **{"level": level, **options})
+                for label, options in recipes.items()
+            }
+            zones = given or _draw_boxes(past, here, rng)
+            as_now = [
+                Count(len(tracks), len(inside), np.ones(1)) for inside in members(zones, here)
+            ]
+            for horizon in (horizon for horizon in ahead if time + horizon <= end):
+                later, there = _present(whole, time + horizon)
+                actuals = [len(inside) for inside in members(zones, there)]
+                scores[YARDSTICK, horizon].add_counts(as_now, actuals)
+                goes_on = np.isin(later, tracks)
+                rows, truth = whole.row_of(later[goes_on]), there[:, goes_on]
+                for label, model in fitted.items():
+                    assert model._fitted is not None
+                    score = scores[label, horizon]
+                    score.add_counts(model._counts(zones, horizon, True, 0, None), actuals)
+                    _, own, true = np.intersect1d(model._fitted.rows, rows, return_indices=True)
+                    if len(own):
+                        score.add_positions(model[own], truth[:, true], zones)
     table: pd.DataFrame = pandas.DataFrame(
         {"model": label, "horizon": horizon, **score.summary()}
         for (label, horizon), score in scores.items()
@@ -129,35 +176,31 @@ def _recipes(models: Any) -> dict[str, Mapping[str, Any]]:
     return recipes
 
 
-def _default_times(tracks: Tracks, horizon: float, count: int) -> list[float]:
-    """Times of fixes, so that the busy hours count most, that leave room for the horizon."""
-    usable = tracks.times[tracks.times <= tracks.times.max() - horizon]
-    if len(usable) == 0:
-        return []
-    count = min(count, len(usable))
-    shares = 0.5 + (np.arange(count) + 0.5) / (2 * count)
-    return list(np.unique(np.quantile(usable, shares, method="lower")))
+def _default_times(usable: Floats, times: int) -> list[float]:
+    """Times of fixes, so that the busy hours count most."""
+    if as_count(times, "times", least=1) > _MOST_TIMES:
+        raise ValueError(
+            f"times is {times:,}, and each refits every model: give {_MOST_TIMES:,} at most"
+        )
+    shares = 0.5 + (np.arange(times) + 0.5) / (2 * times)
+    return list(np.unique(np.quantile(usable, shares, method="lower"))) if len(usable) else []
 
 
-def _truth(past: History, model: Model, horizon: float, max_age: float) -> tuple[Mask, Floats]:
-    """Which of the model's objects have a known position at the horizon, and those positions."""
-    assert model._fitted is not None
-    tracks, rows = past.tracks, model._fitted.rows
-    when = np.full(len(rows), past.now + horizon)
-    first, last = tracks.first[rows], tracks.last[rows]
-    origin = tracks.points[:, tracks.fix_before(first, last, when)]
-    offset, gap = tracks.offset_at(origin, first, last, when)
-    known = past.bridges(gap, max_age)
-    truth = ground.wrapped(ground.moved(origin, offset, tracks.lonlat), tracks.lonlat)
-    return known, truth.T[known]
+def _present(whole: History, time: float) -> tuple[Rows, Floats]:
+    """The first fix of each track that is under way at a time, and where that then is."""
+    _, first, age = whole.tracks.present(np.array([time]))
+    return first, whole.tracks.position(first, age)
 
 
-def _draw_boxes(fleet: Model, rng: np.random.Generator) -> Iterator[Floats]:
+def _draw_boxes(past: History, position: Floats, rng: np.random.Generator) -> list[Zone]:
     """Boxes about random objects, with sides of 0.5 to 2 median distances to the others."""
-    position = fleet.position.T
-    for row in rng.integers(len(fleet), size=_BOXES):
+    lonlat, zones = past.tracks.lonlat, list[Zone]()
+    position = position if position.size else past.tracks.points[:, past.latest]
+    for row in rng.integers(position.shape[1], size=_BOXES):
         origin = position[:, row : row + 1]
-        side = np.median(norm(ground.offset_to(origin, position, fleet.lonlat)))
-        sides = side * rng.uniform(0.5, 2, (2, 1))
-        lower = -sides * rng.random((2, 1))
-        yield ground.box_about(origin, lower, lower + sides, fleet.lonlat)
+        side = np.median(norm(ground.offset_to(origin, position, lonlat)))
+        sides = side * rng.uniform(0.5, 2, (2, 1)) / ground.scale_at(origin, lonlat)
+        sides = np.minimum(sides, 180) if lonlat else sides
+        lower = origin - sides * rng.random((2, 1))
+        zones.append(Box(lower, lower + sides, lonlat))
+    return zones

@@ -1,5 +1,7 @@
 """A model for every object of a collection, from what was known at one time."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import tzinfo
@@ -12,96 +14,128 @@ from waykin._checks import as_flag, one_of
 from waykin.collection.trajectories import Trajectories
 from waykin.durations import Duration, to_seconds
 from waykin.forecast import checks
+from waykin.forecast.arrivals import Census
 from waykin.forecast.bounded import Disc, Heading
-from waykin.forecast.fitting.backtest import Backtest
-from waykin.forecast.fitting.crowds import Crowds
-from waykin.forecast.fitting.history import History, Motion, Tracks
+from waykin.forecast.fitting.analogues import Analogues
+from waykin.forecast.fitting.backtest import UNTUNED_BLEND, Backtest
+from waykin.forecast.fitting.history import History, Log, Motion
 from waykin.forecast.gaussian import Gaussian, Linear, Momentum, NormalModel
-from waykin.forecast.maths.numerics import Floats
+from waykin.forecast.maths.numerics import Floats, Rows
 from waykin.forecast.model import Fitted, Model
+from waykin.forecast.routes import RouteMixture
 
-MODELS = ("momentum", "clt", "disc", "heading", "linear", "still")
+MODELS = ("routes", "momentum", "clt", "disc", "heading", "linear", "still")
 _STEPS_TO_TRUST = 3
+_LEAST_INTENSITY = 1e-4  # Of the fleet's mean: an object that has stood still may yet leave.
 
 
 def fit(
     trips: Trajectories,
     *,
     now: Any,
-    model: str = "momentum",
+    model: str = "routes",
     calibrate: bool = True,
     max_age: Duration = "10min",
     cloak_radius: ArrayLike = 0,
     level: float = 0.9,
-    history: "Duration | None" = None,
+    history: Duration | None = None,
     tz: str | tzinfo | None = None,
 ) -> Model:
-    """Forecast each person's latest trajectory, if it was seen within `max_age` of `now`.
+    """Forecast each person's latest trajectory, and learn how many others come and go.
 
-    No fix later than `now` is read. `model` is "momentum", "clt" (the paper's), "disc",
-    "heading", "linear" or "still" (nobody moves). The first two are scaled, unless
-    ``calibrate=False``, so that their regions at `level` held that share of past positions;
-    `history` limits how far back that looks. `cloak_radius`, one for all or one per trajectory,
-    says that a last fix is only the centre of a disc that holds the object. `tz` is the zone
-    of a `now` written without one.
+    An object's last 20 steps since any gap, resampled at the fleet's median interval, give its
+    mean velocity, variance and top speed; the last 30 seconds give its latest velocity. The
+    fleet's constants come from forecasts made at 2,000 past moments, mostly recent ones.
 
+    Parameters
+    ----------
+    trips : Trajectories
+        With positions and times. Only "clt" uses a third axis.
+    now : str, datetime, datetime64 or float
+        No later fix is read. If the trips have a zone, text needs one; a datetime64 is UTC.
+    model : {"routes", "momentum", "clt", "disc", "heading", "linear", "still"}
+        "routes" mixes where up to 16 similar past movements went next with momentum, and holds
+        those pieces of track, uncloaked. "clt" is `Gaussian`; in "still", nobody moves. Every
+        fitted model holds past positions, without ids, to learn arrivals from.
+    calibrate : bool
+        Scale the first three so that their regions held `level` of past positions. It takes 30
+        past fixes. ``model="clt", calibrate=False`` is the paper's model.
+    max_age : duration
+        Objects last seen earlier are not among the model's. `count` still allows for them.
+    cloak_radius : float or array
+        One for all or one per trajectory. It declares a last fix to be the centre of a disc (or
+        ball) that holds the object; it hides nothing.
+    level : float
+    history : duration, optional
+        How far back to learn from.
+    tz : str or tzinfo, optional
+        The zone of a `now` written without one.
+
+    Returns
+    -------
+    Model
+
+    Examples
+    --------
     >>> import waykin as wk
-    >>> from waykin import forecast as fc
     >>> trips = wk.Trajectories.from_arrays([[[0, 0], [100, 0], [900, 0]]], [[0, 10, 20]])
-    >>> fc.fit(trips, now=15, model="linear").center(at=5)
+    >>> wk.forecast.fit(trips, now=15, model="linear").center(at=5)
     array([[200.,   0.]])
     """
-    tracks = Tracks(trips)
-    return fit_history(
-        History(tracks, tracks.seconds(now, tz)),
-        model=model,
-        calibrate=calibrate,
-        max_age=max_age,
-        cloak_radius=cloak_radius,
-        level=level,
-        history=history,
-    )
+    log = Log(trips)
+    past = History(log, log.seconds(now, tz), axes=3 if model == "clt" else 2)
+    return fit_history(past, max_age, model, calibrate, cloak_radius, level, history)
 
 
 def fit_history(
     past: History,
-    *,
     max_age: Duration,
-    model: str = "momentum",
+    model: str = "routes",
     calibrate: bool = True,
     cloak_radius: ArrayLike = 0,
     level: float = 0.9,
-    history: "Duration | None" = None,
+    history: Duration | None = None,
 ) -> Model:
     """`fit`, for a collection already cut at `now`."""
     one_of(model, "model", *MODELS)
     calibrate = as_flag(calibrate, "calibrate")
-    tracks, trips = past.tracks, past.tracks.trips
+    tracks, trips = past.tracks, past.log.trips
     oldest, level = to_seconds(max_age, "max_age"), checks.share(level, "level")
     since = -np.inf if history is None else past.now - to_seconds(history, "history")
     cloaks = checks.amounts(cloak_radius, "cloak_radius", trips.ids)
     cloaks = checks.for_each(cloaks, "cloak_radius", len(trips))
 
     latest = past.latest_of_each_mover()
-    seen = latest[past.now - tracks.times[past.last[latest]] <= oldest]
-    rows, fix = past.begun[seen], past.last[seen]
-    motion, position = past.motion(past.first[seen], fix), tracks.points[:, fix].T
+    age, going_on = past.now - tracks.times[latest], past.going_on[tracks.of_fix[latest]]
+    matters = (age <= oldest) | (going_on > 0)
+    fix, age, rows = latest[matters], age[matters], past.row_of(latest[matters])
+    motion, position = past.motion(fix), tracks.points[:, fix].T
     options = {"cloak_radius": cloaks[rows], "lonlat": tracks.lonlat, "ids": trips.ids[rows]}
-    fitted: Model
-    if model == "momentum" or (model == "clt" and calibrate):
-        backtest = Backtest(past, since, oldest)
-        forecaster = _learn(model, backtest, level, calibrate)
-        fitted = normal = forecaster(position, motion, options)
-        if normal.calibration:
-            fitted.dependence = Crowds.sample(past, backtest.times, oldest).dependence(
-                lambda origin, motion: forecaster(origin.T, motion, {"lonlat": tracks.lonlat}),
-                normal.calibration.horizons,
-                level,
-            )
+    analogues = Analogues(past, since)
+    everyone: Model
+    if model in ("routes", "momentum") or (model == "clt" and calibrate):
+        backtest = Backtest(past, since)
+        build = _learn(model, backtest, level, calibrate)
+        everyone = build(position, motion, options)
+        if isinstance(everyone, RouteMixture):
+            everyone.horizons, everyone.blend = np.ones(1), UNTUNED_BLEND
+            if calibrate:
+                rehearsal = build(backtest.origin.T, backtest.motion, {"lonlat": tracks.lonlat})
+                assert isinstance(rehearsal, RouteMixture)
+                _add_analogues(rehearsal, analogues, backtest.fix, tracks.times[backtest.fix])
+                everyone.horizons = backtest.horizons
+                everyone.blend = backtest.best_blend(rehearsal, level)
     else:
-        fitted = _plain(model, past.step, position, motion, options)
-    fitted._columns["age"] = past.now - tracks.times[fix]
-    fitted._fitted = Fitted(tracks.written(past.now), len(latest) - len(seen), rows)
+        everyone = _plain(model, past.step, position, motion, options)
+    _add_analogues(everyone, analogues, fix, np.full(len(fix), past.now))
+    everyone._columns |= {"age": age, "going_on": going_on[matters]}
+    is_seen = age <= oldest
+    left_out = len(latest) - int(is_seen.sum())
+    everyone._fitted = Fitted(past.log.written(past.now), left_out, rows, past.end_rate)
+    fitted = everyone if is_seen.all() else everyone[is_seen]
+    assert fitted._fitted is not None
+    census = Census.of(tracks, past.now, since, past.step, past.end_rate)
+    fitted._fitted = replace(fitted._fitted, census=census, unseen=everyone[~is_seen])
     return fitted
 
 
@@ -124,38 +158,43 @@ def _learn(
     model: str, backtest: Backtest, level: float, calibrate: bool
 ) -> Callable[[Floats, Motion, Any], NormalModel]:
     """A maker of normal models, whose constants for the fleet come from the backtest."""
-    tau = backtest.best_tau() if model == "momentum" else None
+    tau, fleet, exponent = backtest.best_tau(), backtest.motion, 1.0
+    constants: dict[str, Any] = {"noise": backtest.noise}
+
+    def intensity(motion: Motion) -> Floats:
+        return motion.variance if model == "clt" else motion.mean_square[None]
+
+    usual = np.average(intensity(fleet), axis=1, weights=fleet.steps + 1e-9)[:, None]
 
     def build(position: Floats, motion: Motion, options: Any) -> NormalModel:
-        motion = _lean_on_fleet(motion, backtest.motion)
-        if tau is None:
-            return Gaussian(
-                position, motion.mean.T, motion.variance.T, step=backtest.step, **options
-            )
-        return Momentum(position, motion.latest.T, motion.mean_square[:, None], tau=tau, **options)
+        # An object that has only just appeared gets the spread that is usual in the fleet.
+        known = np.minimum(motion.steps / _STEPS_TO_TRUST, 1)
+        own = known * intensity(motion) + (1 - known + _LEAST_INTENSITY) * usual
+        spread = (own**exponent * usual ** (1 - exponent)).T
+        made: NormalModel
+        if model == "clt":
+            made = Gaussian(position, motion.mean.T, spread, step=backtest.step, **options)
+        else:
+            kind = RouteMixture if model == "routes" else Momentum
+            made = kind(position, motion.latest.T, spread, tau=tau, **options)
+        vars(made).update(constants)
+        return made
 
-    rehearsal = build(backtest.origin.T, backtest.motion, {"lonlat": backtest.lonlat})
-    if calibrate and model == "momentum":
-        rehearsal.homing = backtest.best_homing(rehearsal)
-    tempering = backtest.best_tempering(rehearsal, level, only_noise=not calibrate)
-    calibration = backtest.calibrate(tempering.apply(rehearsal), level) if calibrate else None
+    def rehearsal() -> NormalModel:
+        return build(backtest.origin.T, fleet, {"lonlat": backtest.history.tracks.lonlat})
 
-    def forecaster(position: Floats, motion: Motion, options: Any) -> NormalModel:
-        fitted = tempering.apply(build(position, motion, options))
-        fitted.homing, fitted.calibration = rehearsal.homing, calibration
-        return fitted
-
-    return forecaster
+    if calibrate:
+        backtest.refuse_too_few(level)
+        if model != "clt":
+            constants["homing"] = backtest.best_homing(rehearsal())
+        exponent = backtest.spread_exponent(rehearsal())
+        constants["calibration"] = backtest.calibrate(rehearsal(), level)
+    return build
 
 
-def _lean_on_fleet(motion: Motion, fleet: Motion) -> Motion:
-    """Give objects that have only just appeared the spread that is usual in the fleet."""
-    if not fleet.steps.any():
-        return motion
-    usual = np.average(fleet.mean_square, weights=fleet.steps)
-    own = np.minimum(motion.steps / _STEPS_TO_TRUST, 1)
-    return replace(
-        motion,
-        variance=own * motion.variance + (1 - own) * usual,
-        mean_square=own * motion.mean_square + (1 - own) * usual,
-    )
+def _add_analogues(model: Model, analogues: Analogues, fix: Rows, now: Floats) -> None:
+    columns = analogues.of(fix, now, routes=isinstance(model, RouteMixture))
+    if isinstance(model, RouteMixture):
+        model.tracks, columns["analogue"] = analogues.history.tracks.onward(columns["analogue"])
+        model.lookahead, model.unit = analogues.lookahead, analogues.unit
+    model._columns |= columns

@@ -1,6 +1,6 @@
 """What a collection knew at some time: where each object was, and how it had been moving."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import tzinfo
 from functools import cached_property
 from typing import Any
@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 
 from waykin.collection.clock import as_times
-from waykin.collection.fixes import Clock
-from waykin.collection.trajectories import Trajectories
+from waykin.collection.fixes import Clock, Fixes
+from waykin.collection.gaps import find_gaps
+from waykin.collection.trajectories import Trajectories, fixes_of
 from waykin.durations import is_plain_number
 from waykin.forecast import checks
-from waykin.forecast.maths import ground
-from waykin.forecast.maths.numerics import Floats, Mask, Rows, batches, norm, ratio
+from waykin.forecast.maths.numerics import Floats, Rows, batches, norm, ratio
+from waykin.forecast.tracks import Tracks
 
 RECENT_STEPS = 20
-_LATEST_SECONDS = 30.0
-_GAPS_SAMPLED = 100_000
+LATEST_SECONDS = 30.0
+_STEPS_SAMPLED = 100_000
 _FASTEST = 1e14  # Its square is a variance, which a model holds.
 
 
@@ -30,32 +31,30 @@ class Motion:
     mean: Floats
     variance: Floats
     mean_square: Floats
-    """Per axis, and the same for both, since objects turn."""
+    """Per axis of the map, and the same for both, since objects turn."""
     top_speed: Floats
     steps: Floats
     """How many steps these rest on."""
 
 
-class Tracks:
-    """A collection's fixes on the map, with times in seconds."""
+class Log:
+    """A collection that can be forecast from, with its times in seconds."""
 
     def __init__(self, trips: Trajectories) -> None:
         if not isinstance(trips, Trajectories):
             raise TypeError(
                 f"trips must be Trajectories, as wk.read gives, not {type(trips).__name__}"
             )
-        fixes = trips._fixes
-        if fixes.points is None or fixes.times is None or len(trips) == 0:
+        fixes = fixes_of(trips)
+        if fixes.points is None or fixes.clock is None or len(trips) == 0:
             raise ValueError("a forecast needs trajectories that have both positions and times")
-        if fixes.clock in (Clock.START, Clock.DAY, Clock.UNIT):
+        if fixes.clock.is_retimed:
             raise ValueError(
                 f"these trips were retimed to {fixes.clock.value}, so they share no present: "
                 "forecast from the collection as it was before retime"
             )
-        self.trips, self.clock, self.lonlat = trips, fixes.clock, fixes.lonlat
-        self.points = fixes.points.T[:2]
-        self.times = _in_seconds(fixes.times)
-        self.first, self.last = fixes.offsets[:-1], fixes.offsets[1:] - 1
+        self.trips, self.clock, self.times = trips, fixes.clock, _in_seconds(fixes.times)
+        self.fixes = replace(fixes, columns={}, places=None, place_labels=None)
 
     @cached_property
     def movers(self) -> Rows:
@@ -80,7 +79,6 @@ class Tracks:
         # A collection hands out its own zoned times as datetime64 in UTC.
         is_utc = isinstance(now, np.datetime64) or clock is Clock.SECONDS
         if clock is not self.clock and not (is_utc and self.clock is Clock.ZONED):
-            assert self.clock is not None
             hint = " or give tz=" if self.clock is Clock.ZONED else ""
             raise ValueError(
                 f"the trips' times are {self.clock.value}, but now={now!r} is not: write it "
@@ -95,77 +93,75 @@ class Tracks:
         text = str(np.datetime64(round(seconds * 1e6), "us")).removesuffix(".000000")
         return text + "Z" * (self.clock is Clock.ZONED)
 
-    def fix_before(self, first: Rows, last: Rows, when: Floats | float) -> Rows:
-        """The latest of the rows `first` to `last` that is no later than `when`, else `first`."""
-        low, high = np.broadcast_arrays(first, last, when)[:2]
-        while (low < high).any():
-            middle = (low + high + 1) // 2
-            early = self.times[middle] <= when
-            low, high = np.where(early, middle, low), np.where(early, high, middle - 1)
-        return low
-
-    def offset_at(
-        self, origin: Floats, first: Rows, last: Rows, when: Floats
-    ) -> tuple[Floats, Floats]:
-        """Where the path through rows `first` to `last` is at a time, as an offset from `origin`.
-
-        With it comes the gap between the fixes on either side: 0 at a fix, infinite past the end.
-        """
-        before = self.fix_before(first, last, when)
-        after = np.minimum(before + 1, last)
-        since, gap = when - self.times[before], self.times[after] - self.times[before]
-        a, b = (ground.offset_to(origin, self.points[:, r], self.lonlat) for r in (before, after))
-        offset = a + (b - a) * np.clip(ratio(since, gap), 0, 1)
-        return offset, np.where(since == 0, 0, np.where(before == last, np.inf, gap))
-
 
 class History:
-    """The fixes up to `now`. Nothing here reads a later one."""
+    """The fixes up to `now`, with at most so many axes. Nothing here reads a later one."""
 
-    def __init__(self, tracks: Tracks, now: float) -> None:
-        self.tracks, self.now = tracks, now
-        self.begun = np.flatnonzero(tracks.times[tracks.first] <= now)
-        """The collection's rows that `first` and `last` describe."""
-        if len(self.begun) == 0:
+    def __init__(self, log: Log, now: float, axes: int = 2) -> None:
+        self.log, self.now = log, now
+        known = np.flatnonzero(log.times <= now)
+        if len(known) == 0:
             raise ValueError(
-                f"now={tracks.written(now)!r} is before the first fix, at "
-                f"{tracks.written(tracks.times.min())!r}: choose a later time"
+                f"now={log.written(now)!r} is before the first fix, at "
+                f"{log.written(log.times.min())!r}: choose a later time"
             )
-        self.first = tracks.first[self.begun]
-        self.last = tracks.fix_before(self.first, tracks.last[self.begun], now)
+        offsets = np.searchsorted(known, log.fixes.offsets)
+        self.begun = np.flatnonzero(np.diff(offsets))
+        """The collection's rows that have a fix by now."""
+        self.latest = offsets[self.begun + 1] - 1
+        """The last fix of each."""
+        self.tracks = _tracks(log.fixes.take(known, np.append(0, self.latest + 1)), axes)
+
+    def row_of(self, fix: Rows) -> Rows:
+        """The collection's row for each fix."""
+        return self.begun[np.searchsorted(self.latest, fix)]
 
     def latest_of_each_mover(self) -> Rows:
-        """Indices into `begun`, in order."""
-        movers = self.tracks.movers[self.begun]
-        order = np.lexsort((self.tracks.times[self.last], movers))
-        return np.sort(order[np.append(np.diff(movers[order]) != 0, True)])
+        """Their last fixes, in order."""
+        movers = self.log.movers[self.begun]
+        order = np.lexsort((self.tracks.times[self.latest], movers))
+        rows: Rows = np.sort(order[np.append(np.diff(movers[order]) != 0, True)])
+        return self.latest[rows]
 
     @cached_property
+    def _steps(self) -> tuple[Floats, int]:
+        """A sorted sample of the times between fixes, and how many steps each stands for."""
+        tracks, stride = self.tracks, len(self.tracks.times) // _STEPS_SAMPLED + 1
+        fix = np.arange(1, len(tracks.times), stride)
+        steps = (tracks.times[fix] - tracks.times[fix - 1])[tracks.age(fix) > 0]
+        return np.sort(steps[steps > 0]), stride
+
+    @property
     def step(self) -> float:
         """The median time between fixes, or 1 if no object has been seen twice."""
-        ends = np.cumsum(self.last - self.first)
-        count = min(int(ends[-1]), _GAPS_SAMPLED)
-        picks = np.arange(count) * ends[-1] // max(count, 1)
-        trip = np.searchsorted(ends, picks, side="right")
-        rows: Rows = self.last[trip] - (ends[trip] - picks)
-        gaps = self.tracks.times[rows + 1] - self.tracks.times[rows]
-        return float(np.median(gaps[gaps > 0])) if gaps.any() else 1.0
+        steps = self._steps[0]
+        return float(steps[(len(steps) - 1) // 2] + steps[len(steps) // 2]) / 2 if len(steps) else 1
 
-    def bridges(self, gap: Floats, max_age: float) -> Mask:
-        """Whether interpolating across each gap counts as knowing the object's position."""
-        return np.isfinite(gap) & (gap <= max(max_age, 4 * self.step))
+    @cached_property
+    def going_on(self) -> Floats:
+        """For each track, the share of silences as long as its own after which a fix came."""
+        steps, stride = self._steps
+        silence = self.now - self.tracks.times[self.tracks.last]
+        longer = stride * (len(steps) - np.searchsorted(steps, silence, "right"))
+        is_possible = silence <= max(steps.max(initial=0), 2 * self.step)
+        ends = np.count_nonzero(~is_possible)
+        return np.where(silence == 0, 1, is_possible * (longer + 0.5) / (longer + 0.5 + ends))
 
-    def motion(self, first: Rows, fix: Rows) -> Motion:
-        """How the trajectories that begin at rows `first` had been moving up to rows `fix`."""
-        parts = [self._motion(first[rows], fix[rows]) for rows in batches(max(len(fix), 1), 4096)]
+    @cached_property
+    def end_rate(self) -> float:
+        """How many tracks have ended per second of tracking."""
+        seconds = self.tracks.life(self.tracks.first).sum()
+        return float((1 - self.going_on).sum() / max(seconds, self.step))
+
+    def motion(self, fix: Rows) -> Motion:
+        """How the tracks had been moving up to these fixes."""
+        parts = [self._motion(fix[rows]) for rows in batches(max(len(fix), 1), 4096)]
         return Motion(*(np.concatenate(column, axis=-1) for column in zip(*parts, strict=True)))
 
-    def _motion(self, first: Rows, fix: Rows) -> tuple[Floats, ...]:
-        times = self.tracks.times
-        lags = np.append(np.arange(RECENT_STEPS + 1) * self.step, _LATEST_SECONDS)[:, None]
-        lags = np.minimum(lags, times[fix] - times[first])
-        origin = self.tracks.points[:, None, fix]
-        offsets = self.tracks.offset_at(origin, first, fix, times[fix] - lags)[0]
+    def _motion(self, fix: Rows) -> tuple[Floats, ...]:
+        lags = np.append(np.arange(RECENT_STEPS + 1) * self.step, LATEST_SECONDS)[:, None]
+        lags = np.minimum(lags, self.tracks.age(fix))
+        offsets = self.tracks.move(fix[None], -lags)
         # The oldest step of a young trajectory is short, and weighs less.
         durations = np.diff(lags[:-1], axis=0)
         velocities = ratio(-np.diff(offsets[:, :-1], axis=1), durations)
@@ -179,32 +175,24 @@ class History:
             latest,
             mean,
             scatter / np.maximum(steps - 1, 1),
-            ratio((velocities**2 * weights).sum(axis=(0, 1)), 2 * steps),
+            ratio((velocities[:2] ** 2 * weights).sum(axis=(0, 1)), 2 * steps),
             (norm(velocities) * (weights >= weights[0] / 2)).max(axis=0),
             steps,
         )
 
     def _refuse_extremes(self, fix: Rows, speed: Floats) -> None:
         """A model would refuse them too, but not by a name that the user knows."""
-        tracks = self.tracks
-        ids = tracks.trips.ids[np.searchsorted(tracks.last, fix)]
-        sizes = ("position", tracks.points[:, fix], checks.LARGEST), ("speed", speed, _FASTEST)
+        ids = self.log.trips.ids[self.row_of(fix)]
+        sizes = ("position", self.tracks.points[:, fix], checks.LARGEST), ("speed", speed, _FASTEST)
         for name, values, most in sizes:
             rule = f"below {most:g}: use a larger unit of length, or drop_jumps"
             checks.refuse(np.abs(values) > most, values, f"a {name}", rule, ids)
 
-    def past_moments(self, count: int, since: float, max_age: float) -> tuple[Rows, Rows]:
-        """Trajectories and their last fixes, as `fit` would have met them at even past times."""
-        times = self.tracks.times
-        start = np.maximum(times[self.first], since)
-        ends = np.cumsum(np.maximum(times[self.last] - start, 0))
-        # The golden ratio keeps the picks from falling in step with trips of equal length.
-        picks = (np.arange(count) + np.arange(count) * 0.6180339887 % 1) / count * ends[-1]
-        trip = np.minimum(np.searchsorted(ends, picks, side="right"), len(ends) - 1)
-        when = times[self.last[trip]] - (ends[trip] - picks)
-        fix = self.tracks.fix_before(self.first[trip], self.last[trip], when)
-        fresh: Mask = when - times[fix] <= max_age
-        return trip[fresh], fix[fresh]
+
+def _tracks(fixes: Fixes, axes: int) -> Tracks:
+    assert fixes.points is not None
+    starts = fixes.is_first() | find_gaps(fixes, quiet=True)
+    return Tracks(fixes.points.T[:axes], _in_seconds(fixes.times), starts, fixes.lonlat)
 
 
 def _in_seconds(times: Any) -> Floats:

@@ -1,63 +1,58 @@
 """The columns of `compare`: one model's forecasts against what happened."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from waykin.forecast.counts import passes_filters
-from waykin.forecast.gaussian import Linear
+from waykin.forecast.counts import Count, passes_filters
 from waykin.forecast.maths import ground
-from waykin.forecast.maths.numerics import Floats, Mask, batches, norm
+from waykin.forecast.maths.numerics import Floats, batches, norm
 from waykin.forecast.model import Model
+from waykin.forecast.zones import Zone, members
 
 _ENERGY_DRAWS = 64
 
 
-@dataclass(frozen=True)
-class Rules:
-    """The level of regions and intervals, and the filters whose losses are reported."""
-
-    level: float
-    threshold: float
-    max_objects: int
-
-
+@dataclass
 class Scores:
     """Everything measured for one model at one horizon."""
 
-    def __init__(self, horizon: float, rules: Rules) -> None:
-        self.horizon, self.rules = horizon, rules
-        self.objects: list[Floats] = []
-        self.queries: list[tuple[float, ...]] = []
+    horizon: float
+    level: float
+    threshold: float
+    max_objects: int
+    objects: list[Floats] = field(default_factory=list)
+    queries: list[tuple[float, ...]] = field(default_factory=list)
+    kept: Floats = field(default_factory=lambda: np.zeros(4))
+    """The known objects that were really in a zone, and how many of them the filters keep."""
 
-    def add(self, model: Model, truth: Floats, boxes: list[Floats]) -> None:
-        """Score the forecasts made at one time, given where each object then was."""
-        at = self.horizon
-        region, deviation = model.region(at, self.rules.level), model.expected_distance(truth, at)
-        error = norm(ground.offset_to(region.center.T, truth.T, model.lonlat))
-        energy = deviation - _self_distance(model, at) / 2
-        self.objects.append(np.stack([error, deviation, region.covers(truth), energy]))
-        arrived = Linear(truth, [0, 0], lonlat=model.lonlat)
-        self.queries += [self._query(model, box, arrived.probability(box, 0) > 0) for box in boxes]
+    def add_positions(self, model: Model, truth: Floats, zones: list[Zone]) -> None:
+        """Score the forecasts of objects whose tracks went on, given where each then was."""
+        at, elapsed = self.horizon, model.age + self.horizon
+        region, deviation = model.region(at, self.level), model.expected_distance(truth.T, at)
+        error = norm(ground.offset_to(region.center.T, truth, model.lonlat))
+        energy = deviation - _self_distance(model, elapsed) / 2
+        self.objects.append(np.stack([error, deviation, region.covers(truth.T), energy]))
+        found = model._chances(zones, elapsed, may_sample=True)
+        for inside, (rows, chances) in zip(members(zones, truth), found, strict=True):
+            likely = np.isin(inside, rows[passes_filters(chances, self.threshold, None)])
+            likeliest = np.isin(inside, rows[passes_filters(chances, 0, self.max_objects)])
+            self.kept += len(inside), likely.sum(), likeliest.sum(), (likely & likeliest).sum()
 
-    def _query(self, model: Model, box: Floats, inside: Mask) -> tuple[float, ...]:
-        chances = model._chances(box, self.horizon)
-        count, actual = model._count_of(chances, box, self.horizon), int(inside.sum())
-        low, high = count.interval(self.rules.level)
-        likely = inside & passes_filters(chances, self.rules.threshold, None)
-        likeliest = inside & passes_filters(chances, 0, self.rules.max_objects) & (chances > 0)
-        kept = likely.sum(), likeliest.sum(), (likely & likeliest).sum()
-        return actual, count.mean, count.expected_error(actual), low <= actual <= high, *kept
+    def add_counts(self, counts: list[Count], actuals: list[int]) -> None:
+        """Score counts against how many were really there."""
+        for count, actual in zip(counts, actuals, strict=True):
+            interval = count.interval(self.level)
+            self.queries.append((actual, count.mean, count.expected_error(actual), *interval))
 
     def summary(self) -> dict[str, float]:
         """A row of the table."""
-        error, deviation, covered, energy = np.hstack(self.objects)
-        actual, mean, expected_error, held, *kept = np.array(self.queries).T
+        error, deviation, covered, energy = np.hstack(self.objects or [np.full((4, 1), np.nan)])
+        actual, mean, expected_error, low, high = np.array(self.queries).T
         accuracy = np.minimum(mean, actual)[actual > 0] / np.maximum(mean, actual)[actual > 0]
-        # With nobody in any box, a filter loses nobody.
-        likely, likeliest, both = (k.sum() / actual.sum() if actual.any() else 1.0 for k in kept)
+        likely, likeliest, both = self.kept[1:] / (self.kept[0] or np.nan)
         return {
-            "forecasts": len(error),
+            "forecasts": len(error) * bool(self.objects),
             "mean_error": error.mean(),
             "mean_deviation": deviation.mean(),
             "max_deviation": deviation.max(),
@@ -65,9 +60,11 @@ class Scores:
             "energy_score": energy.mean(),
             "queries": len(actual),
             "true_count": actual.mean(),
+            "count_rmse": np.sqrt(np.square(mean - actual).mean()),
             "count_error_of_mean": np.abs(mean - actual).mean(),
             "count_expected_error": expected_error.mean(),
-            "count_coverage": held.mean(),
+            "count_coverage": ((low <= actual) & (actual <= high)).mean(),
+            "count_width": (high - low).mean(),
             "accuracy_ratio": accuracy.mean() if actual.any() else 0.0,
             "kept_by_threshold": likely,
             "kept_by_max_objects": likeliest,
@@ -75,11 +72,12 @@ class Scores:
         }
 
 
-def _self_distance(model: Model, at: float) -> Floats:
+def _self_distance(model: Model, elapsed: Floats) -> Floats:
     """The mean distance between two independent draws of each forecast, by seeded sampling."""
-    rng, elapsed, mean = np.random.default_rng(0), model.age + at, np.empty(len(model))
+    rng, mean = np.random.default_rng(0), np.empty(len(model))
     draws = max(_ENERGY_DRAWS, 2**14 // len(model))
     for rows in batches(len(model), 4096):
         law = model._take(rows)._law(elapsed[rows])
-        mean[rows] = norm(law.sample(draws, rng) - law.sample(draws, rng)).mean(axis=0)
+        shuffled = law.sample(draws, rng)[:, rng.permutation(draws)]
+        mean[rows] = norm(law.sample(draws, rng) - shuffled).mean(axis=0)
     return mean

@@ -24,5 +24,5 @@ def gap(lower: Floats, upper: Floats) -> Floats:
 
 def corners(lower: Floats, upper: Floats) -> Floats:
     """The four corners, of shape (2, 4, n)."""
-    (left, bottom), (right, top) = lower, upper
+    (left, bottom), (right, top) = lower[:2], upper[:2]
     return np.array([[left, right, left, right], [bottom, bottom, top, top]])

@@ -236,9 +236,8 @@ def over_sum_of_discs(
     return result
 
 
-def sample(radius: Floats, draws: int, rng: np.random.Generator) -> Floats:
-    """Points of each disc, of shape (2, draws, n)."""
-    area, turn = rng.random((2, draws, len(radius)))
-    angle = 2 * np.pi * turn
-    points: Floats = radius * np.sqrt(area) * np.stack([np.cos(angle), np.sin(angle)])
+def sample(radius: Floats, draws: int, rng: np.random.Generator, axes: int = 2) -> Floats:
+    """Points of each disc, or with three axes of each ball, of shape (axes, draws, n)."""
+    way = rng.standard_normal((axes, draws, len(radius)))
+    points: Floats = way * (radius * rng.random(way.shape[1:]) ** (1 / axes) / norm(way))
     return points

@@ -1,14 +1,13 @@
 """Where each object is at one instant: a centre, a shape about it, and a cloak added to that."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from scipy.special import chdtri
 
-from waykin.forecast.maths import boxes, discs, normal, radial
+from waykin.forecast.maths import boxes, discs, normal, polygons, radial
 from waykin.forecast.maths.numerics import Floats, Rows, integrate, norm, ratio, solve, take
 
 
@@ -17,13 +16,13 @@ class Law(ABC):
     """The distribution of each object's position. Boxes and points are relative to `center`."""
 
     center: Floats
-    """The mean, relative to the last report."""
+    """Relative to the last report."""
     size: Floats
     """Each shape says what this is. It is zero for a point."""
     cloak: Floats
 
     def take(self, rows: Rows) -> Self:
-        return type(self)(*take(rows, self.center, self.size, self.cloak))
+        return type(self)(*take(rows, *vars(self).values()))
 
     @abstractmethod
     def extent(self) -> Floats:
@@ -38,45 +37,38 @@ class Law(ABC):
         """The mean distance to the point."""
 
     @abstractmethod
-    def _shape_variance(self) -> Floats:
-        """The mean squared distance from the centre, without the cloak."""
-
-    @abstractmethod
-    def _shape_within(self, point: Floats, radius: Floats) -> Floats:
-        """The chance of being within `radius` of the point on the map, without the cloak."""
-
-    @abstractmethod
-    def _shape_kinks(self, point: Floats) -> Floats:
-        """The radii at which `_shape_within` starts, stops or turns sharply."""
-
-    @abstractmethod
     def _shape_sample(self, draws: int, rng: np.random.Generator) -> Floats:
         """Offsets from the centre without the cloak, of shape (axes, draws, n)."""
 
+    @abstractmethod
+    def mean_squared_distance(self, point: Floats) -> Floats:
+        """The mean squared distance to the point."""
+
+    @abstractmethod
+    def within(self, point: Floats, radius: Floats) -> Floats:
+        """The chance of being within `radius` of the point on the map."""
+
     def variance(self) -> Floats:
         """The mean squared distance from the centre."""
-        return self._shape_variance() + self.cloak**2 / 2
+        return self.mean_squared_distance(np.zeros_like(self.center))
 
     def sample(self, draws: int, rng: np.random.Generator) -> Floats:
         """Offsets from the centre, of shape (axes, draws, n)."""
         offsets = self._shape_sample(draws, rng)
-        offsets[:2] += discs.sample(self.cloak, draws, rng)
+        if self.cloak.any():
+            offsets += discs.sample(self.cloak, draws, rng, len(offsets))
         return offsets
 
-    def within(self, point: Floats, radius: Floats) -> Floats:
-        """The chance of being within `radius` of the point on the map.
+    def in_polygon(self, start: Floats, end: Floats) -> Floats:
+        """The chance of being in the polygon with these edges, for laws that are not points."""
+        extent = self.extent()
 
-        Blurring the object by its cloak is the same as blurring the target disc, which makes that
-        a mixture of discs, each weighted by the target's area over its own.
-        """
+        def in_box(rows: Rows, lower: Floats, upper: Floats) -> Floats:
+            heights = 2 * extent[2:, rows]
+            return self.take(rows).in_box(np.vstack([lower, -heights]), np.vstack([upper, heights]))
 
-        def unblurred(rows: Rows, disc: Floats) -> Floats:
-            chance = self.take(rows)._shape_within(point[:, rows], disc)
-            return chance * ratio(radius[rows], disc, 1.0) ** 2
-
-        # A cloak that is lost in the target's rounding would only give noise to integrate.
-        cloak = self.cloak * (self.cloak > 1e-9 * radius)
-        return discs.over_sum_of_discs(unblurred, radius, cloak, self._shape_kinks(point))
+        flat = np.maximum(extent[:2], 1e-9 * extent[:2].max(axis=0))
+        return polygons.staircase_share(in_box, flat, start, end)
 
     def radius_holding(self, point: Floats, level: float) -> Floats:
         """The radius of the disc about the point that holds the object with chance `level`."""
@@ -91,10 +83,54 @@ class Law(ABC):
 
     def semi_axes(self, level: float) -> Floats:
         """Those of the region about the centre that holds the object with chance `level`."""
+        if len(self.center) == 3:
+            lengths = (drawn_lengths(self, row, np.zeros(3)) for row in range(len(self.cloak)))
+            return np.tile([np.quantile(length, level) for length in lengths], (3, 1))
         return np.tile(self.radius_holding(np.zeros_like(self.center), level), (2, 1))
 
 
-class Normal(Law):
+def drawn_lengths(law: Law, row: int | np.intp, point: Floats) -> Floats:
+    """Distances from one object to a point, seeded alike for all. They give answers to 1e-3."""
+    offsets = law.take(np.array([row])).sample(2**18, np.random.default_rng(0))
+    return norm(offsets[..., 0] - point[:, None])
+
+
+class SimpleLaw(Law):
+    """A law of one shape, which is symmetric about its centre."""
+
+    @abstractmethod
+    def _shape_variance(self) -> Floats:
+        """The mean squared distance from the centre, without the cloak."""
+
+    @abstractmethod
+    def _shape_within(self, point: Floats, radius: Floats) -> Floats:
+        """The chance of being within `radius` of the point on the map, without the cloak."""
+
+    @abstractmethod
+    def _shape_kinks(self, point: Floats) -> Floats:
+        """The radii at which `_shape_within` starts, stops or turns sharply."""
+
+    def mean_squared_distance(self, point: Floats) -> Floats:
+        axes = len(point)
+        total: Floats = (point**2).sum(axis=0) + self.cloak**2 * axes / (axes + 2)
+        return total + self._shape_variance()
+
+    def within(self, point: Floats, radius: Floats) -> Floats:
+        """Blurring the object by its cloak is the same as blurring the target disc.
+
+        That makes it a mixture of discs, each weighted by the target's area over its own.
+        """
+
+        def unblurred(rows: Rows, disc: Floats) -> Floats:
+            chance = self.take(rows)._shape_within(point[:, rows], disc)
+            return chance * ratio(radius[rows], disc, 1.0) ** 2
+
+        # A cloak that is lost in the target's rounding would only give noise to integrate.
+        cloak = self.cloak * (self.cloak > 1e-9 * radius)
+        return discs.over_sum_of_discs(unblurred, radius, cloak, self._shape_kinks(point))
+
+
+class Normal(SimpleLaw):
     """Independent normal axes. `size` is the standard deviation on each."""
 
     def extent(self) -> Floats:
@@ -103,11 +139,20 @@ class Normal(Law):
     def in_box(self, lower: Floats, upper: Floats, *, tails: bool = False) -> Floats:
         return normal.in_box(lower, upper, self.size, self.cloak, tails=tails)
 
+    def in_polygon(self, start: Floats, end: Floats) -> Floats:
+        is_bare, chance = self.cloak == 0, np.empty(len(self.cloak))
+        bare, cloaked = np.flatnonzero(is_bare), np.flatnonzero(~is_bare)
+        sd = self.size[:2, None, bare]
+        sd = np.maximum(sd, np.maximum(1e-9 * sd.max(axis=0), 1e-50))
+        chance[bare] = polygons.normal_share(start[..., bare] / sd, end[..., bare] / sd)
+        chance[cloaked] = Law.in_polygon(self.take(cloaked), *take(cloaked, start, end))
+        return chance
+
     def semi_axes(self, level: float) -> Floats:
         quantiles = np.sqrt(chdtri([1, 1, 2, 3], 1 - level))
         axes: Floats = self.size * quantiles[np.count_nonzero(self.size, axis=0)]
         cloaked = np.flatnonzero(self.cloak)
-        axes[:2, cloaked] = Law.semi_axes(self.take(cloaked), level)
+        axes[:, cloaked] = Law.semi_axes(self.take(cloaked), level)
         return axes
 
     def mean_distance(self, point: Floats) -> Floats:
@@ -128,50 +173,7 @@ class Normal(Law):
         return self.size[:, None] * rng.standard_normal((axes, draws, count))
 
 
-class NormalMixture(Law):
-    """One of several normals of the same shape, by `WEIGHTS`. `size` stacks theirs, widest last."""
-
-    WEIGHTS = (0.4, 0.45, 0.15)
-
-    def _mean_of(self, answer: Callable[[Normal], Floats]) -> Floats:
-        answers = [answer(Normal(self.center, sd, self.cloak)) for sd in self.size]
-        mean: Floats = np.average(answers, axis=0, weights=self.WEIGHTS)
-        return mean
-
-    def extent(self) -> Floats:
-        return Normal(self.center, self.size[-1], self.cloak).extent()
-
-    def in_box(self, lower: Floats, upper: Floats, *, tails: bool = False) -> Floats:
-        return self._mean_of(lambda part: part.in_box(lower, upper, tails=tails))
-
-    def mean_distance(self, point: Floats) -> Floats:
-        return self._mean_of(lambda part: part.mean_distance(point))
-
-    def semi_axes(self, level: float) -> Floats:
-        # Squeeze the map until the ellipses are circles. A cloak would not survive that.
-        squeeze = np.where(self.cloak == 0, self.size[-1], 1.0)
-        size = np.where(self.cloak == 0, ratio(self.size[:, :1], squeeze[:1]), self.size)
-        return squeeze * Law.semi_axes(NormalMixture(self.center, size, self.cloak), level)
-
-    def _shape_variance(self) -> Floats:
-        return self._mean_of(Normal._shape_variance)
-
-    def _shape_within(self, point: Floats, radius: Floats) -> Floats:
-        return self._mean_of(lambda part: part._shape_within(point, radius))
-
-    def _shape_kinks(self, point: Floats) -> Floats:
-        return np.vstack(
-            [Normal(self.center, sd, self.cloak)._shape_kinks(point) for sd in self.size]
-        )
-
-    def _shape_sample(self, draws: int, rng: np.random.Generator) -> Floats:
-        count = len(self.cloak)
-        part = rng.choice(len(self.WEIGHTS), (1, draws, count), p=self.WEIGHTS)
-        sd = np.take_along_axis(self.size.swapaxes(0, 1), part, axis=1)
-        return sd * rng.standard_normal(sd.shape)
-
-
-class UniformDisc(Law):
+class UniformDisc(SimpleLaw):
     """Uniform on a disc. `size` is its radius."""
 
     def extent(self) -> Floats:
@@ -215,7 +217,7 @@ class UniformDisc(Law):
         return discs.sample(self.size, draws, rng)
 
 
-class Segment(Law):
+class Segment(SimpleLaw):
     """Uniform on a segment. `size` is the vector from its middle to its far end."""
 
     def extent(self) -> Floats:
@@ -224,6 +226,13 @@ class Segment(Law):
     def in_box(self, lower: Floats, upper: Floats, *, tails: bool = False) -> Floats:
         whole = 2 * self.size
         return discs.swept_share(lower + self.size, upper + self.size, whole, whole, self.cloak)
+
+    def in_polygon(self, start: Floats, end: Floats) -> Floats:
+        # Turned to lie along x, a thin law fills its extent, and the stairs resolve it.
+        half, turn = norm(self.size), np.exp(-1j * np.arctan2(self.size[1], self.size[0]))
+        level = Segment(self.center, np.stack([half, 0 * half]), self.cloak)
+        turned = ((x + 1j * y) * turn for x, y in (start, end))
+        return Law.in_polygon(level, *(np.stack([z.real, z.imag]) for z in turned))
 
     def mean_distance(self, point: Floats) -> Floats:
         def from_cloak(rows: Rows, share: Floats) -> Floats:
