@@ -89,6 +89,7 @@ def check(trip):
         ("a.gpx", GPX, "hr"),
         ("a.GPX", '\ufeff\n\n<?xml version="1.0"?>' + GPX, "hr"),
         ("a.gpx", GPX.encode("utf-16"), "hr"),
+        ("a.gpx", f'<?xml version="1.0" encoding="Shift_JIS"?><!--山-->{GPX}'.encode("sjis"), "hr"),
         ("a.xml", GPX, "hr"),
         ("a.tcx", TCX, "HeartRateBpm"),
         ("a.tcx", COURSE, "HeartRateBpm"),
@@ -98,7 +99,7 @@ def check(trip):
         ("a.kml", MARKS, "hr"),
         ("Walk.fit", fit(), "heart_rate"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_track_with_its_other_values(tmp_path, name, content, pulse):
     trips = read(tmp_path, name, content)

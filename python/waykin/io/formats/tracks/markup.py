@@ -1,12 +1,16 @@
 """What the XML formats share."""
 
 import codecs
+import re
 from collections.abc import Container
 from typing import NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from waykin.io.formats.rows import Record
+
+_OTHER_ENCODING = re.compile(rb"""<\?xml[^>]{0,99}encoding\s*=\s*["'](?!(?i:utf))([\w-]+)""")
+"""Expat itself decodes none with several bytes to a letter, such as Shift_JIS."""
 
 
 def parse_xml(content: bytes) -> Element:
@@ -21,8 +25,10 @@ def parse_xml(content: bytes) -> Element:
     parser.EndElementHandler = builder.end
     parser.CharacterDataHandler = builder.data
     parser.EntityDeclHandler = _refuse_entity
+    content = content.removeprefix(codecs.BOM_UTF8).lstrip()
+    declared = _OTHER_ENCODING.match(content)
     try:
-        parser.Parse(content.removeprefix(codecs.BOM_UTF8).lstrip(), True)
+        parser.Parse(content.decode(declared[1].decode()) if declared else content, True)
     except expat.ExpatError as error:
         raise ValueError(f"its XML is damaged or cut short ({error}): export it again") from None
     root = builder.close()
