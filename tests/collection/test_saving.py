@@ -1,0 +1,188 @@
+"""A collection through Parquet, CSV and a frame."""
+
+import datetime as dt
+import json
+from pathlib import Path
+from uuid import UUID
+
+import numpy as np
+import pandas as pd
+import pytest
+import waykin as wk
+from waykin.collection.trajectories import contents_of, fixes_of, guessed_persons_of
+
+from_arrays, from_frame = wk.Trajectories.from_arrays, wk.Trajectories.from_frame
+STORED = Path(__file__).with_name("format-1.parquet")
+
+
+def harbour():
+    times = pd.date_range("2024-10-27", periods=8, freq="8min", tz="Europe/Oslo")
+    frame = pd.DataFrame(
+        {
+            "mmsi": np.repeat([257_000_001, 7], 4),
+            "time": times + pd.Timedelta(1, "us"),
+            "lon": np.linspace(10, 10.007, 8),
+            "lat": 60.0,
+            "place": list("aabbccdd"),
+            "sog": [0.1, np.nan, np.inf, 3] * 2,
+            "count": pd.array([2**62 + 1, None] * 4, "Int64"),
+            "moored": pd.array([True, None, False, False] * 2, "boolean"),
+            "eta": times.tz_convert("UTC"),
+            "seen": times.tz_localize(None),
+            "wait": pd.to_timedelta([1, None, 600_000_001, 0] * 2, "us"),
+            "remark": ["007", None, "=1+1", "é"] * 2,
+        }
+    )
+    return from_frame(frame)
+
+
+def plain(value):
+    """Nested lists that are equal only if every value and type is."""
+    if isinstance(value, np.ndarray):
+        return value.dtype.str, repr(value.tolist())
+    if isinstance(value, dict):
+        return [(name, plain(item)) for name, item in value.items()]
+    if hasattr(value, "is_null"):
+        return value.kind, value.utc, plain(value.to_numpy())
+    if hasattr(value, "place_labels") and value.places is not None:
+        visited = value.place_labels[value.places]
+        return plain(vars(value) | {"places": visited, "place_labels": None})
+    return plain(vars(value)) if hasattr(value, "__dataclass_fields__") else value
+
+
+def restored(trips, folder, **options):
+    trips.write(folder / "trips.parquet")
+    return wk.read(folder / "trips.parquet", **options)
+
+
+def with_ids(ids):
+    return from_arrays([[(0, 0, 1)], [(-0.5, 1, 2), (1, 1, 3)]], ids=ids, persons=ids[::-1])
+
+
+KINDS = {
+    "as read": harbour,
+    "split": lambda: harbour().split(every="16min"),
+    "thinned": lambda: harbour().simplify(100),
+    "copies": lambda: harbour()[[1, 1, 0]],
+    "empty": lambda: harbour()[:0],
+    "day": lambda: harbour().retime("day"),
+    "unit": lambda: harbour().retime("unit"),
+    "cells": lambda: harbour().to_cells(100),
+    "clashing names": lambda: harbour().assign(
+        **{name: np.arange(8) for name in ("trip_id", "trip_id_kept", "SOG", "split_from", "x")}
+    ),
+    "offset": lambda: from_arrays([[(0, 0)]], [["2024-01-01"]], tz="+05:30"),
+    "no zone": lambda: from_arrays([[(0, 0)]], [["2024-01-01"]]),
+    "places": lambda: wk.Trajectories.from_places([[(1, 2), "a", 3, "3"], ["a"]]),
+    "mixed ids": lambda: with_ids([1, "1"]),
+    "odd text": lambda: with_ids(["", " '=e\u0301\n"]),
+    "tuples": lambda: with_ids([("ann", dt.date(2024, 1, 31)), (UUID(int=1), b"\0", 2**70, 0.1)]),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_parquet_restores_everything(tmp_path, kind):
+    trips = KINDS[kind]()
+    assert plain(contents_of(restored(trips, tmp_path))) == plain(contents_of(trips))
+
+
+def test_a_file_of_the_first_version_still_opens():
+    trips = wk.read(STORED)
+    assert trips.ids.tolist() == ["257000001_0", "7_0"]
+    assert trips.sources.tolist() == trips.persons.tolist() == [257_000_001, 7]
+    assert guessed_persons_of(trips) == "mmsi"
+    assert fixes_of(trips).sampling is not None
+    pd.testing.assert_frame_equal(
+        trips.to_frame(), harbour().split(gap="1h").simplify(100).to_frame()
+    )
+
+
+def test_options_apply_to_a_restored_collection(tmp_path):
+    trips = restored(harbour(), tmp_path, keep=["sog"], tz="Asia/Tokyo")
+    assert list(trips.columns) == ["sog"]
+    assert trips.to_frame()["time"][0].hour == 7
+    assert guessed_persons_of(trips) == "mmsi"
+    assert restored(harbour(), tmp_path, id="place").ids.tolist() == list("abcd")
+    with pytest.raises(ValueError, match=r"'cog'.*'sog'"):
+        restored(harbour(), tmp_path, keep=["cog"])
+
+
+def test_several_files_are_one_collection(tmp_path):
+    trips = harbour()
+    for name, parts in {
+        "apart": [trips[:1], trips[1:]],
+        "overlapping": [trips.where(np.arange(8) % 2 == k) for k in (0, 1)],
+    }.items():
+        (tmp_path / name).mkdir()
+        for k, part in enumerate(parts):
+            part.write(tmp_path / name / f"{k}.parquet")
+        joined = wk.read(tmp_path / name)
+        if name == "overlapping":  # They are read as tables, in which durations are seconds.
+            trips = trips.assign(wait=trips["wait"] / np.timedelta64(1, "s"))
+        pd.testing.assert_frame_equal(joined.to_frame(), trips.to_frame())
+
+
+def test_pieces_of_different_splits_are_not_joined_by_their_numbers(tmp_path):
+    for day in "ab":
+        harbour().split(gap="1h").write(tmp_path / f"{day}.parquet")
+    with pytest.raises(ValueError, match="piece called"):
+        wk.read(tmp_path)
+    assert len(wk.read(tmp_path, id=["<file>", "id"])) == 4
+
+
+def test_kept_values_do_not_pass_for_times_or_positions():
+    trips = wk.Trajectories.from_places(["ab"]).assign(
+        eta=np.array(["2024", "2025"], "M8[us]"), shape=["POINT (1 2)", "POINT (3 4)"]
+    )
+    (back,) = from_frame(trips.to_frame())
+    assert (back.times, back.points) == (None, None)
+
+
+def test_a_later_version_is_refused(tmp_path):
+    parquet = pytest.importorskip("pyarrow.parquet")
+    table = parquet.read_table(STORED).replace_schema_metadata(
+        {"waykin": json.dumps({"version": 2})}
+    )
+    parquet.write_table(table, tmp_path / "later.parquet")
+    with pytest.raises(ValueError, match=r"later.parquet.*version 2.*upgrade"):
+        wk.read(tmp_path / "later.parquet")
+
+
+def test_rows_that_another_program_reordered_are_not_trusted(tmp_path):
+    parquet = pytest.importorskip("pyarrow.parquet")
+    harbour().write(file := tmp_path / "trips.parquet")
+    parquet.write_table(parquet.read_table(file).take([3, 7, 2, 6, 1, 5, 0, 4]), file)
+    with pytest.warns(UserWarning, match="changed since"):
+        trips = wk.read(file)
+    assert trips.to_frame()["time"].equals(harbour().to_frame()["time"])
+
+
+def test_an_id_that_cannot_be_stored_loses_no_file(tmp_path):
+    (file := tmp_path / "trips.parquet").write_text("before")
+    with pytest.raises(TypeError, match="frozenset"):
+        with_ids([frozenset(), 1]).write(file)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["before"]
+
+
+NAMES = """
+    id ID trip_id trajectory track time timestamp date Ts t lon lat Latitude x y z place cell_id
+    person user_id mmsi split_from person_guessed_from visible E/W N/S polyline wkt geometry
+    year frame start_lat end_time gps_lon vessel_name =A1 <file>
+"""
+
+
+@pytest.mark.parametrize("route", ["frame", "csv"])
+@pytest.mark.parametrize("kind", ["as read", "split", "bare"])
+def test_whatever_is_kept_the_same_trajectories_are_read_back(tmp_path, route, kind):
+    lines = np.arange(16.0).reshape(2, 4, 2)
+    trips = from_arrays(lines, ids=["+47", "'@a"]) if kind == "bare" else KINDS[kind]()
+    trips = trips.assign(**{name: np.arange(8) for name in NAMES.split()})
+    trips.write(tmp_path / "trips.csv")
+    back = from_frame(trips.to_frame()) if route == "frame" else wk.read(tmp_path / "trips.csv")
+    for names in ("ids", "persons", "sources"):
+        assert np.array_equal(*(np.asarray(getattr(t, names)).astype(str) for t in (back, trips)))
+    for stored in ("offsets", "points", "lonlat", "times", "clock"):
+        assert plain(getattr(fixes_of(back), stored)) == plain(getattr(fixes_of(trips), stored))
+    assert guessed_persons_of(back) == guessed_persons_of(trips)
+    assert len(back.columns) == len(trips.columns)
+    assert back["=A1"].tolist() == list(range(8))
