@@ -25,6 +25,11 @@ DRAWINGS = {
         pd.DataFrame({"model": [FORMULA], "horizon": [60], "mean_error": [1]}), ax=ax
     ),
     "forecast": lambda ax: plot.forecast(fc.Disc([0, 0], 1), 60, (0, 0, 9, 9), ax=ax),
+    "release": lambda ax: plot.release(
+        wk.anonymize(named_roads(), wk.DTW(), k=2, cell=1, ids_are_persons=True), ax=ax
+    ),
+    "result": lambda ax: plot.result(wk.datasets.commuters(3).stops(100, "10min"), ax=ax),
+    "counts": lambda ax: plot.counts(fc.Disc([0, 0], 1), [(0, 0, 9, 9)], 60, ax=ax),
     "count": lambda ax: plot.count(fc.poisson_binomial([0.5]), ax=ax),
 }
 
@@ -53,14 +58,14 @@ def segments(ax):
     return [line.tolist() for line in ax.collections[0].get_segments()]
 
 
-@pytest.mark.parametrize("name", plot.__all__)
+@pytest.mark.parametrize("name", sorted(set(plot.__all__) - {"explore", "WebMap"}))
 def test_draws_on_the_given_axes_and_keeps_labels_as_text(name):
     figure, (given, other) = plt.subplots(1, 2, sharex=True, sharey=True)
     assert drawn(DRAWINGS[name](given)) is given
     assert given.has_data()
     assert not other.has_data()
     assert plt.get_fignums() == [figure.number]
-    if name not in ("forecast", "count"):
+    if name not in ("forecast", "count", "counts", "release", "result"):
         texts = [text.get_text().replace(r"\$", "$") for text in given.findobj(plt.Text)]
         assert any(FORMULA in text for text in texts)
     assert drawn(DRAWINGS[name](None)).figure is not figure
@@ -183,7 +188,7 @@ def test_the_diagram_of_fixes_follows_the_definitions(measure, seed):
 @pytest.mark.parametrize("speed", ["constant", "varying"])
 def test_the_path_runs_through_the_free_space(speed, seed):
     a, b = random_pair(seed)
-    measure = wk.Frechet(2, speed=speed)
+    measure = wk.Frechet(2, speed=speed, ends="wait")
     ax = plot.free_space(a, b, measure, radius=wk.distance(a, b, measure) + 0.02)
     is_free = ax.images[0].get_array() == FREE
     for i, j in (ax.lines[0].get_xydata() / np.maximum([len(a) - 1, len(b) - 1], 1) * 599).round():
@@ -196,6 +201,23 @@ def test_the_window_is_a_band_of_time_and_strict_ends_leave_no_path():
     allowed = np.flatnonzero(ax.images[0].get_array()[300] >= 2) / 599
     assert allowed[[0, -1]] == pytest.approx([0.7, 0.9], abs=0.01)
     assert not ax.lines
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_window_of_the_diagram_wraps_at_midnight(order):
+    def shades(*starts):
+        times = [[start, start + 600] for start in starts[::order]]
+        trips = wk.Trajectories.from_arrays([ROADS[0]] * 2, times).retime("day")
+        return plot.free_space(*trips, wk.Frechet(100.5), radius=3).images[0].get_array()
+
+    assert (shades(86_280, 120) == shades(1000, 1240)).all()
+
+
+def test_trips_that_never_overlap_have_no_links_and_no_path():
+    a, b = wk.Trajectories.from_arrays([ROADS[0]] * 2, [[0, 10], [500, 510]])
+    assert not plot.free_space(a, b, wk.Frechet(5)).lines
+    ax = plot.match(a, b, wk.Frechet(5))
+    assert (ax.get_title()[-3:], len(ax.collections)) == ("inf", 0)
 
 
 def test_the_matrix_is_ordered_by_group_with_outliers_last():

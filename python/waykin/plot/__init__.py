@@ -1,6 +1,7 @@
-"""Pictures, on matplotlib. They need the ``plot`` extra.
+"""Pictures. They need the ``plot`` extra.
 
-Each function draws on ``ax=``, or on a new figure, and returns the axes.
+`explore` gives an interactive map. Each other function draws on ``ax=``, or on a new figure, and
+returns the axes.
 """
 
 from typing import TYPE_CHECKING
@@ -11,8 +12,24 @@ if not TYPE_CHECKING:
     require("matplotlib", "plot")
 
 from waykin.plot.diagram import free_space
-from waykin.plot.forecasts import comparison, count, forecast
-from waykin.plot.maps import match, trajectories
+from waykin.plot.exploring import explore
+from waykin.plot.forecasts import comparison, count, counts, forecast
+from waykin.plot.maps import match, result, trajectories
 from waykin.plot.matrices import matrix
+from waykin.plot.release import release
+from waykin.plot.web_map import WebMap
 
-__all__ = ["comparison", "count", "forecast", "free_space", "match", "matrix", "trajectories"]
+__all__ = [
+    "WebMap",
+    "comparison",
+    "count",
+    "counts",
+    "explore",
+    "forecast",
+    "free_space",
+    "match",
+    "matrix",
+    "release",
+    "result",
+    "trajectories",
+]

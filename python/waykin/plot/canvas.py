@@ -12,13 +12,14 @@ from matplotlib.colors import to_rgba_array
 from numpy.typing import NDArray
 
 from waykin.collection.labels import as_list, is_missing
-from waykin.gather.result import Gathering
 from waykin.geometry import Floats
 
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 """Text properties under which a dollar sign in a user's label is a dollar sign."""
 
 BLUE, ORANGE, RED, GREY = "tab:blue", "tab:orange", "tab:red", "0.7"
+
+LONGEST_LEGEND = 12
 
 # Strong hues come before pale ones, and grey is kept for rows in no group.
 _HUES = np.delete(colormaps["tab20"](np.r_[0:20:2, 1:20:2]), [7, 17], axis=0)
@@ -62,10 +63,10 @@ class Groups(NamedTuple):
 
 
 def as_groups(groups: Any, count: int) -> Groups:
-    """A `Gathering`, or a label for each of `count` rows. Without either, all are one group."""
+    """A result with labels, or a label for each of `count` rows. Else all are one group."""
     if groups is None:
         return Groups(np.zeros(count, np.int64), [None])
-    labels = as_list(groups.labels if isinstance(groups, Gathering) else groups, "groups", "labels")
+    labels = as_list(getattr(groups, "labels", groups), "groups", "labels")
     if len(labels) != count:
         raise ValueError(
             f"groups has {len(labels):,} labels for {count:,} trajectories: give one for each"

@@ -1,5 +1,7 @@
 """The free-space diagram of two trajectories."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -46,10 +48,29 @@ def free_space(
 ) -> Axes:
     """Draw which points of `a` and `b` are within `radius`, the window, and the match's path.
 
-    The axes count fixes. `measure` is a `Frechet`, `DiscreteFrechet` or `DTW`, and its window or
-    band is drawn. `radius` is by default the path's longest link, which for the first two is the
-    distance. The diagram is sampled at up to 600 points each way, so a narrow passage may not show.
+    The axes count fixes. The diagram is sampled at up to 600 points each way, so a narrow passage
+    may not show. There is no path where the measure's `ends` make the distance infinite.
 
+    Parameters
+    ----------
+    a, b : Trajectory or array_like
+        As for `waykin.distance`.
+    measure : Frechet, DiscreteFrechet or DTW
+        Its window or band is drawn.
+    radius : float, optional
+        In metres or coordinate units. By default the path's longest link, which for the Fréchet
+        measures is the distance.
+    lonlat : bool
+        Whether arrays hold longitude and latitude.
+    ax : matplotlib.axes.Axes, optional
+        By default, those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
     >>> import waykin as wk
     >>> ax = wk.plot.free_space([(0, 0), (8, 0)], [(0, 3), (4, 4), (8, 3)], wk.Frechet())
     >>> ax.get_title()
@@ -118,8 +139,14 @@ def _allowed(a: Side, i: Floats, b: Side, j: Floats, measure: Coupling) -> Mask:
         reach, lead, longer = np.inf if band is None else band, j[:, None] - i, len(b) - len(a)
         return np.asarray((min(0, longer) - reach <= lead) & (lead <= max(0, longer) + reach))
 
+    shift = 0.0
+    if window.period is not None:
+        lead = a.fixes.ticks()[[0, -1]].mean() - b.fixes.ticks()[[0, -1]].mean()
+        shift = np.sign(lead) * np.ceil(abs(lead) / window.period - 0.5) * window.period
+
     def meet(s: Floats, t: Floats) -> Mask:
-        return np.asarray((t[0][:, None] <= s[1] + window[0]) & (s[0] <= t[1][:, None] + window[0]))
+        earliest, latest = t[:, :, None] + shift
+        return np.asarray((earliest <= s[1] + window.width) & (s[0] <= latest + window.width))
 
     s, t = _spans(a, i, measure), _spans(b, j, measure)
     if isinstance(measure, Frechet):

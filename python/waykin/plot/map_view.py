@@ -5,10 +5,14 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import ScalarFormatter
 from numpy.typing import NDArray
 
+from waykin.collection.fixes import Fixes
+from waykin.columns import Column
 from waykin.geometry import Floats
+from waykin.io.writing.sheet import Shapes
 from waykin.plot.canvas import axes
 
 _MOST_STRETCHED_LATITUDE = 85
+_BOX_RING = [0, 1, 2, 1, 2, 3, 0, 3]
 
 
 class Map:
@@ -19,22 +23,15 @@ class Map:
         if np.isfinite(drawn := self.ax.dataLim.intervalx).all():
             self._meridian = drawn.mean()
         elif lonlat and len(points):
-            self._meridian = _central_meridian(points[:, 0])
+            self._meridian = central_meridian(points[:, 0])
 
     def place(self, points: Floats, starts: NDArray[np.int64] | None = None) -> Floats:
-        """Where to draw lines, given as rows of equal length, or joined and cut at `starts`.
-
-        Longitudes move by whole turns, so that no line jumps and all are near each other.
-        """
-        placed = points[..., :2].copy()
-        if self._lonlat and placed.size:
-            lon = placed.reshape(-1, 2)[:, 0]
-            firsts = np.arange(0, len(lon), placed.shape[1]) if starts is None else starts
-            lon[1:] -= 360 * np.cumsum(np.rint(np.diff(lon) / 360))
-            lengths = np.diff(firsts, append=len(lon))
-            middles = np.add.reduceat(lon, firsts) / lengths
-            lon -= np.repeat(360 * np.rint((middles - self._meridian) / 360), lengths)
-        return placed
+        """Where to draw lines, given as rows of equal length, or joined and cut at `starts`."""
+        if not (self._lonlat and points.size):
+            return points[..., :2].copy()
+        flat = points[..., :2].reshape(-1, 2)
+        firsts = np.arange(0, len(flat), points.shape[1]) if starts is None else starts
+        return unwrap(flat, firsts, self._meridian).reshape(*points.shape[:-1], 2)
 
     def finish(self) -> Axes:
         """Fit the view to what was drawn, with a metre as long eastwards as northwards."""
@@ -61,7 +58,28 @@ class _Longitudes(ScalarFormatter):
         return super().__call__(x - 360 * round(x / 360), pos)
 
 
-def _central_meridian(lon: Floats) -> float:
+def outlines(shapes: Shapes) -> Fixes:
+    """Points and boxes as lines too, whose vertices remember their numbers."""
+    points, offsets = shapes.coordinates, shapes.offsets
+    if shapes.kind == "boxes":
+        points = points[:, _BOX_RING].reshape(-1, 2)
+    if offsets is None:
+        offsets = np.arange(0, len(points) + 1, 4 if shapes.kind == "boxes" else 1)
+    columns = {"vertex": Column(np.arange(len(points)))}
+    return Fixes(offsets, np.ascontiguousarray(points), shapes.lonlat, columns=columns)
+
+
+def unwrap(points: Floats, starts: NDArray[np.int64], meridian: float) -> Floats:
+    """Move longitudes by whole turns, so that no line jumps and all are near `meridian`."""
+    placed = points.copy()
+    lon, lengths = placed[:, 0], np.diff(starts, append=len(points))
+    lon[1:] -= 360 * np.cumsum(np.rint(np.diff(lon) / 360))
+    middles = np.add.reduceat(lon, starts) / lengths
+    lon -= np.repeat(360 * np.rint((middles - meridian) / 360), lengths)
+    return placed
+
+
+def central_meridian(lon: Floats) -> float:
     """The middle of the shortest span of whole degrees that holds every longitude."""
     degrees = np.unique(np.floor(lon))
     if degrees[-1] - degrees[0] <= 180:

@@ -1,5 +1,7 @@
 """Trajectories and matches on a map."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,16 +12,25 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
+from waykin._tables import Tabular, sheet_of
 from waykin.collection.arguments import need_points
 from waykin.collection.trajectories import Trajectories, Trajectory, fixes_of
 from waykin.measures import Measure
-from waykin.plot.canvas import BLUE, GREY, ORANGE, PLAIN, RED, add_legend, as_groups, colors_of
-from waykin.plot.map_view import Map
+from waykin.plot.canvas import (
+    BLUE,
+    GREY,
+    LONGEST_LEGEND,
+    ORANGE,
+    PLAIN,
+    RED,
+    add_legend,
+    as_groups,
+    colors_of,
+)
+from waykin.plot.map_view import Map, outlines
 from waykin.plot.sides import Side, links
 from waykin.verbs import pair
 from waykin.verbs.inputs import One
-
-_LONGEST_LEGEND = 12
 
 
 def trajectories(
@@ -31,11 +42,24 @@ def trajectories(
 ) -> Axes:
     """Draw each trajectory as a line, or as a dot if it never moves.
 
-    Args:
-        groups: A `Gathering`, or a label per trajectory, to colour by. The label -1 and missing
-            labels are grey. Up to 12 groups get a legend, and after 18 the colours repeat.
-        style: Properties of matplotlib's ``LineCollection``, such as ``color`` or ``linewidth``.
+    Parameters
+    ----------
+    trips : Trajectories, Trajectory or list of array_like
+        What to draw. Lines are straight on the map, so `resample` long legs to see their arcs.
+    groups : result or array_like, optional
+        A result with ``.labels``, or a label per trajectory, to colour by. The label -1 and
+        missing labels are grey. Up to 12 groups get a legend, and after 18 the colours repeat.
+    ax : matplotlib.axes.Axes, optional
+        By default, those of a new figure.
+    **style
+        Properties of matplotlib's ``LineCollection``, such as ``color`` or ``linewidth``.
 
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
     >>> import waykin as wk
     >>> trips, groups = wk.datasets.commuters(100, lonlat=True, return_groups=True)
     >>> wk.plot.trajectories(trips, groups).get_xlabel()
@@ -65,8 +89,8 @@ def trajectories(
     is_still = (np.minimum.reduceat(placed, starts) == np.maximum.reduceat(placed, starts)).all(1)
     if len(still := np.flatnonzero(is_still[order])):
         x, y = placed[starts[order[still]]].T
-        view.ax.scatter(x, y, s=9, c=colors[still])
-    if groups is not None and len(names) <= _LONGEST_LEGEND:
+        view.ax.scatter(x, y, s=9, c=colors[still], zorder=lines.get_zorder())
+    if groups is not None and len(names) <= LONGEST_LEGEND:
         shown, firsts = np.unique(codes[order], return_index=True)
         labels = [*names, "no group"]
         entries = {
@@ -74,6 +98,41 @@ def trajectories(
         }
         add_legend(view.ax, entries)
     return view.finish()
+
+
+def result(table: Tabular, *, ax: Axes | None = None, **style: Any) -> Axes:
+    """Draw stops or encounters as dots, and passes or convoys as lines.
+
+    Parameters
+    ----------
+    table : Stops, Encounters, Passes or Convoys
+        What to draw. For a backdrop, first draw the `trajectories` on the same axes.
+    ax : matplotlib.axes.Axes, optional
+        By default, those of a new figure.
+    **style
+        As for `trajectories`. The default colour is red.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import waykin as wk
+    >>> log = wk.datasets.commuters(20)
+    >>> ax = wk.plot.trajectories(log, color="0.8")
+    >>> wk.plot.result(log.stops(100, "10min"), ax=ax) is ax
+    True
+    """
+    shapes = sheet_of(table).shapes if isinstance(table, Tabular) else None
+    if shapes is None or shapes.kind == "boxes":
+        raise TypeError(
+            f"result draws Stops, Encounters, Passes or Convoys, not {type(table).__name__}: "
+            "see plot.trajectories for groups, and plot.release for a release"
+        )
+    lines = outlines(shapes)
+    colored = style if {"c", "color", "colors"} & set(style) else {"color": RED} | style
+    return trajectories(Trajectories(lines, np.arange(len(lines.offsets) - 1)), ax=ax, **colored)
 
 
 def match(
@@ -84,6 +143,23 @@ def match(
     The longest link is red, and a ring marks each start. For `Edit` and `MetricEdit`, the
     deletions and insertions that cost something are marked instead.
 
+    Parameters
+    ----------
+    a, b : Trajectory or array_like
+        As for `waykin.distance`.
+    measure : Measure
+        Any measure.
+    lonlat : bool
+        Whether arrays hold longitude and latitude.
+    ax : matplotlib.axes.Axes, optional
+        By default, those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
     >>> import waykin as wk
     >>> wk.plot.match([(0, 0), (8, 0)], [(0, 3), (4, 4), (8, 3)], wk.Frechet()).get_title()
     'Frechet(): 4'

@@ -1,5 +1,7 @@
 """Distance matrices."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable, Iterable
 from math import isqrt
 from typing import Any
@@ -29,10 +31,26 @@ def matrix(
 ) -> Axes:
     """Draw a condensed or square matrix, ordered so that alike trajectories form blocks.
 
-    Rows go by `groups`, as for `trajectories`, and then by average linkage. Up to 40 rows are
-    labelled, with their `ids` or numbers. Of more than 2,000, an even sample is shown. Infinite
-    distances are grey.
+    Of more than 2,000 rows an even sample is shown, and only that is read. Infinite distances are
+    grey.
 
+    Parameters
+    ----------
+    distances : array_like
+        Such as `waykin.pdist` gives.
+    groups : result or array_like, optional
+        As for `trajectories`. Rows go by group, and then by average linkage.
+    ids : sequence, optional
+        The labels of the rows, which are shown for up to 40. By default their numbers.
+    ax : matplotlib.axes.Axes, optional
+        By default, those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
     >>> import waykin as wk
     >>> ax = wk.plot.matrix([9, 1, 8], ids=["a", "far", "b"])
     >>> [label.get_text() for label in ax.get_yticklabels()]
