@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import squareform
-from waykin.collection.fixes import EARTH_RADIUS
+from waykin.geometry import EARTH_RADIUS
 
 from benches import cgal
 from benches.job import Absent, Call, Contender

@@ -11,11 +11,11 @@ from waykin._core import VERSION as __version__
 from waykin._core import simd_level
 from waykin._memory import TooLargeError
 from waykin.collection.concat import concat
+from waykin.collection.reading import read
 from waykin.collection.stops import Stops
 from waykin.collection.trajectories import Trajectories, Trajectory
 from waykin.gather.result import Gathering
 from waykin.gather.solve import k_gather
-from waykin.io.files import read
 from waykin.measures import (
     DTW,
     EDR,
@@ -35,7 +35,7 @@ from waykin.privacy.cloaking import cloak
 from waykin.privacy.release import Release
 from waykin.store.stored_matrix import StoredMatrix, open_matrix
 from waykin.store.writing import pdist_to_zarr
-from waykin.together import Convoys, Encounters, convoys, encounters
+from waykin.together import Convoys, Encounters, Passes, convoys, encounters, find
 from waykin.verbs.matrix import cdist, pdist
 from waykin.verbs.pair import EditStep, Match, distance, match
 from waykin.verbs.results import Neighbors, Pairs, matrix_frame
@@ -63,6 +63,7 @@ __all__ = [
     "MetricEdit",
     "Neighbors",
     "Pairs",
+    "Passes",
     "Release",
     "Routes",
     "Stops",
@@ -78,6 +79,7 @@ __all__ = [
     "convoys",
     "distance",
     "encounters",
+    "find",
     "k_gather",
     "knn",
     "match",

@@ -2,9 +2,11 @@ import json
 import subprocess
 import sys
 
+import geopandas
 import numpy as np
 import pandas as pd
 import pytest
+import shapely
 import waykin as wk
 from samples import collection
 from waykin.cli import main
@@ -116,19 +118,78 @@ def test_a_search_that_finds_nothing(trips, tmp_path):
 
 
 def test_anonymize(trips, capsys):
-    assert run("anonymize trips.csv -k 3 -o out.csv") == 1
+    assert run("anonymize trips.csv -k 3 --cell 2 --slot 5 --fixes 2 -o out.csv") == 1
     assert "--ids-are-persons" in capsys.readouterr().err
-    assert run("anonymize trips.csv -k 3 --ids-are-persons -o out.csv") == 0
+    assert (
+        run("anonymize trips.csv -k 3 --cell 2 --slot 5 --fixes 2 --ids-are-persons -o out.csv")
+        == 0
+    )
     assert table("out.csv")["people"].min() >= 3
+    assert table("out.csv")["step"].max() == 1
+
+
+@pytest.fixture
+def log(trips):
+    """Three ferries that cross together, wait, and cross back."""
+    x = np.interp(np.arange(0, 1801, 30), [0, 600, 1200, 1800], [0, 0.03, 0.03, 0])
+    frame = pd.concat(
+        pd.DataFrame({"ship": name, "lon": x, "lat": k / 1e4, "full": np.arange(61) < 30})
+        for k, name in enumerate("abc")
+    )
+    frame["time"] = pd.to_datetime(30 * frame.index, unit="s", utc=True)
+    frame.to_csv("log.csv", index=False)
+    pd.DataFrame({"lon": [0.01, 0.02], "lat": 0}).to_csv("route.csv", index=False)
+    return "log.csv --id ship"
+
+
+@pytest.mark.parametrize(
+    ("line", "rows"),
+    [
+        ("stops --radius 50 --min-duration 2min", 3),
+        ("routes --stops 50 2min --radius 100 --min-size 3", 6),
+        ("encounters --radius 15 --min-speed 1", 4),
+        ("encounters --radius 15 --others log.csv --no-keep", 4),
+        ("convoys --radius 15 --min-duration 5min --min-speed 1", 2),
+        ("find --route route.csv --radius 15", 2),
+    ],
+)
+def test_parts_of_tracks(log, tmp_path, line, rows):
+    verb, options = line.split(maxsplit=1)
+    for ending in "csv", "geojson", "html":
+        assert run(f"{verb} {log} {options} --threads 1 -o out.{ending}") == 0
+    assert len(table("out.csv")) == rows
+    assert len(json.loads((tmp_path / "out.geojson").read_text())["features"]) == rows
+    assert (tmp_path / "out.html").read_text("utf-8").count('{"p":[[') == rows
+
+
+@pytest.mark.parametrize("cut", ["--stops 50 2min", "--by full"])
+def test_trips(log, cut):
+    assert run(f"trips {log} {cut} -o legs.parquet") == 0
+    legs = wk.read("legs.parquet")
+    assert legs.sources.tolist() == list("aabbcc")
+    assert legs.summary()["full"].tolist() == [True, False] * 3
+
+
+@pytest.fixture
+def fleet(trips, tmp_path):
+    rows = [f"{k},{t},{k * t},0" for k in range(4) for t in range(6)]
+    (tmp_path / "fleet.csv").write_text("\n".join(["id,time,x,y", *rows]))
+    return "count fleet.csv --now 4 --in 3s --model linear --no-arrivals"
 
 
 @pytest.mark.parametrize("box", ["-1e3,-1e3,15,1e3", "-1000 -1000 15 1000"])
-def test_count(tmp_path, capsys, box):
-    rows = [f"{k},{t},{k * t},0" for k in range(4) for t in range(6)]
-    (tmp_path / "fleet.csv").write_text("\n".join(["id,time,x,y", *rows]))
-    assert run(f"count {tmp_path}/fleet.csv --now 4 --box {box} --in 3s --model linear") == 0
+def test_count(fleet, capsys, box):
+    assert run(f"{fleet} --box {box}") == 0
     found = json.loads(capsys.readouterr().out)
     assert found == {"mean": 3, "interval": [3, 3], "level": 0.9, "objects": 4, "left_out": 0}
+
+
+def test_counts_in_the_polygons_of_a_file(fleet, capsys):
+    zones = [shapely.box(-1, -1, 15, 1), shapely.box(15, -1, 99, 1)]
+    geopandas.GeoDataFrame({"name": ["near", "far"]}, geometry=zones, crs=3857).to_file("z.gpkg")
+    assert run(f"{fleet} --zones z.gpkg") == 0
+    found = map(json.loads, capsys.readouterr().out.splitlines())
+    assert [(row["zone"]["name"], row["mean"]) for row in found] == [("near", 3), ("far", 1)]
 
 
 def test_ids_stay_text_in_a_spreadsheet(trips):
