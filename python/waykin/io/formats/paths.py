@@ -8,15 +8,7 @@ from pathlib import Path, PurePath
 from typing import cast
 
 from waykin._warnings import warn
-from waykin.io.formats.opening import (
-    FORMATS,
-    ending_of,
-    unpacked_name,
-)
-from waykin.io.formats.opening import blaming as blaming
-from waykin.io.formats.opening import check_intact as check_intact
-from waykin.io.formats.opening import is_packed as is_packed
-from waykin.io.formats.opening import open_bytes as open_bytes
+from waykin.io.formats.opening import FORMATS, blaming, ending_of, open_bytes, unpacked_name
 
 PathLike = str | os.PathLike[str]
 
