@@ -4,7 +4,7 @@ BIN := $(CURDIR)/.venv/bin
 export VIRTUAL_ENV := $(CURDIR)/.venv
 export PYO3_PYTHON := $(BIN)/python
 
-.PHONY: build demo test bench bench-all released wheel format
+.PHONY: build demo docs test test-oldest bench bench-all released wheel format
 
 .venv/ready:
 	$(PYTHON) -m venv .venv
@@ -18,8 +18,12 @@ export PYO3_PYTHON := $(BIN)/python
 build: .venv/ready
 	$(BIN)/maturin develop --release --quiet $(EXTRAS)
 
-demo: build
+demo: .venv/ready
+	$(BIN)/pip install --quiet --editable .
 	$(BIN)/python examples/demo.py
+
+docs: .venv/group-dev
+	$(BIN)/mkdocs build --strict
 
 test: EXTRAS := --extras all
 test: .venv/group-dev build
@@ -28,8 +32,18 @@ test: .venv/group-dev build
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/mkdocs build --strict --quiet
 	cargo test --package waykin-core
 	$(BIN)/pytest --numprocesses 2
+
+# The tests again, with the oldest version of each dependency that pyproject.toml allows.
+test-oldest: build
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/oldest
+	$(BIN)/uv pip compile --quiet --resolution lowest-direct --extra all pyproject.toml -o .venv/oldest.txt
+	$(BIN)/uv pip install --quiet --python .venv/oldest -r .venv/oldest.txt --group test
+	PYTHONPATH=$(CURDIR)/python .venv/oldest/bin/pytest --numprocesses 2
 
 bench: EXTRAS := --extras all
 bench: .venv/group-bench build

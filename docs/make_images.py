@@ -1,5 +1,6 @@
-"""Draws docs/images from simulated data: ``python docs/make_images.py``."""
+"""Draws docs/images from simulated data: ``python docs/make_images.py [HARBOUR_AIS_FILE]``."""
 
+import sys
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -41,12 +42,29 @@ def forecast(left, right):
 
 def comparison(left, right):
     drives = wk.datasets.commuters(2000).split(gap="1h")
-    table = fc.compare(drives, ["momentum", "clt", "linear"], ["1min", "2min", "5min"], times=6)
+    table = fc.compare(
+        drives, ["routes", "momentum", "clt", "linear"], ["1min", "2min", "5min"], times=6
+    )
     wk.plot.comparison(table, "mean_error", ax=left)
     wk.plot.comparison(table, "coverage", target=0.9, ax=right)
 
 
+def harbour(file):
+    log = wk.read(file)
+    legs = log.split(stops=log.stops(radius=100, min_duration="2min"))
+    routes = wk.routes(legs, wk.Frechet(), radius=300)
+    figure, ax = plt.subplots(figsize=(9, 6.5), layout="constrained")
+    wk.plot.trajectories(legs[routes.labels < 0], ax=ax, color="0.88")
+    on_route = routes.labels >= 0
+    wk.plot.trajectories(legs[on_route], routes.labels[on_route], ax=ax, alpha=0.5)
+    ax.set(xlim=(-74.13, -73.89), ylim=(40.63, 40.785))
+    ax.set_title(f"{len(legs):,} legs between stops, on {len(routes.centers)} routes")
+    figure.savefig(IMAGES / "harbour.png", dpi=90)
+
+
 if __name__ == "__main__":
+    for file in sys.argv[1:]:
+        harbour(file)
     for draw in groups, pair, forecast, comparison:
         figure, sides = plt.subplots(1, 2, figsize=(11, 4), layout="constrained")
         draw(*sides)

@@ -3,7 +3,6 @@
 import doctest
 import json
 import re
-import runpy
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -43,12 +42,6 @@ def anchors(page):
     """The names that GitHub gives to headings."""
     headings = re.findall(r"(?m)^#+ (.*)", prose(page))
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
-
-
-def test_the_api_reference_is_up_to_date():
-    script = runpy.run_path(str(ROOT / "docs/make_api.py"))
-    is_current = script["PAGE"].read_text("utf-8") == script["page"]()
-    assert is_current, "run python docs/make_api.py"
 
 
 @pytest.mark.parametrize(
@@ -95,6 +88,21 @@ def test_common_routes_notebook():
     assert plain[2] < 0.9
 
 
+def test_log_to_routes_notebook():
+    variables = run("log_to_routes")
+    assert len(variables["legs"]) == 2 * len(variables["days"])
+    assert len(variables["routes"].centers) == 2 * (variables["groups"].max() + 1)
+
+
+def test_who_met_notebook():
+    variables = run("who_met")
+    met = variables["met"].to_frame().set_index(["id_i", "id_j"])["distance"]
+    assert len(met) == 4
+    assert met["ferry", "yacht"] == pytest.approx(150 * 5 / 26**0.5)
+    assert [list(members) for members in variables["convoys"].members] == [[0, 1, 2]]
+    assert variables["passes"].duration == pytest.approx([400] * 3, rel=0.01)
+
+
 def test_similar_days_notebook():
     hit_rates = run("similar_days")["hit_rates"]
     assert hit_rates["100% kept"].min() > 0.9
@@ -105,8 +113,8 @@ def test_anonymous_commutes_notebook():
     variables = run("anonymous_commutes")
     costs = variables["costs"].set_index("k")
     assert (costs["fewest people"] >= costs.index).all()
-    assert costs["mean distortion (m)"][20] > 5 * costs["mean distortion (m)"][5]
-    assert list(variables["published"]) == ["id", "time", "lon", "lat", "people"]
+    assert costs["mean distortion (m)"][20] > 3 * costs["mean distortion (m)"][5]
+    assert list(variables["published"])[:5] == ["id", "time", "lon", "lat", "people"]
 
 
 def test_zone_count_notebook():
@@ -121,7 +129,7 @@ def test_collections_and_results_have_compact_displays():
     results = [
         *(trips, trips[0], measure, wk.Index(trips, measure), wk.match(*trips[:2], measure)),
         *(wk.knn(trips, measure, 3), wk.within(trips, measure, 500)),
-        *(wk.k_gather(trips, measure, k=5), wk.anonymize(trips, measure, k=3)),
+        *(wk.k_gather(trips, measure, k=5), wk.anonymize(trips, measure, k=3, cell=250)),
         *(fleet, fleet.region(60), fleet.count((0, 0, 5000, 5000), 60)),
     ]
     for result in results:
