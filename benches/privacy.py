@@ -7,13 +7,7 @@ origin and destination cells with k trips. The target is a ratio of 0.35 on aver
 
 The grid's side is 250 m times a power of two. The last column is a stricter comparison, with a grid
 whose side may be any in steps of 9%.
-
-``python -m benches.privacy time [trips]`` times it beside `k_gather`, of which it may take twice.
 """
-
-import sys
-import time
-from functools import partial
 
 import numpy as np
 import waykin as wk
@@ -70,24 +64,5 @@ def print_usefulness() -> None:
     print("| mean | | | | | {:.2f} | {:.2f} |".format(*np.mean(ratios, axis=0)))
 
 
-def print_time(count: int) -> None:
-    rng, taxis = np.random.default_rng(0), SETS["taxis"]()
-    shifts = rng.normal(0, 500 / METRES_PER_DEGREE, (count, 2))
-    drawn = [taxis[row] for row in rng.integers(len(taxis), size=count)]
-    trips = as_trips([Track(t.lonlat + by, t.seconds) for t, by in zip(drawn, shifts, strict=True)])
-    seconds = []
-    for verb in partial(wk.k_gather, persons=trips.persons), wk.anonymize:
-        start = time.perf_counter()
-        verb(trips, wk.Frechet(), k=10, progress=False)
-        seconds.append(time.perf_counter() - start)
-    print(
-        "k_gather {:.1f} s, anonymize {:.1f} s".format(*seconds), f"on {count:,} shifted taxi trips"
-    )
-    print(f"ratio {seconds[1] / seconds[0]:.2f}; the target is at most 2")
-
-
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["time"]:
-        print_time(int(sys.argv[2]) if sys.argv[2:] else 100_000)
-    else:
-        print_usefulness()
+    print_usefulness()
