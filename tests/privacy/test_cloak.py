@@ -163,6 +163,12 @@ def test_the_largest_box_is_the_globe(positions):
     assert (distance(centers, np.array(positions, float), True) <= radii).all()
 
 
+def test_a_frame_of_latitudes_and_longitudes_is_on_the_globe():
+    frame = pd.DataFrame({"lat": [50.0], "lon": [8.0]})
+    expected = wk.cloak([(8, 50)], radius=500, lonlat=True, seed=0)[0]
+    assert_array_equal(wk.cloak(frame, radius=500, seed=0)[0], expected)
+
+
 def test_no_positions_give_no_discs():
     centers, radii = wk.cloak(np.empty((0, 2)), radius=5, persons=[])
     assert (centers.shape, radii.shape) == ((0, 2), (0,))

@@ -40,9 +40,8 @@ def release(
     Examples
     --------
     >>> import waykin as wk
-    >>> from waykin.plot.release import release
     >>> trips = wk.datasets.commuters(50, lonlat=True)
-    >>> release(wk.anonymize(trips, wk.Frechet(), k=5), groups=[0, 1]).get_xlabel()
+    >>> wk.plot.release(wk.anonymize(trips, wk.Frechet(), k=5), groups=[0, 1]).get_xlabel()
     'longitude'
     """
     if not isinstance(release, Release):

@@ -21,6 +21,7 @@ from waykin.collection.clock import as_times
 from waykin.collection.fixes import Fixes
 from waykin.durations import Duration
 from waykin.geometry import EARTH_RADIUS, LARGEST_COORDINATE, Floats
+from waykin.io.points import frame_points
 from waykin.privacy.people import as_crowd, check_enough, number_people
 from waykin.privacy.snapping import Resolution
 
@@ -61,7 +62,8 @@ def cloak(  # type: ignore[misc]
     Parameters
     ----------
     positions : array_like of shape (n, 2)
-        Rows of x and y, or with `lonlat` of longitude and latitude.
+        Rows of x and y, or with `lonlat` of longitude and latitude. A data frame's columns are
+        found by their names, and those of longitude and latitude imply `lonlat`.
     radius : float, optional
         The radius of every disc, in metres with `lonlat`. One that rounding could swallow is
         refused: below 1 mm on the globe, or about 2e-13 of the largest coordinate.
@@ -130,7 +132,8 @@ def cloak(  # type: ignore[misc]
 
 def _as_fixes(positions: ArrayLike, lonlat: bool) -> Fixes:
     """A trajectory of one fix for each position."""
-    points = to_floats(positions)
+    points, in_degrees = frame_points(positions) or (to_floats(positions), False)
+    lonlat = lonlat or in_degrees
     if points is None:
         raise TypeError("positions must be an array of real numbers, with two in each row")
     if points.ndim != 2 or points.shape[1] != 2:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from waykin._progress import Progress
 from waykin.collection.trajectories import Trajectories
 from waykin.gather.solve import k_gather
 from waykin.measures import Measure, MetricEdit
@@ -43,6 +44,7 @@ def group(
     slots = (
         None if window is None else math.ceil(min(window.width / resolution.slot, _WIDEST_WINDOW))
     )
+    is_strict = window is not None and window.ends == "strict"
 
     def gather(width: int | None) -> Ints:
         whole = {} if width is None else {"window": width * resolution.slot / 1e6}
@@ -58,12 +60,10 @@ def group(
             ).labels
         except ValueError:
             # Some trip has too few others at its hour. Its boxes will simply last longer.
-            if width is None or width >= np.ptp(snapped.visits[:, 2]) or _is_strict(measure):
+            if width is None or is_strict or width >= np.ptp(snapped.visits[:, 2]):
                 raise
         return gather(max(1, 4 * width))
 
-    return resolution.grid.regroup(snapped, gather(slots), k, slots, (threads, None))
-
-
-def _is_strict(measure: Measure) -> bool:
-    return getattr(measure, "ends", None) == "strict"
+    labels = gather(slots)
+    with Progress(len(labels), "trips", progress) as report:
+        return resolution.grid.regroup(snapped, labels, k, slots, (threads, report))

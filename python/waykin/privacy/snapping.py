@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from waykin import _core
 from waykin.collection.arguments import as_amount, length_unit, period_ticks
 from waykin.collection.fixes import Clock, Fixes, offsets_of, ranges
-from waykin.geometry import LARGEST_COORDINATE
 
 Ints = NDArray[np.int64]
 
@@ -42,8 +41,6 @@ class Resolution:
                 "publish: cell=250 suits metres. For degrees, load the data as lon/lat"
             )
         side = as_amount(_USUAL_CELL if cell is None else cell, "cell", length_unit(fixes))
-        if side > LARGEST_COORDINATE:
-            raise ValueError(f"cell must be at most {LARGEST_COORDINATE:g}, not {cell!r}")
         ticks = round(period_ticks(slot, "slot", fixes))
         if not _SHORTEST_SLOT <= ticks <= _LONGEST_SLOT:
             raise ValueError(f"slot must be from a millisecond to a century, not {slot!r}")

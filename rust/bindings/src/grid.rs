@@ -83,11 +83,8 @@ impl Grid {
         control: Control,
     ) -> PyResult<Array<'py, i64>> {
         let (trips, labels) = (self.snapped(&trips)?, labels.as_slice()?);
-        let labels = control.run(py, |run| {
-            run.single(100.0 * CELLS_PER_ROW * labels.len() as f64, |stop| {
-                privacy::regroup(&trips, labels, k, window.map(i64::from), stop)
-            })?
-        })?;
+        let window = window.map(i64::from);
+        let labels = control.run(py, |run| privacy::regroup(&trips, labels, k, window, run))?;
         Ok(labels.into_pyarray(py))
     }
 

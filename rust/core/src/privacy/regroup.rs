@@ -8,10 +8,12 @@
 //!
 //! The draws are fixed and the arithmetic is basic, so the result is the same on every machine.
 
+use std::sync::OnceLock;
+
 use super::Snapped;
 use super::outline::{Outline, Pricing, Sketch};
 use crate::Error;
-use crate::threads::Stop;
+use crate::threads::{Queue, Run};
 
 /// Changes tried for each trip: as many as the total allows, within these bounds.
 const TRIES: std::ops::RangeInclusive<usize> = 64..=1024;
@@ -21,6 +23,7 @@ const TRIES_PER_PASS: usize = 8;
 const FIRST_HEAT: f64 = 0.7;
 /// Groups with more trips than this between them are tried less often, since each try reads them.
 const USUAL_TRIPS: usize = 48;
+const CELLS_PER_TRIP: f64 = 1e5;
 
 /// New labels, under which every group still has `k` different people. Negative ones stay.
 ///
@@ -30,34 +33,17 @@ pub fn regroup(
     labels: &[i64],
     k: usize,
     window: Option<i64>,
-    stop: &Stop,
+    run: &mut Run,
 ) -> Result<Vec<i64>, Error> {
     let groups = snapped.groups(labels)?;
     if !(1..=labels.len()).contains(&k) {
         return Err(Error::Invalid("k must be from 1 to the number of trips"));
     }
-    let mut order = groups.concat();
-    let mut search = Search::new(snapped, k, window);
-    groups.into_iter().for_each(|members| search.insert(members));
-    let (before, original) = (search.total(), search.labels());
-    let tries = (TRIES_IN_ALL / order.len().max(1)).clamp(*TRIES.start(), *TRIES.end());
-    let passes = tries / TRIES_PER_PASS;
-    for pass in 1..=passes {
-        search.heat = FIRST_HEAT * k as f64 * (passes - pass) as f64 / passes as f64;
-        search.sort(&mut order);
-        for at in (0..order.len()).take_while(|_| !stop.raised()) {
-            let near = &order[at.saturating_sub(k)..order.len().min(at + k + 1)];
-            for _ in 0..TRIES_PER_PASS {
-                let neighbour = near[search.draws.below(near.len())];
-                search.try_trade(order[at], neighbour);
-            }
-            // A deal is about k² times the work of a trade.
-            if search.draws.below(k.saturating_mul(k)) < TRIES_PER_PASS {
-                search.try_deal(order[at], near);
-            }
-        }
-    }
-    Ok(if search.total() < before { search.labels() } else { original })
+    let result = OnceLock::new();
+    run.share(1, CELLS_PER_TRIP * labels.len() as f64, |queue| {
+        result.get_or_init(|| Search::new(snapped, k, window).anneal(&groups, queue));
+    })?;
+    result.into_inner().ok_or(Error::Stopped)
 }
 
 #[derive(Default)]
@@ -94,6 +80,31 @@ impl<'a> Search<'a> {
             heat: 0.0,
             draws: Draws(0),
         }
+    }
+
+    fn anneal(mut self, groups: &[Vec<usize>], queue: &Queue) -> Vec<i64> {
+        groups.iter().for_each(|members| self.insert(members.clone()));
+        let (before, original) = (self.total(), self.labels());
+        let (mut order, k) = (groups.concat(), self.k);
+        let tries = (TRIES_IN_ALL / order.len().max(1)).clamp(*TRIES.start(), *TRIES.end());
+        let passes = tries / TRIES_PER_PASS;
+        for pass in (1..=passes).take_while(|_| !queue.stop.raised()) {
+            self.heat = FIRST_HEAT * k as f64 * (passes - pass) as f64 / passes as f64;
+            self.sort(&mut order);
+            for at in (0..order.len()).take_while(|_| !queue.stop.raised()) {
+                let near = &order[at.saturating_sub(k)..order.len().min(at + k + 1)];
+                for _ in 0..TRIES_PER_PASS {
+                    let neighbour = near[self.draws.below(near.len())];
+                    self.try_trade(order[at], neighbour);
+                }
+                // A deal is about k² times the work of a trade.
+                if self.draws.below(k * k) < TRIES_PER_PASS {
+                    self.try_deal(order[at], near);
+                }
+            }
+            queue.advance(order.len() / passes);
+        }
+        if self.total() < before { self.labels() } else { original }
     }
 
     fn labels(&self) -> Vec<i64> {
