@@ -48,11 +48,11 @@ def write_taxis(folder: Path, rows: int) -> None:
     """Fifty files with spaces between their columns and no header, newest fix first."""
     import duckdb
 
-    taxi = duckdb.sql(
-        f"SELECT {POSITION}, i // 20 % 2, 1213084687 - i * 60 FROM range({rows // 50}) t(i)"
-    )
+    taxi = f"SELECT {POSITION}, i // 20 % 2, 1213084687 - i * 60 FROM range({rows // 50}) t(i)"
     for number in range(50):
-        taxi.write_csv(str(folder / f"{number}.txt"), sep=" ", header=False)
+        duckdb.execute(
+            f"COPY ({taxi}) TO ? (DELIMITER ' ', HEADER false)", [f"{folder}/{number}.txt"]
+        )
 
 
 def write_geolife(folder: Path, rows: int) -> None:
@@ -60,7 +60,7 @@ def write_geolife(folder: Path, rows: int) -> None:
     import duckdb
 
     clock = "(TIME '02:53:04' + to_seconds(i * 5))::VARCHAR"
-    fixes = duckdb.sql(f"SELECT {POSITION}, {clock} FROM range(1400) t(i)").fetchall()
+    fixes = duckdb.execute(f"SELECT {POSITION}, {clock} FROM range(1400) t(i)").fetchall()
     text = "".join(f"{a},{b},0,492,39744.1201851852,2008-10-23,{time}\r\n" for a, b, time in fixes)
     for number in range(rows // 1400):
         (trips := folder / f"{number // 100:03}/Trajectory").mkdir(parents=True, exist_ok=True)
@@ -83,7 +83,7 @@ def files_with_pandas(folder: Path, **options: Any) -> Any:
     return frame.sort_values(["id", "time"])
 
 
-PLT = {
+PLT: dict[str, Any] = {
     "skiprows": 6,
     "names": ["lat", "lon", "altitude", "date", "time"],
     "usecols": [0, 1, 3, 5, 6],

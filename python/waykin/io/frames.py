@@ -86,6 +86,6 @@ def _column(series: Any) -> Column:
         return to_column(series.to_numpy(), utc=zoned)
     # With its gaps, `to_numpy` would round long integers to floats.
     known = series.filter(~missing).to_numpy()
-    cells = np.ma.masked_all(len(series), known.dtype)
+    cells = np.ma.array(np.zeros(len(series), known.dtype), mask=True)
     cells[~missing.to_numpy()] = known
     return to_column(cells, utc=zoned)

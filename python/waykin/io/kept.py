@@ -14,17 +14,19 @@ _NULLS = "", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"
 _FILLED = f"lower(trim({{cell}})) NOT IN {text_list(_NULLS)}"
 # Codes such as 007 have a leading zero, or more digits than a float holds.
 _NOT_A_CODE = r"contains({cell}, '.') OR NOT regexp_matches({cell}, '^\+|^-?(0\d|\d{16})')"
+# A plain space between digits may be that of a telephone number.
+_CLOSED = "replace(replace({cell}, chr(160), ''), chr(8239), '')"
 _BOOLEAN = "CASE lower({cell}) WHEN 'true' THEN true WHEN 'false' THEN false END"
 
 
 def shortcuts(column: Column, mark: str | None) -> Shortcuts:
     """The types that the column's first texts leave open, in a table with this decimal mark."""
     cells = [cell for text in texts_of(column)[:20] if (cell := text.lower()) not in _NULLS]
-    grouped = [numbers.grouped("{cell}", mark)] if mark else []
+    grouped = [numbers.grouped(_CLOSED, mark)] if mark else []
     floats = [*grouped, numbers.PLAIN] if mark == "," else [numbers.PLAIN, *grouped]
     families = {
         r"-?\d+": [numbers.WHOLE],
-        r"[\d.,e+-]+|-?inf": [f"CASE WHEN {_NOT_A_CODE} THEN {form} END" for form in floats],
+        r"[\d.,e\xa0\u202f+-]+|-?inf": [f"CASE WHEN {_NOT_A_CODE} THEN {form} END" for form in floats],
         r"true|false": [_BOOLEAN],
         r"\d{4}-\d\d-\d\d.*": ISO_SHORTCUTS,
     }

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waykin.columns import Column
-from waykin.io.labels import labels_of
+from waykin.io.labels import as_labels, labels_of
 from waykin.io.options import Options
 from waykin.io.table import Cells, Shapes, relabel, to_column
 from waykin.io.timing import read_times
@@ -35,7 +35,7 @@ def along(cells: Cells, shapes: Shapes) -> Column:
 def ids_of(ids: Column | None, count: int) -> Column:
     """The id of each line. One with none of its own is known by its row."""
     if ids is None:
-        return Column(np.arange(count, dtype=np.int32), np.arange(count))
+        return as_labels(Column(np.arange(count)), "row")
     if not len(unnamed := np.flatnonzero(ids.is_null())):
         return ids
     codes, labels = ids.values.copy(), labels_of(ids).tolist()
@@ -58,4 +58,4 @@ def times_of(shapes: Shapes, starts: Times | None, options: Options) -> Times | 
 
 
 def _gaps(shapes: Shapes) -> NDArray[np.int64]:
-    return np.cumsum(shapes.counts)[shapes.counts == 0]
+    return np.extract(shapes.counts == 0, np.cumsum(shapes.counts))

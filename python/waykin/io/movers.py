@@ -116,7 +116,7 @@ class _Steps:
     def collide(self) -> bool:
         """Whether a group is often in two places at once."""
         at_once = (self._durations == 0) & (self._lengths > 0)
-        return 5 * np.count_nonzero(at_once) > len(at_once)
+        return bool(5 * np.count_nonzero(at_once) > len(at_once))
 
     def form_a_path(self) -> bool:
         """Whether fixes lie much nearer to the next than to those long after."""

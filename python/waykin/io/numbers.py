@@ -85,7 +85,7 @@ def parse_numbers(
             f"{first_cell(column, unread, name)} is not a number like the others: "
             "correct or empty that cell"
         )
-    return numbers
+    return np.asarray(numbers)
 
 
 def _readings(texts: NDArray[np.object_]) -> list[NDArray[np.float64]]:

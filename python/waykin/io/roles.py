@@ -97,7 +97,7 @@ def choose(table: Table, options: Options) -> Roles:
             f"found no positions among the columns {listed(names)}: name them with lon= and "
             "lat=, x= and y=, or place="
         )
-    shape = texts_of(table.head[position.geometry])[:20] if position.geometry else []
+    shape = texts_of(table.head[position.geometry]).tolist() if position.geometry else []
     are_lines = table.shapes.are_lines if table.shapes else any("," in text for text in shape)
     if not are_lines or keys.keys() >= _PORTO:
         time = choose_time(table.head, options)

@@ -78,7 +78,7 @@ def read_rows(table: Table, given: Options) -> Rows:
         roles = replace(roles, id=roles.id or tuple(n for n in (PART, FILE) if n in columns)[:1])
         labels = _labels(table, roles, columns)
         count = len(axes[0] if axes else labels["place"])
-        labels.setdefault("id", Column(np.zeros(count, np.int32), np.arange(1)))
+        labels.setdefault("id", Column(np.zeros(count, np.int32), np.array([0])))
     others = {n: others[n] for n in keep if n not in roles.id or n in options.kept_names}
     if shapes is not None:
         wanted = [
@@ -141,7 +141,7 @@ def _load(
         )
     optional = [roles.source, roles.service_day, roles.shown, GUESSED]
     optional += [] if roles.id else [PART, FILE]
-    wanted = {**extras, **{name: Shortcuts() for name in optional if name in table.head}, **needed}
+    wanted = {**extras, **{name: Shortcuts() for name in table.head if name in optional}, **needed}
     columns = table.load(wanted)
     # Beside 2,5 a plain-looking 1.234 is over a thousand, unless it is degrees.
     kinds = {columns[name].kind for name in position.axes if table.head[name].kind == "text"}
@@ -179,7 +179,7 @@ def _any_whole(rows: NDArray[np.bool_], needed: list[NDArray[Any]]) -> bool:
 def _is_false(column: Column) -> NDArray[np.bool_]:
     column = column.to_text()
     is_false = [text.lower() in ("false", "f") for text in texts_of(column)]
-    return np.array([*is_false, False])[column.values]
+    return np.isin(column.values, np.flatnonzero(is_false))
 
 
 def _check_no_totals(ids: Column, files: int, needed: list[NDArray[Any]]) -> None:

@@ -1,7 +1,7 @@
 """Times written as text. The whole column settles whether the day or the month comes first."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,7 +53,7 @@ class Spelling(NamedTuple):
     """Whether times of day may come without a date, and so be put on `NO_DAY`."""
 
 
-def shortcuts(sample: Sequence[Any], spelling: Spelling) -> list[str]:
+def shortcuts(sample: Iterable[Any], spelling: Spelling) -> list[str]:
     """SQL for the commonest spellings of ``{cell}``, each of which is null for any other."""
     if spelling.time_format:
         return []

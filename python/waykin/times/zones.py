@@ -122,7 +122,8 @@ def _offsets(utc: Ticks, zone: tzinfo) -> Ticks:
     used = np.flatnonzero(np.bincount(days))
     at_start, at_end = np.zeros((2, days.max(initial=0) + 1), np.int64)
     at_start[used], at_end[used] = (ask((first + used + end) * 86_400) for end in (0, 1))
-    offsets, changing = at_start[days], (at_start != at_end)[days]
+    offsets: Ticks = at_start[days]
+    changing = (at_start != at_end)[days]
     seconds, each = np.unique(utc[changing] // _SECOND, return_inverse=True)
     offsets[changing] = ask(seconds)[each]
     return offsets

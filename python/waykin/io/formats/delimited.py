@@ -79,7 +79,7 @@ class _Source:
         with open_text(self.file, encoding) as lines:
             blocks = blocks_of(lines)
             first = next(blocks, b"")
-            if b"\0" in first[:100]:
+            if first[:100].count(0) > 3:
                 raise ValueError(
                     'it is not text, as it has NUL bytes: for UTF-16, pass encoding="utf-16-le"'
                 )

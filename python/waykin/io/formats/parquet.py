@@ -1,5 +1,6 @@
 """Parquet files as one table, whose columns are matched by name."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -18,6 +19,7 @@ from waykin.io.queries import is_zoned, query_table
 from waykin.io.table import FILE, Table
 from waykin.times.zones import named_zone
 
+_PARTITION = re.compile("([^/=]+)=([^/]*)")
 _TO_MICROSECONDS = {"s": "* 1000000", "ms": "* 1000", "us": "", "ns": "// 1000"}
 
 
@@ -41,12 +43,13 @@ def open_parquet(files: Mapping[Path, str], options: Options, root: Path) -> Ite
                 yield read_gis(files, options, "read_parquet")
             else:
                 yield _table(db, files, notes, root)
-        except duckdb.OutOfMemoryException:
-            raise
-        except (duckdb.Error, UnicodeError):  # DuckDB's message may quote the damaged bytes.
-            db.close()
-            for file in files:
-                _check_pages(db, file)
+        except (duckdb.Error, ValueError) as error:
+            # DuckDB's message may quote the damaged bytes, and so fail to be decoded.
+            cause = error.__cause__ or error
+            if isinstance(cause, duckdb.Error | UnicodeError):
+                db.close()
+                for file in files:
+                    _check_pages(db, file)
             raise
 
 
@@ -96,7 +99,8 @@ def _table(
         )
         before += len(paths)
     names = {fields[0].name: keys[alike] for alike, fields in by_name.items()}
-    per_file = {**_partitions(list(files), root, list(names)), FILE: list(files.values())}
+    per_file = _partitions(list(files), root, list(names))
+    per_file[FILE] = list(files.values())
     zones = {
         fields[0].name: zone
         for fields in by_name.values()
@@ -129,8 +133,10 @@ def _partitions(
     """The values in the folders' names, for the columns that the files themselves lack."""
     while len(files) > 1 and "=" in root.name:
         root = root.parent
-    folders = (file.parts[len(root.parts) : -1] for file in files)
-    pairs = [dict(map(unquote, f.split("=", 1)) for f in path if "=" in f) for path in folders]  # type: ignore[misc]
+    pairs = [
+        {unquote(key): unquote(value) for key, value in _PARTITION.findall(folders.as_posix())}
+        for folders in (Path(*file.parts[len(root.parts) : -1]) for file in files)
+    ]
     return {
         name: [
             None if (v := found.get(name)) == "__HIVE_DEFAULT_PARTITION__" else v for found in pairs
@@ -146,6 +152,8 @@ def _check_pages(db: Database, file: Path) -> None:
 
     try:
         db.rows(f"SELECT max(hash(COLUMNS(*))) FROM read_parquet({file_list([file])})")
+    except duckdb.OutOfMemoryException:
+        raise
     except (duckdb.Error, UnicodeError) as error:
         cause = str(error).splitlines()[0]
         raise ValueError(f"{file} is damaged ({cause}): copy or export it again") from error
