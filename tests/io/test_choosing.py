@@ -24,6 +24,7 @@ def table(**columns):
     [
         ("decimalLongitude", "decimalLatitude", 1),
         ("position.lng", "position.lat", 1),
+        ("Longitude_E", "Latitude_N", 1),
         ("GPSLON", "GPSLAT", 1),
         ("Long_WGS84", "Lat_WGS84", 1),
         ("longitudeE7", "latitudeE7", 1e7),
@@ -72,6 +73,7 @@ def test_times_that_the_values_point_to(columns, options):
         ({"start_time": INSTANTS, "end_time": INSTANTS}, "tie for the time"),
         ({"time": 2005082310 + STEPS}, 'time_format="%Y%m%d%H"'),
         ({"date": "2024-01-31 00:00:00", "hhmm": 1230}, "no times of day"),
+        ({"time": 20240131123000.25}, 'time_format="%Y%m%d%H%M%S.%f"'),
         ({"date": 310124}, "time_format="),
         ({"year": 2024, "month": 2, "day": 23 + STEPS}, "row 8 .* is no time"),
     ],
@@ -95,6 +97,8 @@ def test_digits_are_dates_in_arrays_and_frames_alike():
     ("columns", "lengths"),
     [
         ({"VehicleNo": STEPS % 2, **TWO}, [4, 4]),
+        ({"id": STEPS, "device": STEPS % 2, **TWO}, [4, 4]),
+        ({"id": STEPS, "object_id": STEPS % 2, **TWO}, [4, 4]),
         ({"bird_id": STEPS % 2, "event_id": STEPS, **TWO}, [4, 4]),
         ({"track": 40 + STEPS, "icao24": STEPS % 2, **TWO}, [4, 4]),
         ({"track": STEPS // 4, "speed": 3, **PATH}, [4, 4]),
@@ -161,6 +165,11 @@ def test_a_named_zone_is_kept_whatever_made_it(zone):
     ):
         assert str(zone_of(trips)).endswith("Singapore")
         np.testing.assert_array_equal(trips[0].times, INSTANTS)
+
+
+def test_whole_degrees_beside_their_minutes_are_no_position():
+    with pytest.raises(ValueError, match="found no positions"):
+        from_frame(table(id=1, lat_deg=50, lat_min=STEPS, lon_deg=4, lon_min=STEPS))
 
 
 def test_wkt():

@@ -30,7 +30,9 @@ def test_columns_get_the_type_that_every_cell_fits(tmp_path, repeats):
 
 
 def test_kept_numbers_share_the_decimal_mark_of_the_coordinates(tmp_path):
-    (tmp_path / "a.csv").write_text("id;lon;lat;sog;km;m\na;1,5;2,5;1,250;1.250;1\xa0250\n", "utf-8")
+    (tmp_path / "a.csv").write_text(
+        "id;lon;lat;sog;km;m\na;1,5;2,5;1,250;1.250;1\xa0250\n", "utf-8"
+    )
     trips = wk.read(tmp_path)
     assert (trips["sog"][0], trips["km"][0], trips["m"][0]) == (1.25, 1250, 1250)
 

@@ -18,7 +18,7 @@ _FASTEST = 0.005
 
 def usable_rows(rows: Rows) -> tuple[NDArray[np.bool_], dict[str, int]]:
     """Which rows to keep, and how many fail for each reason. A row counts under its first."""
-    faults: dict[str, NDArray[np.bool_] | bool] = {}
+    faults: dict[str, NDArray[np.bool_] | np.bool_] = {}
     if rows.axes:
         known = np.logical_and.reduce([np.isfinite(axis) for axis in rows.axes])
         if rows.lonlat:

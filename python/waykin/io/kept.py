@@ -26,7 +26,9 @@ def shortcuts(column: Column, mark: str | None) -> Shortcuts:
     floats = [*grouped, numbers.PLAIN] if mark == "," else [numbers.PLAIN, *grouped]
     families = {
         r"-?\d+": [numbers.WHOLE],
-        r"[\d.,e\xa0\u202f+-]+|-?inf": [f"CASE WHEN {_NOT_A_CODE} THEN {form} END" for form in floats],
+        r"[\d.,e\xa0\u202f+-]+|-?inf": [
+            f"CASE WHEN {_NOT_A_CODE} THEN {form} END" for form in floats
+        ],
         r"true|false": [_BOOLEAN],
         r"\d{4}-\d\d-\d\d.*": ISO_SHORTCUTS,
     }

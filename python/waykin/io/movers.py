@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from waykin.columns import Column
 from waykin.io.labels import as_labels
 from waykin.io.names import keys_of, listed, open_to_roles, plain, words
-from waykin.io.roles import Roles
+from waykin.io.roles import Roles, is_mover
 from waykin.io.sorting import sort_order
 from waykin.io.table import FILE, PART, Table
 
@@ -29,19 +29,19 @@ _ID_LIKE = re.compile(r"id|identifier|uuid|serial|callsign|[a-z]id|.*[a-z]{3}id(
 def in_doubt(table: Table, roles: Roles) -> list[str] | None:
     """The other columns that `settled_id` must see, or None if the id needs no settling."""
     files = [FILE] if FILE in table.head else []
+    others = open_to_roles(roles.others(table))
     if roles.id:
-        name = roles.id[0]
-        return files if plain(name) == "id" and not _repeats(table.head, name, *files) else None
+        may_be_key = plain(roles.id[0]) == "id" and not _repeats(table.head, *roles.id, *files)
+        return [*roles.id, *files, *filter(is_id_like, others)] if may_be_key else None
     if PART in table.head:
         return None
-    others = open_to_roles(roles.others(table))
     return [name for name in others if not words(name) & _MEASURED or "id" in words(name)]
 
 
 def is_id_like(name: str) -> bool:
     """Whether a name such as ``object_id`` or ``SID`` may be that of a mover's id."""
     has_word = any(map(_ID_LIKE.fullmatch, [*words(name), plain(name)]))
-    return has_word and not words(name) & _NOT_MOVERS
+    return (has_word or is_mover(name)) and not words(name) & _NOT_MOVERS
 
 
 def settled_id(
@@ -62,8 +62,10 @@ def settled_id(
     if roles.person is not None:
         is_key = roles.person != "person" and not _repeats(columns, *roles.id)
         return (roles.person,) if is_key else roles.id
-    if times is None or _repeats(columns, *roles.id, *suspects):
+    if times is None or _repeats(columns, *roles.id, *columns.keys() & {FILE}):
         return roles.id
+    if found := _mover_id({n: c for n, c in suspects.items() if n != FILE}, times, axes):
+        return found
     steps = np.diff(times).astype(np.float64)[np.diff(files) == 0]
     in_order = 10 * min(np.sum(steps < 0), np.sum(steps > 0)) <= len(steps)
     return () if in_order and _Steps(files, times, axes).form_a_path() else roles.id
@@ -78,14 +80,23 @@ def _hidden_id(
     steps = _Steps(files, times, axes)
     if not (telling := [name for name, column in suspects.items() if steps.break_with(column)]):
         return ()
-    ids = {name: as_labels(suspects[name], name).values for name in filter(is_id_like, telling)}
-    ids = {name: codes for name, codes in ids.items() if 2 * (codes.max() + 1) <= len(codes)}
-    if len(ids) == 1 and (times is None or not _Steps(ids[min(ids)], times, axes).collide()):
-        return tuple(ids)
+    if found := _mover_id({name: suspects[name] for name in telling}, times, axes):
+        return found
     raise ValueError(
         f"none of the columns {listed(telling)} has a usual name for an id: name it with "
         "id=, or pass id=False if the rows are all one trajectory"
     )
+
+
+def _mover_id(
+    columns: Mapping[str, Column], times: NDArray[Any] | None, axes: Sequence[NDArray[Any]]
+) -> tuple[str, ...]:
+    """The one column named like an id whose values repeat, if each is in one place at a time."""
+    ids = {name: as_labels(columns[name], name).values for name in filter(is_id_like, columns)}
+    ids = {name: codes for name, codes in ids.items() if 0 < 2 * (codes.max() + 1) <= len(codes)}
+    if len(ids) != 1 or (times is not None and _Steps(ids[min(ids)], times, axes).collide()):
+        return ()
+    return tuple(ids)
 
 
 def _repeats(columns: Mapping[str, Column], *names: str) -> bool:

@@ -37,7 +37,7 @@ LAT = ("lat latitude location-lat",)
 PLACE = ("place place_id", "location_id venue_id poi_id cell_id tower_id checkpoint")
 
 PEOPLE = "person user uid driver participant subject respondent customer rider passenger"
-TIMELIKE = re.compile("time|date|^(year|hour|minute|sec(ond)?s?|frame(id|no|number|index)?)$")
+TIMELIKE = re.compile("time|date|^(year|yr|hour|minute|sec(ond)?s?|ticks?|frame[a-z]{0,6})$")
 
 _EVERY_NAME = " ".join([*TRIP, *MOVER, *TIME, *LON, *LAT, *PLACE, "id x y polyline"])
 _UNIT = re.compile(r"\s*[(\[].*[)\]]\s*$")

@@ -163,7 +163,11 @@ def _pair(
 def _pairs_by_word(names: Sequence[str], first: str, second: str) -> list[tuple[str, str]]:
     """The columns whose names differ only in one of these words, such as gps_lon and gps_lat."""
     firsts, seconds = (
-        {words(name) - keys_of(axis): name for name in names if words(name) & keys_of(axis)}
+        {
+            words(name) - keys_of(f"{axis} n e s w north east"): name
+            for name in names
+            if words(name) & keys_of(axis)
+        }
         for axis in (first, second)
     )
     return [(firsts[rest], seconds[rest]) for rest in firsts if rest in seconds]
@@ -173,6 +177,8 @@ def _degrees_by_word(head: Mapping[str, Column], names: Sequence[str]) -> tuple[
     pairs = _pairs_by_word([n for n in names if not words(n) & _NOT_A_POSITION], *LON, *LAT)
     if len(pairs) > 1 or {"x", "y"} <= set(map(plain, names)):  # A pair that is fixed is an origin.
         pairs = [pair for pair in pairs if any(head[name].changes().any() for name in pair)]
+    if any(words(n) & {"min", "minutes"} and words(n) & keys_of(*LAT) for n in names):
+        pairs = [pair for pair in pairs if not words(pair[0]) & {"deg", "degrees"}]  # Only a part.
     only([lon for lon, _ in pairs], "lon")
     return pairs[0] if pairs else ()
 

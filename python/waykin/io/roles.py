@@ -52,8 +52,8 @@ class Roles:
     """The ids from before a split."""
     service_day: str | None
     """The day on which a timetable's trip runs."""
-    shown: str | None
-    """Whether each of Movebank's fixes stands, or was marked as an outlier."""
+    outliers: dict[str, str]
+    """Movebank's columns that mark fixes as outliers, each with the word that does so."""
 
     def labels(self) -> list[str]:
         """The columns whose values are names."""
@@ -111,7 +111,7 @@ def choose(table: Table, options: Options) -> Roles:
 
     ids = _usual_id(table.head, names) if options.id is None else several(every, "id", options.id)
     person: str | None
-    if options.person is None and (movers := [name for name in ids if _is_mover(name)]):
+    if options.person is None and (movers := [name for name in ids if is_mover(name)]):
         # Naming the mover as the id settles a tie among movers too.
         person = usual(names, "person", MOVER[:1]) or movers[0]
     else:
@@ -128,7 +128,7 @@ def choose(table: Table, options: Options) -> Roles:
         place,
         source=next((name for name in every if plain(name) == plain(SOURCE)), None),
         service_day=keys[days[0]] if is_timetabled and days else None,
-        shown=keys.get("visible") if "locationlong" in keys else None,
+        outliers=_outlier_marks(keys) if "locationlong" in keys else {},
     )
 
 
@@ -142,12 +142,18 @@ def guessed_from(person: str, columns: Mapping[str, Column]) -> str | None:
     return None if is_people else person
 
 
+def _outlier_marks(keys: Mapping[str, str]) -> dict[str, str]:
+    if "visible" in keys:  # It sums up the other marks, and any that overrule them.
+        return {keys["visible"]: "false"}
+    return {name: "true" for key, name in keys.items() if key.endswith("markedoutlier")}
+
+
 def _usual_id(head: Mapping[str, Column], names: list[str]) -> tuple[str, ...]:
     names = [name for name in names if not _is_heading(name, head)]
     found = (
         usual(names, "id", (*TRIP, "id", *MOVER))
         or only([name for name in names if _noun(name) in _TRIPS], "id")
-        or only(_numbered([name for name in names if _is_mover(name)]), "id")
+        or only(_numbered([name for name in names if is_mover(name)]), "id")
     )
     return (found,) if found else ()
 
@@ -163,7 +169,8 @@ def _numbered(names: list[str]) -> list[str]:
     return [name for name in names if "name" not in words(name)] or names
 
 
-def _is_mover(name: str) -> bool:
+def is_mover(name: str) -> bool:
+    """Whether this is a name of what moves, such as a person, a vehicle or a device."""
     return plain(name) in keys_of(" ".join(MOVER)) or _noun(name) in _MOVERS
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from waykin._sql import database
 from waykin.columns import Column
 from waykin.io import kept, lines, movers, numbers, timing
 from waykin.io.labels import as_labels, joined, labels_of, without_stand_ins
@@ -34,7 +35,7 @@ class Rows:
     in_utc: bool
     zone: str | tzinfo | None
     kept: dict[str, Column]
-    outliers: NDArray[np.bool_] | bool
+    outliers: NDArray[np.bool_] | np.bool_
     roles: dict[str, str]
     """The name of each role's column."""
     guessed_persons: str | None
@@ -49,6 +50,7 @@ def read_rows(table: Table, given: Options) -> Rows:
     mark = numbers.decimal_mark(first_axes, degrees=bool(position.lonlat))
     keep = roles.others(table) if options.keep is True else _asked_for(table, options)
     in_doubt = movers.in_doubt(table, roles) if options.id is None else None
+    keep += roles.id if in_doubt and options.keep is True else ()
     extras = list(dict.fromkeys([*keep, *(in_doubt or ())]))
     # An id is as it was written, so the columns that may be one are loaded as text.
     as_written = [FILE, *filter(movers.is_id_like, in_doubt or ())]
@@ -112,7 +114,7 @@ def read_rows(table: Table, given: Options) -> Rows:
         in_utc,
         zone,
         others,
-        _is_false(columns[roles.shown]) if roles.shown else False,
+        np.any([_says(columns[name], word) for name, word in roles.outliers.items()], axis=0),
         roles.described(shapes),
         guessed_from(roles.person, columns) if roles.person and given.person is None else None,
     )
@@ -139,14 +141,17 @@ def _load(
             f"{table.lacking[name]} has no column {name!r}, which other files have: "
             "read it by itself, or rename its columns"
         )
-    optional = [roles.source, roles.service_day, roles.shown, GUESSED]
+    optional = [roles.source, roles.service_day, *roles.outliers, GUESSED]
     optional += [] if roles.id else [PART, FILE]
     wanted = {**extras, **{name: Shortcuts() for name in table.head if name in optional}, **needed}
     columns = table.load(wanted)
     # Beside 2,5 a plain-looking 1.234 is over a thousand, unless it is degrees.
     kinds = {columns[name].kind for name in position.axes if table.head[name].kind == "text"}
     if len(kinds) > 1 and not position.lonlat:
-        return table.load(wanted | dict.fromkeys(position.axes, Shortcuts()))
+        columns = table.load(wanted | dict.fromkeys(position.axes, Shortcuts()))
+    if any(len(column) > 100_000 for column in columns.values()):
+        with database() as db:
+            db.close()  # It holds on to the memory of what it has dropped.
     return columns
 
 
@@ -176,10 +181,10 @@ def _any_whole(rows: NDArray[np.bool_], needed: list[NDArray[Any]]) -> bool:
     return bool(np.all([rows[rows], *(np.isfinite(c[rows]) for c in needed)], axis=0).any())
 
 
-def _is_false(column: Column) -> NDArray[np.bool_]:
+def _says(column: Column, word: str) -> NDArray[np.bool_]:
     column = column.to_text()
-    is_false = [text.lower() in ("false", "f") for text in texts_of(column)]
-    return np.isin(column.values, np.flatnonzero(is_false))
+    saying = [text.lower() == word for text in texts_of(column)]
+    return np.isin(column.values, np.flatnonzero(saying))
 
 
 def _check_no_totals(ids: Column, files: int, needed: list[NDArray[Any]]) -> None:

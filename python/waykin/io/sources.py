@@ -42,11 +42,10 @@ def rows_of_files(files: list[Path], given: Iterable[PathLike], options: Options
         if options.encoding is not None:
             raise ValueError(f"encoding= is for delimited text, but {files[0]} sets its own")
     found = []
-    with database() as db:
+    with database():
         for kind, alike in formats.items():
             with _opened(kind, alike, given, options) as table:
                 found.append(read_rows(table, options))
-        db.close()  # It holds on to memory that sorting needs.
     return found
 
 

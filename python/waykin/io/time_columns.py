@@ -28,7 +28,7 @@ When = dict[str, str]
 UTC = re.compile(r"(^|[\W_])(utc|gmt)($|[\W_])|(?-i:UTC|Utc|GMT)", re.IGNORECASE)
 
 _PARTS = "year", "month", "day", "hour", "minute", "second"
-_SHORT = {"yr": "year", "mon": "month", "hr": "hour", "min": "minute", "sec": "second"}
+_SHORT = {"yr": "year", "mo": "month", "dy": "day", "hr": "hour", "min": "minute", "sec": "second"}
 _DAY = r"\d{1,4}[-/. ]\w{1,9}[-/., ]+\d{2,4}|[a-z]{3,9} \d\d?\b,? \d{4}"
 _DATE = rf"([a-z]+,? )?({_DAY}|(19|20)\d\d[01]\d[0-3]\d)"
 _LOOKS = {

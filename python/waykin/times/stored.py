@@ -1,5 +1,6 @@
 """From times as they were written to the stored form."""
 
+import re
 from datetime import UTC, tzinfo
 from typing import Any
 
@@ -53,10 +54,10 @@ def _plain_seconds(numbers: NDArray[Any]) -> NDArray[np.float64]:
         number = numbers[too_large.argmax()]
         size = abs(float(number))
         guess = "ms" if size < 1e14 else "us" if size < 1e17 else "ns"
-        raise ValueError(
-            f"the time {number} is too large to be seconds since 1970: "
-            f'give its unit, such as time_unit="{guess}"'
-        )
+        remedy = f'give its unit, such as time_unit="{guess}"'
+        if re.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d{7}(\d{3})?", f"{size:.0f}"):
+            remedy = 'if it is a date, give its layout, such as time_format="%Y%m%d%H%M%S.%f"'
+        raise ValueError(f"the time {number} is too large to be seconds since 1970: {remedy}")
     return seconds
 
 
