@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from plain_geometry import distance, position_at, walks
-from waykin import Trajectories
+from waykin import Trajectories, read
 from waykin.collection.gaps import find_gaps
 from waykin.collection.trajectories import fixes_of
 
@@ -48,11 +48,13 @@ def test_long_gaps_are_warned_of(call):
         eval("trips." + call, {"trips": steady([10] * 9 + [1000])})
 
 
-def test_thinning_neither_opens_nor_closes_a_gap():
+def test_thinning_neither_opens_nor_closes_a_gap(tmp_path):
     trips = steady([10] * 300 + [700] + [10, 300] + [10] * 300)
     thin = trips.simplify(1)
     assert thin.lengths.tolist() == [4]
-    for same in thin, pickle.loads(pickle.dumps(thin)).simplify(1), thin.retime("start"):
+    thin.write(tmp_path / "thin.parquet")
+    saved = read(tmp_path / "thin.parquet"), pickle.loads(pickle.dumps(thin))
+    for same in *saved, thin, thin.simplify(1), thin.retime("start"):
         assert gap_lengths(same) == [700]
         assert same.summary().distance[0] == trips.summary().distance[0]
     assert thin.split(gap="12min").lengths.tolist() == [4]
@@ -162,6 +164,7 @@ def test_split_by_columns():
     trips = steady([1] * 4, [1]).assign(a=[1, 1, None, None, 1, 1, 1], b=list("xyyyyyz"))
     assert trips.split(by="a").lengths.tolist() == [2, 2, 1, 2]
     assert trips.split(by=["a", "b"]).ids.tolist() == ["0_0", "0_1", "0_2", "0_3", "1_0", "1_1"]
+    assert Trajectories.from_places(["aab"]).split(by="place").lengths.tolist() == [2, 1]
 
 
 def test_legs_run_between_stops_and_end_at_gaps():

@@ -74,7 +74,7 @@ class Preparing(Container):
         every : duration, optional
             Cut at each multiple of this on the clock. Weeks begin on Monday.
         by : str or list of str, optional
-            Cut where one of these kept columns changes. Null is a value like any other.
+            Cut where one of these kept columns changes, or the ``"place"``. Null is a value too.
         stops : Stops, optional
             From this collection's `stops`. Gives the legs: each runs from the last fix of one
             stop to the first of the next, is also cut at gaps (see `at`) or at `gap` if given,

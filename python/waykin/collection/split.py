@@ -88,7 +88,10 @@ def _at_changes(fixes: Fixes, by: str | Sequence[str]) -> Cuts:
                 f"by must name a kept column, and is {by!r:.60}: give the values a name first, "
                 'as in trips.assign(state=values).split(by="state")'
             )
-        cuts[1:] |= column_of(fixes, name).changes()
+        if name == "place" and fixes.places is not None and name not in fixes.columns:
+            cuts[1:] |= np.diff(fixes.places) != 0
+        else:
+            cuts[1:] |= column_of(fixes, name).changes()
     return cuts
 
 
