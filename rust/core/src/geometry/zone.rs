@@ -1,7 +1,7 @@
 //! A closed region whose edges are straight in the data's own coordinates.
 
 use super::positions::{Position, Step, eastward};
-use super::{Geometry, LARGEST_COORDINATE, all_within};
+use super::{Geometry, LARGEST_COORDINATE, MARGIN, all_within};
 use crate::Error;
 
 /// From (x, y) to (x, y).
@@ -101,8 +101,10 @@ impl<'a> Zone<'a> {
                 let [x, y, x_end, y_end] = edge;
                 let side = (x - start[0]) * (y_end - y) - (y - start[1]) * (x_end - x);
                 let share = side / (dx * (y_end - y) - dy * (x_end - x));
-                if (0.0..=1.0).contains(&share) {
-                    found.push(Crossing { fraction: from + share * (to - from), edge });
+                // Rounding must not hide a crossing between two parts.
+                if (-MARGIN..=1.0 + MARGIN).contains(&share) {
+                    let fraction = from + share.clamp(0.0, 1.0) * (to - from);
+                    found.push(Crossing { fraction, edge });
                 }
             });
         }
