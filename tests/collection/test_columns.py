@@ -7,8 +7,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from plain_geometry import walks
-from waykin import Trajectories
-from waykin.collection.concat import concat
+from waykin import Trajectories, concat
 from waykin.collection.gaps import find_gaps
 from waykin.collection.trajectories import fixes_of, guessed_persons_of, zone_of
 from waykin.columns import Column

@@ -11,8 +11,6 @@ from numpy.typing import NDArray
 
 from waykin import _core
 from waykin.columns import Column
-from waykin.geometry import EARTH_RADIUS as EARTH_RADIUS
-from waykin.geometry import LARGEST_COORDINATE as LARGEST_COORDINATE
 from waykin.geometry import kind_of
 
 BATCH = 1 << 16

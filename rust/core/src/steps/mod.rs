@@ -42,17 +42,3 @@ fn mark_fixes(
     })?;
     Ok(marks)
 }
-
-trait Sieve: Clone + Sync {
-    fn sift(&mut self, curve: Curve, keep: &mut [bool], stop: &Stop);
-}
-
-fn sift_all(
-    sieve: &impl Sieve,
-    curves: &Curves,
-    geometry: Geometry,
-    run: &mut Run,
-) -> Result<Vec<bool>, Error> {
-    let mut sieve = sieve.clone();
-    mark_fixes(curves, geometry, run, move |curve, keep, stop| sieve.sift(curve, keep, stop))
-}
