@@ -7,6 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import waykin as wk
 from samples import collection, measures
@@ -220,3 +221,16 @@ def test_no_kernel_fell_off_the_vector_path():
     if b"waykin_core" not in binary:
         pytest.skip("the extension has no symbol table")
     assert re.findall(rb"_(?:ZN|RN)\w*core_arch\w*_mm(?:256|512)_\w+", binary) == []
+
+
+def test_a_frame_is_read_by_the_names_of_its_columns():
+    a, b = (pd.DataFrame({"lat": [55.7], "lon": [lon]}) for lon in (12.5, 12.6))
+    metres = wk.distance([(12.5, 55.7)], [(12.6, 55.7)], wk.DTW(), lonlat=True)
+    assert wk.distance(a, b, wk.DTW()) == wk.match(a, b, wk.DTW(), lonlat=True).distance == metres
+
+
+def test_a_list_of_trajectories_is_a_collection():
+    trips = wk.Trajectories.from_arrays([[(0, y)] for y in (0, 1, 5)])
+    assert wk.pdist([trips[2], trips[0], trips[2]], wk.DTW()).tolist() == [5, 0, 5]
+    with pytest.raises(TypeError, match="mixes trajectories"):
+        wk.pdist([trips[0], [(0, 0)]], wk.DTW())

@@ -37,7 +37,6 @@ impl<'a> Curve<'a> {
     }
 
     /// Some of its fixes, with their times if it has any.
-    #[allow(dead_code)]
     #[inline]
     pub(crate) fn part<G: Space>(&self, fixes: std::ops::Range<usize>) -> Self {
         let points = &self.points[fixes.start * G::DIMS..fixes.end * G::DIMS];

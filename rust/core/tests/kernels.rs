@@ -103,7 +103,7 @@ proptest! {
     }
 
     #[test]
-    fn neither_lanes_nor_cutoffs_change_a_distance(trips in trips(), on_sphere: bool, share in 0.0..1.0) {
+    fn neither_lanes_nor_cutoffs_change_a_distance_or_a_decision(trips in trips(), on_sphere: bool, share in 0.0..1.0) {
         let (geometry, stop) = (if on_sphere { Geometry::Sphere } else { Geometry::Plane }, Stop::default());
         for measure in every_measure(geometry) {
             let curves = curves(&trips, geometry, &*measure);
@@ -117,6 +117,13 @@ proptest! {
                 let mut at_the_cutoff = exact.clone();
                 kernel.compare(&mut at_the_cutoff);
                 prop_assert_eq!(&at_the_cutoff, &exact);
+
+                for scale in [0.0, share, 1.0 - 1e-12, 1.0, 1.0 + 1e-7, 1.0 + share, 5.0] {
+                    let radii = Vec::from_iter(exact.iter().map(|distance| distance.min(1e9) * scale));
+                    let mut cells = radii.clone();
+                    kernel.decide(&mut cells);
+                    prop_assert!((0..cells.len()).all(|k| (cells[k] <= radii[k]) == (exact[k] <= radii[k])));
+                }
 
                 let mut beyond: Vec<f64> = exact.iter().map(|distance| distance.min(1e9) * share).collect();
                 kernel.compare(&mut beyond);

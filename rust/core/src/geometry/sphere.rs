@@ -199,3 +199,63 @@ pub(crate) fn true_arcs(chord: f64, sag: f64) -> (f64, f64) {
     let longest = (chord / (1.0 - sag / RADIUS)).powi(2);
     (Sphere.distance_of(shortest), Sphere.distance_of(longest))
 }
+
+/// The channels of an arc, after its start. First its [`heading`].
+const HEADING: usize = 3;
+/// One over the product of the squared lengths of the heading and of the start.
+const INVERSE: usize = 6;
+/// The diameter times the arc's cotangent, over the length of the heading.
+const REACH: usize = 7;
+pub(crate) const ARC_CHANNELS: usize = REACH + 1;
+/// Square metres. A shorter heading is mostly rounding.
+const NO_HEADING: f64 = 1e-12;
+
+/// All that [`gap_to_arc`] needs to know of the great circle from `start` to `end`.
+#[inline(always)]
+pub(crate) fn arc(start: &[f64], end: &[f64]) -> [f64; ARC_CHANNELS] {
+    let (mut arc, heading) = ([0.0; ARC_CHANNELS], heading(start, end));
+    arc[..HEADING].copy_from_slice(start);
+    let squared = dot::<Sphere, f64>(&heading, &heading);
+    if squared >= NO_HEADING {
+        let (inverse, cosine) = (squared.recip(), QUARTER_TURN - Sphere.proxy(start, end));
+        arc[HEADING..INVERSE].copy_from_slice(&heading);
+        (arc[INVERSE], arc[REACH]) = (inverse * SQUARED_RADIUS.recip(), cosine * inverse);
+    }
+    arc
+}
+
+/// The squared chord from a vertex to an [`arc`] that it is beside, or else to the arc's start.
+///
+/// Seen from the centre of the Earth, a vertex is *beside* an arc if it lies between the two planes
+/// that cross the arc squarely at its ends. Its distance is then that from the arc's own plane.
+/// Otherwise an end is nearest, and along a curve each end is the start of some arc.
+#[inline(always)]
+pub(crate) fn gap_to_arc<V: Real>(vertex: &[V], arc: &[V]) -> V {
+    let (offset, heading) = (difference::<Sphere, V>(vertex, arc), &arc[HEADING..]);
+    let (to_start, along) =
+        (dot::<Sphere, V>(&offset, &offset), dot::<Sphere, V>(&offset, heading));
+    let is_beside = along.splat(f64::MIN_POSITIVE).at_most(along)
+        & (along * arc[REACH] + to_start).at_most(along.splat(QUARTER_TURN));
+    if !V::any(is_beside) {
+        return to_start;
+    }
+    let normal = [
+        arc[1] * heading[2] - arc[2] * heading[1],
+        arc[2] * heading[0] - arc[0] * heading[2],
+        arc[0] * heading[1] - arc[1] * heading[0],
+    ];
+    let volume = dot::<Sphere, V>(&offset, &normal);
+    let squared_height = volume * volume * arc[INVERSE];
+    // The cosine from the parts within the plane: from the height, it would lose half its
+    // digits a quarter turn away.
+    let one = volume.splat(1.0);
+    let towards_start = one - to_start * QUARTER_TURN.recip();
+    let cosine = (towards_start * towards_start + along * along * arc[INVERSE]).root();
+    V::select(is_beside, squared_height * 2.0 / (one + cosine), to_start)
+}
+
+/// The least factor by which a squared chord shrinks if its ends move inwards by up to `sag`.
+#[inline]
+pub(crate) fn shrinkage(sag: f64) -> f64 {
+    (1.0 - sag / RADIUS).powi(2)
+}

@@ -30,7 +30,6 @@ pub fn discrete_frechet(
 }
 
 /// The recurrence with no window, whose fixes are bare points.
-#[allow(dead_code)]
 pub(crate) fn discrete_frechet_cells<G: Space>(space: G) -> impl Recurrence {
     DiscreteFrechet(Coupling::<G, false> { space, window: None })
 }

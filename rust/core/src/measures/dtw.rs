@@ -22,7 +22,6 @@ pub fn dtw(geometry: Geometry, window: Option<Window>) -> Result<Box<dyn Measure
 }
 
 /// The recurrence with no window, whose fixes are bare points.
-#[allow(dead_code)]
 pub(crate) fn dtw_cells<G: Space>(space: G) -> impl Recurrence {
     Dtw(Coupling::<G, false> { space, window: None })
 }

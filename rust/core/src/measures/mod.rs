@@ -33,7 +33,6 @@ pub use lcss::lcss;
 pub use metric_edit::{LONGEST_IN_ANY_ORDER, Order, metric_edit, metric_edit_on_table};
 pub use parts::script::Edit;
 pub use sspd::sspd;
-#[allow(unused_imports)]
 pub(crate) use {discrete_frechet::discrete_frechet_cells, dtw::dtw_cells, edit::edit_cells};
 
 /// A distance between curves.

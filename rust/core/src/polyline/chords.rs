@@ -106,10 +106,36 @@ impl<G: Space, const TIMED: bool> Polylines<G, TIMED> {
         &segment[Self::STEP..Self::STEP + G::DIMS]
     }
 
-    /// The fraction of the segment that a squared distance along it amounts to.
+    /// The fraction at which the segment's line comes within the squared `leash` of the vertex.
     #[inline(always)]
-    pub fn fraction_of(squared: f64, segment: &[f64]) -> f64 {
-        (squared.greater(0.0) * segment[Self::INVERSE]).sqrt()
+    pub fn entry(vertex: &[f64], segment: &[f64], leash: f64) -> f64 {
+        let foot = Self::foot(vertex, segment);
+        let spare = leash - Self::squared_at(vertex, segment, foot);
+        foot - (spare.greater(0.0) * segment[Self::INVERSE]).sqrt()
+    }
+
+    /// The earliest time at a timed vertex.
+    #[inline(always)]
+    pub fn time(vertex: &[f64]) -> f64 {
+        vertex[Self::OPENS]
+    }
+
+    /// The time at which a timed segment ends.
+    #[inline(always)]
+    pub fn end_time(segment: &[f64]) -> f64 {
+        segment[Self::NEXT_OPENS]
+    }
+
+    /// Where on a timed segment its object is at `time`: at the start, if time does not fix that.
+    #[inline(always)]
+    pub fn fraction_at(time: f64, segment: &[f64]) -> f64 {
+        ((time - segment[Self::OPENS]) * segment[Self::RATE]).lesser(1.0)
+    }
+
+    /// Whether a timed vertex is passed more than the window before `time`.
+    #[inline(always)]
+    pub fn closes_before(vertex: &[f64], time: f64) -> bool {
+        vertex[Self::CLOSES] < time
     }
 
     /// The segments of `track` that some vertex of `other` may meet.

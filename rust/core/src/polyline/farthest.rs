@@ -31,7 +31,7 @@ pub(crate) fn farthest<S: Segments, V: Real>(
         let mut simultaneous = 0;
         for first in (spacing / 2..from.len()).step_by(spacing * V::LANES) {
             let lanes = S::gather(zero, from, first, spacing);
-            let (mut gaps, mut centre) = (S::gaps(&lanes, line, served), served);
+            let mut centre = None;
             if let Some(Timing { opens, next_opens, .. }) = S::TIMING {
                 let now = lanes[opens].lane(V::LANES / 2);
                 let is_over =
@@ -40,15 +40,9 @@ pub(crate) fn farthest<S: Segments, V: Real>(
                     simultaneous += spacing;
                 }
                 simultaneous = first_that_fails(simultaneous..simultaneous + spacing - 1, is_over);
-                (gaps, centre) = (gaps.lesser(S::gaps(&lanes, line, simultaneous)), simultaneous);
+                centre = Some(simultaneous);
             }
-            if V::all(gaps.at_most(zero.splat(floor))) {
-                continue;
-            }
-            match scan_outwards::<S, V>(&lanes, line, centre, gaps, zero.splat(floor)) {
-                Ok(segment) => served = segment,
-                Err(gaps) => floor = gaps.greatest(),
-            }
+            floor = largest_gap::<S, V>(&lanes, line, &mut served, centre, floor);
             if floor > ceiling || stop.raised() {
                 return floor;
             }
@@ -58,6 +52,31 @@ pub(crate) fn farthest<S: Segments, V: Real>(
         }
         spacing = spacing.div_ceil(REFINEMENT);
     }
+}
+
+/// The largest squared gap from the vertices in `lanes` to `line`, or `floor` if that is larger.
+/// Tries the segment that `served` those before, and the `simultaneous` one.
+#[inline(always)]
+pub(crate) fn largest_gap<S: Segments, V: Real>(
+    lanes: &Fix<V>,
+    line: &Track,
+    served: &mut usize,
+    simultaneous: Option<usize>,
+    floor: f64,
+) -> f64 {
+    let (mut gaps, enough) = (S::gaps(lanes, line, *served), lanes[0].splat(floor));
+    if let Some(segment) = simultaneous
+        && !V::all(gaps.at_most(enough))
+    {
+        gaps = gaps.lesser(S::gaps(lanes, line, segment));
+    }
+    if !V::all(gaps.at_most(enough)) {
+        match scan_outwards::<S, V>(lanes, line, simultaneous.unwrap_or(*served), gaps, enough) {
+            Ok(segment) => *served = segment,
+            Err(gaps) => return gaps.greatest(),
+        }
+    }
+    floor
 }
 
 /// Lowers `gaps` by ever more distant segments on both sides of `centre`. Returns the segment

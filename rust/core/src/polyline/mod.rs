@@ -12,7 +12,7 @@ mod routes;
 use crate::simd::Real;
 use crate::track::{Fix, Layout, Track};
 pub(crate) use chords::Polylines;
-pub(crate) use farthest::farthest;
+pub(crate) use farthest::{farthest, largest_gap};
 pub(crate) use nearest::{Chain, Nearest};
 pub(crate) use routes::Routes;
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::Polylines;
 use crate::curves::{Curve, Size};
-use crate::geometry::{Space, Way, sphere};
+use crate::geometry::{MARGIN, Space, Way, sphere};
 
 /// Metres. Pieces this long are fine enough for all but very near or nearly antipodal pairs.
 pub(super) const FIRST_PIECE: f64 = 100e3;
@@ -59,7 +59,7 @@ impl<G: Space, const TIMED: bool> Polylines<G, TIMED> {
         )
     }
 
-    /// For [`Measure::effort`](crate::measures::Measure::effort). Near antipodes, pieces get short.
+    /// About how many segments a curve takes at worst. Near antipodes, pieces get short.
     pub fn effort(&self, curve: Curve) -> f64 {
         curve.len as f64 + if G::CURVED { curve.size().path / (FIRST_PIECE / 10.0) } else { 0.0 }
     }
@@ -92,11 +92,18 @@ impl<G: Space, const TIMED: bool> Polylines<G, TIMED> {
         })
     }
 
+    /// One up to which that of finer ones is surely within `cutoff`, or else 0.
+    pub fn floor(&self, cutoff: f64, sag: f64) -> f64 {
+        let within = self.space.proxy_above(cutoff) * (1.0 - 10.0 * MARGIN);
+        let floor = within * sphere::shrinkage(sag) - sag * sag;
+        if (1e-200..1e300).contains(&floor) { floor } else { 0.0 }
+    }
+
     /// A squared distance between these tracks above which that of finer ones exceeds `cutoff`.
     pub fn ceiling(&self, cutoff: f64, sag: f64) -> f64 {
         if cutoff == f64::INFINITY {
             return cutoff;
         }
-        self.space.proxy_above(cutoff) / (1.0 - sag / sphere::RADIUS).powi(2) + sag * sag
+        self.space.proxy_above(cutoff) / sphere::shrinkage(sag) + sag * sag
     }
 }

@@ -25,7 +25,6 @@ pub fn edit(normalize: bool) -> Box<dyn Measure> {
 }
 
 /// The recurrence on places written as points of one coordinate.
-#[allow(dead_code)]
 pub(crate) fn edit_cells() -> impl Recurrence {
     Lcss(Tolerance::new(Flat::<1>, 0.0))
 }

@@ -5,16 +5,21 @@
 //! lower bounds, each followed by an attempt to walk the curves at exactly that bound:
 //!
 //! 1. The end points, with a walk over the fixes alone. That settles most curves far apart.
-//! 2. The vertex that is farthest from the other curve. Nearly linear time.
-//! 3. The vertex-edge bound of [`Polylines`]. One vectorised sweep, a pair per lane.
+//! 2. The vertex that is farthest from the other curve. Nearly linear time. Under a window,
+//!    the walk at equal times shows where to look, and where a walk needs a detour.
+//! 3. The vertex-edge bound of [`Polylines`]. One vectorised sweep, a pair per lane. For short
+//!    curves far apart, the discrete distance confirms this bound or the last in place of a walk.
 //! 4. A bisection in which each failed walk names the next critical value.
 //!
 //! These steps depend on the pair alone. A cutoff only ends them early.
 
 mod balls;
 mod ends;
+mod greedy;
+mod lockstep;
 mod path;
 mod solve;
+mod sweeps;
 mod walk;
 
 use super::parts::timed::Timed;
@@ -25,11 +30,11 @@ use crate::curves::{Columns, Curve, Size};
 use crate::geometry::{Geometry, Space, in_space};
 use crate::polyline::Polylines;
 use crate::simd::{Level, Real};
-use crate::sweep::{Sweeper, Task};
 use crate::threads::Stop;
 use crate::track::{Track, Tracks};
 use crate::window::TimeWindow;
-use solve::{Progress, Solver, largest_sag};
+use solve::{Solver, largest_sag};
+use sweeps::{Bracket, Sweeps};
 
 /// How an object moves between two fixes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,7 +80,7 @@ impl<G: Space, const TIMED: bool> Measure for Frechet<G, TIMED> {
     }
 
     fn kernel<'a>(&'a self, level: Level, stop: &'a Stop) -> Box<dyn Kernel<'a> + 'a> {
-        let (row_curve, row, column_curves, columns, tasks, sweeper) = Default::default();
+        let (row_curve, row, column_curves, columns, brackets, sweeps) = Default::default();
         let solver = Solver::new(level, stop);
         Box::new(FrechetKernel {
             measure: self,
@@ -84,8 +89,8 @@ impl<G: Space, const TIMED: bool> Measure for Frechet<G, TIMED> {
             row,
             column_curves,
             columns,
-            tasks,
-            sweeper,
+            brackets,
+            sweeps,
         })
     }
 
@@ -141,8 +146,8 @@ struct FrechetKernel<'a, G, const TIMED: bool> {
     row: Track,
     column_curves: Vec<Curve<'a>>,
     columns: Tracks,
-    tasks: Vec<Task>,
-    sweeper: Sweeper,
+    brackets: Vec<Bracket>,
+    sweeps: Sweeps,
 }
 
 impl<'a, G: Space, const TIMED: bool> Kernel<'a> for FrechetKernel<'a, G, TIMED> {
@@ -154,11 +159,21 @@ impl<'a, G: Space, const TIMED: bool> Kernel<'a> for FrechetKernel<'a, G, TIMED>
     fn set_columns(&mut self, columns: &[Curve<'a>]) {
         columns.clone_into(&mut self.column_curves);
         self.columns.load(&self.measure.lines, columns);
-        self.sweeper.forget_columns();
+        self.sweeps.sweeper.forget_columns();
     }
 
     fn compare(&mut self, cells: &mut [f64]) {
-        let Self { measure, solver, row, columns, tasks, .. } = self;
+        self.run(cells, false);
+    }
+
+    fn decide(&mut self, cells: &mut [f64]) {
+        self.run(cells, true);
+    }
+}
+
+impl<G: Space, const TIMED: bool> FrechetKernel<'_, G, TIMED> {
+    fn run(&mut self, cells: &mut [f64], only_decides: bool) {
+        let Self { measure, solver, row, columns, brackets, .. } = self;
         let lines = &measure.lines;
         let pair = |column: usize| {
             ([self.row_curve, self.column_curves[column]], [&*row, &columns[column]])
@@ -168,35 +183,36 @@ impl<'a, G: Space, const TIMED: bool> Kernel<'a> for FrechetKernel<'a, G, TIMED>
             let squared = solver.refine(lines, curves, squared, largest_sag(tracks)).0;
             lines.space.distance_of(squared).only_if(squared < f64::INFINITY)
         };
-        tasks.clear();
+        brackets.clear();
         for (column, cell) in cells.iter_mut().enumerate() {
-            if *cell < 0.0 {
-                *cell = f64::INFINITY;
+            let cutoff = std::mem::replace(cell, f64::INFINITY);
+            if cutoff < 0.0 {
                 continue;
             }
             let (curves, tracks @ [a, b]) = pair(column);
-            let ceiling = lines.ceiling(*cell, largest_sag(tracks));
-            let ends = ends::bound(&lines.space, curves[0], curves[1]);
-            *cell = if ends > ceiling {
-                f64::INFINITY
-            } else if measure.is_settled(curves, tracks, ends) {
-                lines.space.distance_of(ends)
+            let (floor, sag) =
+                (ends::bound(&lines.space, curves[0], curves[1]), largest_sag(tracks));
+            let ceiling = lines.ceiling(cutoff, sag);
+            if floor > ceiling {
+                continue;
+            }
+            let leash =
+                only_decides.then(|| lines.floor(cutoff, sag)).filter(|&leash| leash > floor);
+            if let Some(is_within) = leash.and_then(|leash| solver.decide(a, b, leash, ceiling)) {
+                *cell = 0.0.only_if(is_within);
+            } else if measure.is_settled(curves, tracks, floor) {
+                *cell = lines.space.distance_of(floor);
             } else {
-                match solver.attempt(a, b, ends, ceiling) {
-                    Progress::Done(squared) => finish(solver, column, squared),
-                    // The cell keeps the floor until the sweep is done.
-                    Progress::AtLeast(floor) => {
-                        tasks.push(Task { column, ceiling, result: 0.0 });
-                        floor
-                    }
+                match solver.attempt(a, b, Bracket::new(column, floor, ceiling)) {
+                    Ok(squared) => *cell = finish(solver, column, squared),
+                    Err(bracket) => brackets.push(bracket),
                 }
-            };
+            }
         }
-        self.sweeper.run(lines, solver.level, row, columns, tasks, solver.stop);
-        for &Task { column, ceiling, result } in tasks.iter() {
-            let squared =
-                solver.settle(row, &columns[column], result.greater(cells[column]), ceiling);
-            cells[column] = finish(solver, column, squared);
+        self.sweeps.narrow(lines, solver.level, row, columns, brackets, solver.stop);
+        for &bracket in brackets.iter() {
+            let squared = solver.settle(row, &columns[bracket.column], bracket);
+            cells[bracket.column] = finish(solver, bracket.column, squared);
         }
     }
 }

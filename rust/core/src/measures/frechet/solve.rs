@@ -1,13 +1,14 @@
 //! From lower bounds to the distance. All distances here are squared.
 
 use super::balls::Balls;
-use super::ends;
-use super::walk::{Goal, MOST_BACKTRACK, Verdict, Walker};
+use super::lockstep::Lockstep;
+use super::sweeps::{Bracket, Sweeps};
+use super::walk::{Goal, MOST_BACKTRACK, SLACK, Verdict, Walker};
+use super::{ends, greedy};
 use crate::curves::Curve;
-use crate::geometry::Space;
+use crate::geometry::{Space, dot};
 use crate::polyline::{Polylines, farthest};
 use crate::simd::{Level, Real, vectorize};
-use crate::sweep::{Sweeper, Task};
 use crate::threads::Stop;
 use crate::track::Track;
 
@@ -23,8 +24,13 @@ const MOST_OBSTACLES: usize = 6;
 /// first, for at most one step per cell.
 const SEARCH_FIRST: usize = 80;
 
+/// With fewer cells per segment than this, the discrete distance costs less than a walk. It nearly
+/// always equals the continuous one if that is over [`FAR`] times the curves' steps.
+const SHORT: usize = 40;
+const FAR: f64 = 4.0;
+
 /// What is known of a pair's distance.
-pub(super) enum Progress {
+enum Progress {
     /// The distance, or infinity if it is above the ceiling.
     Done(f64),
     AtLeast(f64),
@@ -41,6 +47,7 @@ pub(super) struct Solver<'a, G, const TIMED: bool> {
     pub level: Level,
     pub stop: &'a Stop,
     walker: Walker<G, TIMED>,
+    lockstep: Lockstep,
     balls: Balls,
     /// The walker's dead ends on the shortest leash that was long enough.
     dead_ends: Vec<usize>,
@@ -52,32 +59,48 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
             level,
             stop,
             walker: Walker::default(),
+            lockstep: Lockstep::default(),
             balls: Balls::default(),
             dead_ends: Vec::new(),
         }
     }
 
-    /// All that is worth trying before the sweep. `floor` must cover the starts and the ends.
-    pub fn attempt(&mut self, a: &Track, b: &Track, floor: f64, ceiling: f64) -> Progress {
-        let (a, b) = in_canonical_order(a, b);
-        let from_a = self.farthest(a, b, floor, ceiling);
-        let floor = self.farthest(b, a, from_a, ceiling);
-        // The far vertex leaves one narrow gate. Hurrying along its curve does not overshoot it.
-        let (leader, follower) = if floor > from_a { (b, a) } else { (a, b) };
-        let progress = self.walk_quickly(leader, follower, floor, ceiling);
-
-        let steps = if TIMED { 0 } else { a.len() * b.len() };
+    /// All that is worth trying before the sweeps: the distance, or what is left for them.
+    /// The floor must cover the starts and the ends.
+    pub fn attempt(&mut self, a: &Track, b: &Track, known: Bracket) -> Result<f64, Bracket> {
+        let ((a, b), ceiling) = (in_canonical_order(a, b), known.ceiling);
+        let (floor, [leader, follower]) = self.farthest_vertex(a, b, known.floor, ceiling);
+        let (cells, segments) = (if TIMED { 0 } else { a.len() * b.len() }, a.len() + b.len());
+        if floor > ceiling {
+            return Ok(f64::INFINITY);
+        } else if TIMED && self.lockstep.has_detours::<G>([a, b], floor * SLACK) {
+            return Ok(floor);
+        } else if !TIMED
+            && cells < SHORT * segments
+            && [a, b].iter().all(|track| floor > FAR * FAR * typical_step::<G>(track))
+        {
+            return Err(Bracket { floor, tries_discrete: true, ..known });
+        }
+        let mut progress = self.walk_quickly(leader, follower, floor, ceiling);
+        if let Progress::AtLeast(floor) = progress
+            && cells > SEARCH_FIRST * segments
+        {
+            progress = self.search([a, b], Goal::Whole, floor, ceiling, cells);
+        }
         match progress {
-            Progress::AtLeast(floor) if steps > SEARCH_FIRST * (a.len() + b.len()) => {
-                self.search([a, b], Goal::Whole, floor, ceiling, steps)
-            }
-            _ => progress,
+            Progress::Done(squared) => Ok(squared),
+            Progress::AtLeast(floor) => Err(Bracket { floor, ..known }),
         }
     }
 
-    /// The distance, which is at least `floor`, or infinity if it is above `ceiling`.
-    pub fn settle(&mut self, a: &Track, b: &Track, floor: f64, ceiling: f64) -> f64 {
-        let (a, b) = in_canonical_order(a, b);
+    /// After the sweeps, the distance, or infinity if it is above the ceiling.
+    pub fn settle(&mut self, a: &Track, b: &Track, bracket: Bracket) -> f64 {
+        let ((a, b), Bracket { floor, ceiling, .. }) = (in_canonical_order(a, b), bracket);
+        if floor > ceiling || floor == f64::INFINITY {
+            return f64::INFINITY;
+        } else if bracket.is_closed || greedy::gets_through::<G, TIMED>([a, b], floor * SLACK) {
+            return floor;
+        }
         let mut progress = self.walk_quickly(a, b, floor, ceiling);
         if let Progress::AtLeast(floor) = progress {
             progress = self.search([a, b], Goal::Whole, floor, ceiling, usize::MAX);
@@ -87,20 +110,45 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
 
     /// The distance of one pair, from a `floor` as for [`Self::attempt`].
     pub fn solve(&mut self, lines: &Polylines<G, TIMED>, a: &Track, b: &Track, floor: f64) -> f64 {
-        let floor = match self.attempt(a, b, floor, f64::INFINITY) {
-            Progress::Done(squared) => return squared,
-            Progress::AtLeast(floor) => floor,
-        };
-        let mut tasks = [Task { column: 0, ceiling: f64::INFINITY, result: 0.0 }];
-        Sweeper::default().run(
-            lines,
-            self.level,
+        let known = Bracket::new(0, floor, f64::INFINITY);
+        self.attempt(a, b, known).unwrap_or_else(|bracket| {
+            let (column, mut brackets) = (std::slice::from_ref(b), [bracket]);
+            Sweeps::default().narrow(lines, self.level, a, column, &mut brackets, self.stop);
+            self.settle(a, b, brackets[0])
+        })
+    }
+
+    /// Whether the distance is within `leash`, which must cover the starts and the ends, or above
+    /// `ceiling`. Gives neither if it lies between them, or if a sweep would be quicker.
+    pub fn decide(&mut self, a: &Track, b: &Track, leash: f64, ceiling: f64) -> Option<bool> {
+        /// A step of a walk takes as long as this many cells of a sweep.
+        const CELLS_PER_STEP: usize = 8;
+        if !TIMED && greedy::gets_through::<G, TIMED>([a, b], leash) {
+            return Some(true);
+        }
+        let (floor, [a, b]) = self.farthest_vertex(a, b, leash, ceiling);
+        if floor > leash {
+            return (floor > ceiling).then_some(false);
+        } else if TIMED && self.lockstep.has_detours::<G>([a, b], leash) {
+            return Some(true);
+        }
+        let mut steps = QUICK_STEPS * (a.len() + b.len());
+        if !TIMED {
+            self.balls.cover::<G>(b);
+            steps += a.len() * b.len() / CELLS_PER_STEP;
+        }
+        match self.walker.reset(a, Goal::Whole).walk(
             a,
-            std::slice::from_ref(b),
-            &mut tasks,
+            b,
+            &self.balls,
+            leash,
+            &mut steps,
             self.stop,
-        );
-        self.settle(a, b, floor.greater(tasks[0].result), f64::INFINITY)
+        ) {
+            Verdict::Open => Some(true),
+            Verdict::Blocked { until } if until > ceiling => Some(false),
+            _ => None,
+        }
     }
 
     /// From the distance on `lines`, whose chords have this much `sag`, to that on pieces fine
@@ -125,6 +173,28 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
                 (self.solve(&finer, &a, &b, floor), largest_sag([&a, &b]), finer);
         }
         (squared, lines)
+    }
+
+    /// The bound from the farthest vertex, and the tracks with the better leader first.
+    fn farthest_vertex<'t>(
+        &mut self,
+        a: &'t Track,
+        b: &'t Track,
+        mut floor: f64,
+        ceiling: f64,
+    ) -> (f64, [&'t Track; 2]) {
+        if TIMED {
+            self.lockstep.walk::<G>(a, b, floor);
+            match vectorize!(self.level, zero => self.lockstep.farthest::<G, _>(zero, [a, b], floor, ceiling))
+            {
+                Ok(floor) => return (floor, [a, b]),
+                Err(higher) => floor = higher,
+            }
+        }
+        let from_a = self.farthest(a, b, floor, ceiling);
+        let floor = self.farthest(b, a, from_a, ceiling);
+        // The far vertex leaves one narrow gate. Hurrying along its curve does not overshoot it.
+        (floor, if !TIMED && floor > from_a { [b, a] } else { [a, b] })
     }
 
     fn farthest(&self, from: &Track, to: &Track, floor: f64, ceiling: f64) -> f64 {
@@ -217,6 +287,14 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
         }
         Progress::Done(if low <= ceiling { low } else { f64::INFINITY })
     }
+}
+
+/// A squared length, from a few of an untimed track's segments.
+fn typical_step<G: Space>(track: &Track) -> f64 {
+    let step = |quarter: usize| {
+        Polylines::<G, false>::step(track.fix::<Polylines<G, false>>(track.len() * quarter / 4))
+    };
+    (1..4).map(|quarter| dot::<G, f64>(step(quarter), step(quarter))).sum::<f64>() / 3.0
 }
 
 pub(super) fn largest_sag([a, b]: [&Track; 2]) -> f64 {

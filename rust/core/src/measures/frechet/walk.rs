@@ -17,7 +17,7 @@ use crate::threads::Stop;
 use crate::track::Track;
 
 /// One corner can come out a few bits apart from its four edges. This lets all of them pass.
-const SLACK: f64 = 1.0 + 1e-12;
+pub(super) const SLACK: f64 = 1.0 + 1e-12;
 
 pub(super) enum Verdict {
     Open,
@@ -226,9 +226,7 @@ impl<G: Space, const TIMED: bool> Walker<G, TIMED> {
             return Err(Obstacle { leash: gap, retry_from: index });
         }
         if nearest >= advance.fraction || advance.fraction == 0.0 {
-            let foot = Polylines::<G, TIMED>::foot(vertex, segment);
-            let spare = leash - Polylines::<G, TIMED>::squared_at(vertex, segment, foot);
-            let entry = foot - Polylines::<G, TIMED>::fraction_of(spare, segment);
+            let entry = Polylines::<G, TIMED>::entry(vertex, segment, leash);
             return Ok(Advance {
                 fraction: entry.lesser(nearest).greater(advance.fraction),
                 drawn_by: index,

@@ -1,0 +1,206 @@
+//! The walk at equal times, which every window admits.
+//!
+//! It bounds each vertex's gap from above, in one cheap pass. Only where it is *taut*,
+//! longer than the leash, can a vertex raise the lower bound, or a walk need to make a detour.
+//! All distances here are squared.
+
+use super::greedy::{Cursor, walk_until};
+use crate::geometry::Space;
+use crate::pages;
+use crate::polyline::{Polylines, Segments, largest_gap};
+use crate::simd::Real;
+use crate::track::Track;
+
+/// With more taut crossings than this, a search for the farthest vertex should start coarsely.
+const MOST_TAUT: usize = 256;
+
+/// Taut crossings this close share a detour.
+const NEARBY: usize = 8;
+
+/// One curve passes a vertex. Crossing number k leaves a cell (i, j) with i + j = k.
+#[derive(Clone, Copy, Default)]
+struct Crossing {
+    squared: f64,
+    /// Where the other curve then is on its segment.
+    fraction: f64,
+    /// Twice the i of the cell that it leaves, plus 1 if the curve that passes is the second.
+    code: usize,
+}
+
+impl Crossing {
+    /// Which curve, 0 or 1, passes a vertex.
+    fn mover(self) -> usize {
+        self.code % 2
+    }
+
+    /// The vertex, and the other curve's segment, if this is crossing number `k`.
+    #[inline(always)]
+    fn place(self, k: usize) -> (usize, usize) {
+        let (i, j) = (self.code / 2, k - self.code / 2);
+        if self.mover() == 0 { (i + 1, j) } else { (j + 1, i) }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Lockstep {
+    crossings: Vec<Crossing>,
+    /// The numbers of the taut ones.
+    taut: Vec<usize>,
+}
+
+impl Lockstep {
+    /// Walks two timed tracks, and notes where that takes more than `floor`.
+    pub fn walk<G: Space>(&mut self, a: &Track, b: &Track, floor: f64) {
+        let count = a.len() + b.len() - 2;
+        pages::reserve(&mut self.crossings, count);
+        self.crossings.resize(count, Crossing::default());
+        self.taut.clear();
+        let (mut ahead_of_a, mut ahead_of_b) =
+            (a.fixes::<Polylines<G, true>>(), b.fixes::<Polylines<G, true>>());
+        let (Some(mut first), Some(mut second)) = (ahead_of_a.next(), ahead_of_b.next()) else {
+            return;
+        };
+        let mut code = 0;
+        for crossing in &mut self.crossings {
+            let pass = |vertex: &[f64], segment: &[f64], code: usize| {
+                let fraction =
+                    Polylines::<G, true>::fraction_at(Polylines::<G, true>::time(vertex), segment);
+                Crossing {
+                    squared: Polylines::<G, true>::squared_at(vertex, segment, fraction),
+                    fraction,
+                    code,
+                }
+            };
+            // A last segment never ends, so the mover has a next vertex.
+            if Polylines::<G, true>::end_time(first) <= Polylines::<G, true>::end_time(second) {
+                let Some(next) = ahead_of_a.next() else { break };
+                first = next;
+                (*crossing, code) = (pass(first, second, code), code + 2);
+            } else {
+                let Some(next) = ahead_of_b.next() else { break };
+                second = next;
+                *crossing = pass(second, first, code + 1);
+            }
+        }
+        let numbered = self.crossings.iter().enumerate();
+        self.taut.extend(numbered.filter(|(_, crossing)| crossing.squared > floor).map(|(k, _)| k));
+    }
+
+    fn keep_taut(&mut self, floor: f64) {
+        self.taut.retain(|&k| self.crossings[k].squared > floor);
+    }
+
+    /// The largest gap from a vertex of either track to the other, or `floor` if that is larger.
+    /// Gives only a lower bound, as an error, if that would take too long.
+    #[inline(always)]
+    pub fn farthest<G: Space, V: Real>(
+        &mut self,
+        zero: V,
+        tracks: [&Track; 2],
+        mut floor: f64,
+        ceiling: f64,
+    ) -> Result<f64, f64> {
+        let longest = |&k: &usize| self.crossings[k].squared.to_bits();
+        let Some(peak) = self.taut.iter().copied().max_by_key(longest) else { return Ok(floor) };
+        // The peak goes first, and usually leaves few others taut.
+        let (mut served, mut seen, mut turn) = ([0; 2], [0; 2], 0_usize);
+        while let Some(&k) = turn.checked_sub(1).map_or(Some(&peak), |turn| self.taut.get(turn))
+            && floor <= ceiling
+        {
+            let crossing = self.crossings[k];
+            let (mover, (vertex, segment)) = (crossing.mover(), crossing.place(k));
+            if crossing.squared > floor && vertex >= seen[mover] {
+                let first =
+                    if turn == 0 { vertex.saturating_sub(V::LANES / 2).max(1) } else { vertex };
+                let lanes = Polylines::<G, true>::gather(zero, tracks[mover], first, 1);
+                floor = largest_gap::<Polylines<G, true>, V>(
+                    &lanes,
+                    tracks[1 - mover],
+                    &mut served[mover],
+                    Some(segment),
+                    floor,
+                );
+                seen[mover] = if turn == 0 { 0 } else { first + V::LANES };
+            }
+            if turn == 0 {
+                self.keep_taut(floor);
+                if self.taut.len() > MOST_TAUT {
+                    return Err(floor);
+                }
+            }
+            turn += 1;
+        }
+        Ok(floor)
+    }
+
+    /// Whether greedy detours get round every place where the walk takes more than `leash`.
+    pub fn has_detours<G: Space>(&mut self, tracks: [&Track; 2], leash: f64) -> bool {
+        self.keep_taut(leash);
+        let vertex = |k: usize| {
+            tracks[self.crossings[k].mover()]
+                .fix::<Polylines<G, true>>(self.crossings[k].place(k).0)
+        };
+        // Building up a lead, or losing it, takes a window's time.
+        let is_long_before = |earlier: usize, later: usize| {
+            Polylines::<G, true>::closes_before(
+                vertex(earlier),
+                Polylines::<G, true>::time(vertex(later)),
+            )
+        };
+        let (mut taut, mut rejoined) = (&self.taut[..], None);
+        while let Some(&first) = taut.first() {
+            let together = taut
+                .windows(2)
+                .take_while(|pair| pair[1] - pair[0] <= NEARBY || !is_long_before(pair[0], pair[1]))
+                .count();
+            let from = (rejoined.unwrap_or(0)..first)
+                .rev()
+                .find(|&k| is_long_before(k, first))
+                .or(rejoined);
+            let detour =
+                |leader: usize| self.detour::<G>(tracks, leader, from, taut[together], leash);
+            let Some(k) = detour(0).or_else(|| detour(1)) else { return false };
+            (taut, rejoined) = (&taut[taut.partition_point(|&taut| taut <= k)..], Some(k));
+        }
+        true
+    }
+
+    /// Leaves the walk after crossing `from`, or at the start, and returns the crossing after
+    /// `past` at which it is back.
+    #[inline(always)]
+    fn detour<G: Space>(
+        &self,
+        tracks: [&Track; 2],
+        leader: usize,
+        from: Option<usize>,
+        past: usize,
+        leash: f64,
+    ) -> Option<usize> {
+        let mut cursors = [Cursor::new(tracks[0], 0, 0.0), Cursor::new(tracks[1], 0, 0.0)];
+        if let Some(k) = from {
+            let crossing = self.crossings[k];
+            let (mover, (vertex, segment)) = (crossing.mover(), crossing.place(k));
+            cursors[mover].index = vertex;
+            cursors[1 - mover] = Cursor::new(tracks[1 - mover], segment, crossing.fraction);
+        }
+        let (mut ahead, mut behind) = (cursors[leader], cursors[1 - leader]);
+        if !walk_until::<G, true>(&mut ahead, &mut behind, leash, |a, b| a.index + b.index > past) {
+            return None;
+        }
+        let (mut a, mut b) = if leader == 0 { (ahead, behind) } else { (behind, ahead) };
+        // Now whoever is behind the walk goes first.
+        loop {
+            let k = a.index + b.index;
+            let Some(&crossing) = self.crossings.get(k) else { return Some(k) };
+            let (i, waiting) = (crossing.code / 2, if crossing.mover() == 0 { b } else { a });
+            if i == a.index && waiting.fraction <= crossing.fraction && crossing.squared <= leash {
+                return Some(k);
+            }
+            let (late, early) =
+                if a.index + crossing.mover() <= i { (&mut a, &mut b) } else { (&mut b, &mut a) };
+            if !late.step::<G, true>(early, leash) && !early.step::<G, true>(late, leash) {
+                return None;
+            }
+        }
+    }
+}
