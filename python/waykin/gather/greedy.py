@@ -48,8 +48,8 @@ def _sweep(problem: Problem, near: Neighborhoods, radius: float) -> Groups:
     place, groups = order.argsort(), Groups.empty(count)
 
     def free_near(row: int) -> Rows:
-        picks = (linked[row] & (groups.owner[near.rows[row]] < 0)).nonzero()[0]
-        return picks[place[near.rows[row, picks]].argsort()]
+        picks: Rows = (linked[row] & (groups.owner[near.rows[row]] < 0)).nonzero()[0]
+        return picks[np.argsort(place[near.rows[row, picks]])]
 
     for row in order.tolist():
         if groups.owner[row] >= 0:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waykin.collection.display import counted
-from waykin.verbs.routes import Grouping
+from waykin.verbs.routes import Grouping, groups_in_words
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,7 +68,7 @@ class Gathering(Grouping):
         return super().to_columns() | {"distance": self.distances}
 
     def __repr__(self) -> str:
-        parts = [self._groups_in_words("group", "groups")]
+        parts = [groups_in_words(self.sizes, "group", "groups")]
         if outliers := int((self.labels < 0).sum()):
             parts.append(counted(outliers, "outlier", "outliers"))
         parts.append(f"radius {self.radius:,.6g} (lower bound {self.lower_bound:,.6g})")

@@ -53,12 +53,14 @@ class Grouping(Tabular):
             center = np.append(center.astype(object), np.array([None]))
         return {"id": self.ids, "label": self.labels, "center": center[self.labels]}
 
-    def _groups_in_words(self, one: str, many: str) -> str:
-        words, sizes = counted(len(self.centers), one, many), self.sizes
-        if not len(sizes):
-            return words
-        least, most = sizes.min(), sizes.max()
-        return f"{words} of {least:,}" + ("" if least == most else f" to {most:,}")
+
+def groups_in_words(sizes: NDArray[np.int64], one: str, many: str) -> str:
+    """How many groups there are and how large, as in "3 routes of 5 to 9"."""
+    words = counted(len(sizes), one, many)
+    if not len(sizes):
+        return words
+    least, most = sizes.min(), sizes.max()
+    return f"{words} of {least:,}" + ("" if least == most else f" to {most:,}")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -93,7 +95,7 @@ class Routes(Grouping):
     ids: NDArray[Any]
 
     def __repr__(self) -> str:
-        found = self._groups_in_words("route", "routes")
+        found = groups_in_words(self.sizes, "route", "routes")
         rest = counted(int((self.labels < 0).sum()), "trip", "trips")
         return f"<Routes: {found}, {rest} on none, radius {self.radius:,.6g}>"
 
