@@ -18,7 +18,18 @@ pub fn simd_levels() -> Vec<&'static str> {
     LEVELS.iter().map(|level| level.0).collect()
 }
 
-/// The instruction set in use: "avx512", "avx2", "neon" or "baseline". `WAYKIN_SIMD` forces one.
+/// The instruction set in use. The environment variable `WAYKIN_SIMD` forces one.
+///
+/// Returns
+/// -------
+/// {"avx512", "avx2", "neon", "baseline"}
+///
+/// Examples
+/// --------
+/// >>> import waykin as wk
+/// >>> wk.simd_level() in ("avx512", "avx2", "neon", "baseline")
+/// True
+#[allow(clippy::doc_lazy_continuation, reason = "a Python docstring")]
 #[pyfunction]
 pub fn simd_level() -> &'static str {
     LEVELS[CHOSEN.load(Relaxed)].0
