@@ -47,7 +47,7 @@ class Log(Tracks):
 
     def collection(self, lonlat: bool = False) -> wk.Trajectories:
         points = [from_local(self.origin, p, True) for p in self.planar] if lonlat else self.planar
-        return wk.Trajectories.from_arrays(points, self.seconds, lonlat=lonlat)
+        return wk.Trajectories.from_arrays(points, self.seconds, lonlat=lonlat, time_unit="s")
 
 
 def projected(trips: wk.Trajectories, origin: tuple[float, float]) -> Log:
@@ -117,6 +117,12 @@ def only_the_pairs(log: Log) -> Log:
     return Log([points + k // 2 * 1e4 for k, points in enumerate(log.planar)], log.seconds)
 
 
+def as_rows(met: wk.Encounters) -> Floats:
+    return np.column_stack(
+        [met.i, met.j, met.start.view(np.int64) / 1e6, met.end.view(np.int64) / 1e6]
+    )
+
+
 def ours(
     verb: Callable[..., Any],
     name: str = "",
@@ -129,14 +135,14 @@ def ours(
     def prepare(log: Any) -> Call:
         return partial(verb, change(log).collection(lonlat), **options)
 
-    return Contender(name, prepare, lambda met: np.column_stack([met.i, met.j, met.start, met.end]))
+    return Contender(name, prepare, as_rows)
 
 
 def query(radius: float, cell: float) -> Contender:
     def prepare(log: Tracks) -> Call:
         fixes, db = fixes_of(log.collection()), duckdb.connect(config={"threads": 1})
         x, y = fixes.points.T.copy()
-        db.register("arrays", {"i": fixes.owners(), "t": fixes.times, "x": x, "y": y})
+        db.register("arrays", {"i": fixes.owners(), "t": fixes.ticks() / 1e6, "x": x, "y": y})
         db.execute("CREATE TABLE fixes AS FROM arrays")
         text, values = (
             QUERY.read_text("utf-8"),
@@ -170,7 +176,7 @@ def fastmob_stops(log: Tracks) -> Call:
     from fastmob.preprocessing import stay_locations
 
     fixes = fixes_of(log.collection(lonlat=True))
-    times, (lon, lat) = fixes.ticks().astype("M8[us]"), fixes.points.T.copy()
+    times, (lon, lat) = fixes.times, fixes.points.T.copy()
     frame = polars.DataFrame({"uid": fixes.owners(), "datetime": times, "lat": lat, "lng": lon})
     return partial(on_one_core, partial(stay_locations, frame, MIN_DURATION / 60, RADIUS / 1000))
 

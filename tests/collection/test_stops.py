@@ -108,6 +108,14 @@ def test_a_stop_at_either_end_counts():
     assert spans(stops_in(*log_of(moves))) == [(0, 600), (1200, 1800)]
 
 
+def test_a_leg_runs_from_the_last_fix_of_one_stop_to_the_first_of_the_next():
+    points, times = log_of([(0, 0), (600, 0), (1200, 900), (1500, 900), (2000, 0), (2600, 0)])
+    log = from_arrays([points], [times])
+    stops = log.stops(100, 300)
+    for chosen, legs in (stops, [[600, 1200], [1500, 2000]]), (stops[[0, 2]], [[600, 2000]]):
+        assert [leg.times[[0, -1]].tolist() for leg in log.split(stops=chosen)] == legs
+
+
 @pytest.mark.parametrize("axes", [2, 3])
 @pytest.mark.parametrize("seed", range(3))
 def test_every_stop_of_a_random_walk_keeps_to_the_definition(axes, seed):

@@ -202,7 +202,7 @@ def test_by_time_of_day():
 
 def test_more_than_memory_holds(monkeypatch):
     monkeypatch.setattr(_memory, "available", lambda: 1_000_000)
-    crowd = from_arrays(np.zeros((4000, 2, 2)), [[0, 1]] * 4000)
+    crowd = from_arrays(np.zeros((40_000, 2, 2)), [[0, 1]] * 40_000)
     with pytest.raises(wk.TooLargeError, match="radius=1 gives more than 5,000 encounters"):
         wk.encounters(crowd, radius=1)
     assert not wk.encounters(crowd[:200], radius=1, min_duration=2)

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from waykin._tables import Tabular
 from waykin.collection.display import axis_names
 from waykin.collection.fixes import Clock, Fixes
-from waykin.collection.selection import as_indices
 from waykin.geometry import Floats
+from waykin.io.writing import frames
 from waykin.io.writing.sheet import Shapes, Sheet
 
 
@@ -49,16 +49,20 @@ class Episodes(Tabular):
         spans = self.end - self.start
         return np.asarray(spans / np.timedelta64(1, "s") if spans.dtype.kind == "m" else spans)
 
+    def to_frame(self) -> Any:
+        # Without the shapes, which a frame does not show and which may be dear to trace.
+        return frames.to_frame(Sheet(self.to_columns(), self._setting.zone))
+
     def __len__(self) -> int:
         return len(self.start)
 
     def __getitem__(self, key: Any) -> Self:
-        if isinstance(key, int | np.integer | str):
+        if np.isscalar(key) or (rows := np.arange(len(self))[key]).ndim != 1:
             raise TypeError(
                 f"{type(self).__name__} takes a mask, a slice or a list of rows, not {key!r}: "
                 "for single values use its attributes, such as .start[0], or to_frame()"
             )
-        rows, names = as_indices(key, len(self)), ("start", "end", *self._PER_ROW)
+        names = "start", "end", *self._PER_ROW
         return replace(self, **{name: getattr(self, name)[rows] for name in names})
 
     def __repr__(self) -> str:
@@ -73,11 +77,17 @@ class Episodes(Tabular):
     def _shapes(self) -> Shapes | None:
         return None
 
-    def _times(self) -> dict[str, NDArray[Any]]:
-        return {"start": self.start, "end": self.end, "duration": self.duration}
 
-    def _coordinates(self, points: Floats) -> dict[str, NDArray[Any]]:
-        return dict(zip(self._setting.axes, points.T, strict=True))
+def time_columns(table: Episodes) -> dict[str, NDArray[Any]]:
+    return {"start": table.start, "end": table.end, "duration": table.duration}
+
+
+def point_columns(table: Episodes, points: Floats) -> dict[str, NDArray[Any]]:
+    return dict(zip(table._setting.axes, points.T, strict=True))
+
+
+def point_shapes(table: Episodes, points: Floats) -> Shapes:
+    return Shapes.points(points, table._setting.lonlat)
 
 
 def counted_trajectories(ids: NDArray[Any]) -> str:

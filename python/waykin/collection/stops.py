@@ -17,7 +17,15 @@ from waykin.collection.arguments import (
     need_times,
     period_ticks,
 )
-from waykin.collection.episodes import Episodes, Setting, names_at, own_points
+from waykin.collection.episodes import (
+    Episodes,
+    Setting,
+    names_at,
+    own_points,
+    point_columns,
+    point_shapes,
+    time_columns,
+)
 from waykin.collection.fixes import Clock, Fixes
 from waykin.collection.gaps import find_gaps
 from waykin.geometry import Floats
@@ -80,13 +88,13 @@ class Stops(Episodes):
         return {
             "i": self.i,
             **names_at(self.i, self.ids, self.persons),
-            **self._times(),
-            **self._coordinates(self.points),
+            **time_columns(self),
+            **point_columns(self, self.points),
             "fixes": self.last - self.first + 1,
         }
 
     def _shapes(self) -> Shapes:
-        return Shapes.points(self.points, self._setting.lonlat)
+        return point_shapes(self, self.points)
 
 
 def find_stops(

@@ -11,13 +11,18 @@ from numpy.typing import NDArray
 
 from waykin import _core, _memory
 from waykin._checks import as_count, as_threads
-from waykin.collection.episodes import Episodes, Setting, counted_trajectories, own_times
+from waykin.collection.episodes import (
+    Episodes,
+    Setting,
+    counted_trajectories,
+    own_times,
+    time_columns,
+)
 from waykin.collection.fixes import Fixes, offsets_of
 from waykin.collection.trajectories import Trajectories, zone_of
 from waykin.durations import Duration
 from waykin.geometry import Floats
-from waykin.io.writing import frames
-from waykin.io.writing.sheet import Shapes, Sheet
+from waykin.io.writing.sheet import Shapes
 from waykin.together.parts import lines_of, parts_of
 from waykin.together.terms import (
     as_side,
@@ -65,9 +70,11 @@ class Convoys(Episodes):
     """
 
     members: NDArray[np.object_]
-    _fixes: Fixes = field(kw_only=True)
+    _tracks: Fixes = field(kw_only=True)
+    """Those of the first members."""
+    _track: NDArray[np.int64] = field(kw_only=True)
 
-    _PER_ROW = ("members",)
+    _PER_ROW = "members", "_track"
 
     @property
     def sizes(self) -> NDArray[np.int64]:
@@ -97,15 +104,10 @@ class Convoys(Episodes):
             for name, values in names.items()
             if values is not None
         }
-        return lists | {"size": self.sizes} | self._times()
-
-    def to_frame(self) -> Any:
-        # Without tracing the paths, which a frame does not show.
-        return frames.to_frame(Sheet(self.to_columns(), self._setting.zone))
+        return lists | {"size": self.sizes} | time_columns(self)
 
     def _shapes(self) -> Shapes:
-        rows = np.fromiter((members[0] for members in self.members), np.int64, len(self))
-        fixes, spans = self._fixes, np.column_stack([self.start, self.end])
+        fixes, rows, spans = self._tracks, self._track, np.column_stack([self.start, self.end])
         numbers = np.empty(spans.shape)
         for line, row in enumerate(rows.tolist()):
             numbers[line] = _fix_numbers(fixes.between(row, row + 1), spans[line])
@@ -188,7 +190,10 @@ def convoys(
             "min_duration or min_speed"
         )
     (sizes, rows), (start, end) = found
-    members = (rows[first:last] for first, last in pairwise(offsets_of(sizes).tolist()))
+    offsets = offsets_of(sizes)
+    members = (rows[first:last] for first, last in pairwise(offsets.tolist()))
+    leaders, track = np.unique(rows[offsets[:-1]], return_inverse=True)
+    bare = replace(fixes, columns={}, sampling=None, places=None, place_labels=None)
     return Convoys(
         own_times(start, fixes),
         own_times(end, fixes),
@@ -196,7 +201,8 @@ def convoys(
         trips.persons,
         np.fromiter(members, object, len(sizes)),
         _setting=Setting.of(fixes, zone_of(trips)),
-        _fixes=replace(fixes, columns={}, sampling=None, places=None, place_labels=None),
+        _tracks=bare.select(leaders),
+        _track=track,
     )
 
 

@@ -17,6 +17,9 @@ from waykin.collection.episodes import (
     names_at,
     own_points,
     own_times,
+    point_columns,
+    point_shapes,
+    time_columns,
 )
 from waykin.collection.fixes import Fixes
 from waykin.collection.trajectories import Trajectories, zone_of
@@ -99,14 +102,14 @@ class Encounters(Episodes):
             "i": self.i,
             "j": self.j,
             **{name: names[name] for name in sorted(names)},
-            **self._times(),
+            **time_columns(self),
             "distance": self.distance,
             "time": self.time,
-            **self._coordinates(self.points),
+            **point_columns(self, self.points),
         }
 
     def _shapes(self) -> Shapes:
-        return Shapes.points(self.points, self._setting.lonlat)
+        return point_shapes(self, self.points)
 
     def _scope(self) -> str:
         if self.other_ids is None:

@@ -12,7 +12,12 @@ from waykin import _core
 from waykin._checks import as_threads
 from waykin._progress import Progress
 from waykin.collection.arguments import as_amount, length_unit
-from waykin.collection.episodes import Episodes, Setting, names_at
+from waykin.collection.episodes import (
+    Episodes,
+    Setting,
+    names_at,
+    time_columns,
+)
 from waykin.collection.fixes import Fixes
 from waykin.collection.gaps import find_gaps
 from waykin.collection.trajectories import Trajectories, Trajectory, fixes_of, pieces_of, zone_of
@@ -73,7 +78,7 @@ class Passes(Episodes):
         >>> wk.find("bc", ["abcd"], wk.Edit(), radius=0).to_columns()["end"].tolist()
         [2.0]
         """
-        times = self._times()
+        times = time_columns(self)
         if fixes_of(self.trajectories).times is None:
             del times["duration"]
         names = names_at(self.i, self.ids, self.persons)
@@ -153,13 +158,11 @@ def find(
     gaps = find_gaps(fixes, max_gap)
     i, (first, last, distance) = np.empty(0, np.int64), np.empty((3, 0))
     if len(trips):
-        logs = (
-            _of_places(line, fixes)
-            if isinstance(measure, Edit)
-            else (line.to_log(), fixes.to_log())
-        )
+        own, theirs = _logs(line, fixes, measure)
         with Progress(len(trips), "trajectories", progress) as report:
-            found = _core.passes(*logs, gaps, type(measure).__name__, radius, (threads, report))
+            found = _core.passes(
+                own, theirs, gaps, type(measure).__name__, radius, (threads, report)
+            )
         i, (first, last, distance) = found[0], np.array(found[1])
     parts = parts_of(fixes, i, np.column_stack([first, last]))
     if parts.times is not None:
@@ -214,8 +217,10 @@ def _fits_in_a_ball(points: Floats, radius: float) -> bool:
     return False
 
 
-def _of_places(route: Fixes, trips: Fixes) -> tuple[Any, Any]:
-    """Logs whose one coordinate is a place's number. All places off the route share one."""
+def _logs(route: Fixes, trips: Fixes, measure: Measure) -> tuple[Any, Any]:
+    """Under `Edit` the one coordinate is a place's number. All places off the route share one."""
+    if not isinstance(measure, Edit):
+        return route.to_log(), trips.to_log()
     numbers: dict[Any, int] = {}
     own = route.recode_places(lambda place: numbers.setdefault(place, len(numbers)))
     theirs = trips.recode_places(lambda place: numbers.get(place, len(numbers)))

@@ -9,6 +9,8 @@ use crate::curves::{Array, Curves, Geometry};
 use crate::running::{Control, to_python};
 use crate::steps::LogArrays;
 
+type Columns<'py, const REALS: usize> = ([Array<'py, i64>; 2], [Array<'py, f64>; REALS]);
+
 /// Curves, their gaps and their owners.
 #[derive(FromPyObject)]
 struct Side<'py>(Bound<'py, Curves>, PyReadonlyArray1<'py, bool>, PyReadonlyArray1<'py, i64>);
@@ -48,7 +50,7 @@ fn encounters<'py>(
     geometry: Geometry,
     terms: Terms,
     control: Control,
-) -> PyResult<([Array<'py, i64>; 2], [Array<'py, f64>; 5])> {
+) -> PyResult<Columns<'py, 5>> {
     let (movers, others) = (side.movers()?, others.as_ref().map(Side::movers).transpose()?);
     let (found, (distances, points)) = control.run(py, |run| {
         let found = together::encounters(movers, others, geometry.into(), terms.into(), run)?;
@@ -65,8 +67,6 @@ fn encounters<'py>(
     Ok((rows, values))
 }
 
-type Groups<'py> = ([Array<'py, i64>; 2], [Array<'py, f64>; 2]);
-
 /// Returns the sizes and all the members; then `start` and `end`. None if there are too many.
 #[pyfunction]
 fn convoys<'py>(
@@ -76,7 +76,7 @@ fn convoys<'py>(
     terms: Terms,
     wanted: (usize, f64, usize),
     control: Control,
-) -> PyResult<Option<Groups<'py>>> {
+) -> PyResult<Option<Columns<'py, 2>>> {
     let (movers, (min_size, min_duration, most)) = (side.movers()?, wanted);
     let found = control.run(py, |run| {
         let pairs = together::encounters(movers, None, geometry.into(), terms.into(), run)?;

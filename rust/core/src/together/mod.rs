@@ -9,6 +9,7 @@ mod convoys;
 mod encounters;
 mod forest;
 mod passes;
+mod search;
 mod stretch;
 mod tree;
 

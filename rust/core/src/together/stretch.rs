@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::tree::Bounds;
+use super::tree::{Bounds, Leaf, Tree};
 use super::{Movers, Rules};
 use crate::Error;
 use crate::curves::Curve;
@@ -86,6 +86,25 @@ fn cut<G: Space>(
         }
         first = last.max(first + 1);
     }
+}
+
+/// A tree of the stretches' boxes, each known by its place in `stretches`.
+pub(super) fn index<G: Space>(
+    stretches: &[Stretch],
+    movers: Movers,
+    radius: f64,
+    run: &mut Run,
+) -> Result<Tree, Error> {
+    const STRETCHES_PER_JOB: usize = 1024;
+    const CELLS_PER_STRETCH: f64 = 100.0;
+    let mut leaves = vec![Leaf::default(); stretches.len()];
+    let cells = CELLS_PER_STRETCH * stretches.len() as f64;
+    run.fill(&mut leaves, STRETCHES_PER_JOB, cells, |start, leaves, _| {
+        for (leaf, number) in leaves.iter_mut().zip(start..) {
+            *leaf = (bounds::<G>(stretches[number].of::<G>(&movers), radius), number);
+        }
+    })?;
+    Tree::new(leaves, run)
 }
 
 /// A box that holds the curve with half of `radius` to spare, so that those of near curves meet.

@@ -4,7 +4,8 @@
 //! across a street, and no cell size has to suit both.
 
 use crate::Error;
-use crate::geometry::motion::Point;
+use crate::geometry::Space;
+use crate::geometry::motion::{Point, bulge};
 use crate::simd::Real;
 use crate::threads::Run;
 
@@ -47,8 +48,18 @@ impl Bounds {
         }
     }
 
+    /// Whether the box round a step, with its bulge, meets this one in space.
     #[inline(always)]
-    pub fn meets(&self, other: &Self) -> bool {
+    pub fn meets_step<G: Space>(&self, start: &Point, end: &Point) -> bool {
+        let margin = bulge::<G>(start, end);
+        (0..G::DIMS).all(|axis| {
+            start[axis].lesser(end[axis]) <= self.high[axis] + margin
+                && self.low[axis] - margin <= start[axis].greater(end[axis])
+        })
+    }
+
+    #[inline(always)]
+    fn meets(&self, other: &Self) -> bool {
         // No early exit, so that this vectorises.
         (0..4).fold(true, |all, axis| {
             all & (self.low[axis] <= other.high[axis]) & (other.low[axis] <= self.high[axis])

@@ -36,7 +36,8 @@ impl Route {
         let (mut points, mut bounds) = (vec![fixes[0]], Bounds::at(fixes[0], 0.0));
         for step in fixes.windows(2) {
             points.extend(chords::<G>(step[0], step[1], tolerance).map(|(_, point)| point));
-            bounds = bounds.union(around::<G>(step[0], step[1]));
+            let ends = Bounds::at(step[0], 0.0).union(Bounds::at(step[1], 0.0));
+            bounds = bounds.union(ends.widened(bulge::<G>(&step[0], &step[1])));
         }
         Self { points, bounds: bounds.widened(radius * (1.0 + MARGIN)), tolerance }
     }
@@ -47,11 +48,6 @@ impl Route {
         let (backwards, last) = (window.to < window.from, self.points.len() - 1);
         move |index| self.points[if backwards { last - index } else { index }]
     }
-}
-
-#[inline(always)]
-fn around<G: Space>(start: Point, end: Point) -> Bounds {
-    Bounds::at(start, 0.0).union(Bounds::at(end, 0.0)).widened(bulge::<G>(&start, &end))
 }
 
 /// The far end of each chord of a step, after its fraction.
@@ -98,16 +94,11 @@ impl Reach {
             let fix = (row - rows.start) as f64;
             Vertex { point, fix, time: if is_timed { log.elapsed(rows.start, row) } else { fix } }
         };
-        let mut flush = |reach: &mut Self| {
-            if !reach.0.is_empty() {
-                visit(reach);
-                reach.0.clear();
-            }
-        };
+        self.0.clear();
         let mut before = [0.0; 3];
         for (row, point) in rows.clone().zip(stored::<G>(rows.clone().map(|row| log.position(row))))
         {
-            if row > rows.start && route.bounds.meets(&around::<G>(before, point)) && !gaps[row] {
+            if row > rows.start && route.bounds.meets_step::<G>(&before, &point) && !gaps[row] {
                 let (from, to) = (vertex(row - 1, before), vertex(row, point));
                 if self.0.is_empty() {
                     self.0.push(from);
@@ -117,14 +108,19 @@ impl Reach {
                     self.0.push(Vertex { point, fix: from.fix + at, time });
                 }
             } else {
-                flush(self);
-                if (row == rows.start || gaps[row]) && route.bounds.meets(&Bounds::at(point, 0.0)) {
+                if !self.0.is_empty() {
+                    visit(self);
+                    self.0.clear();
+                }
+                if route.bounds.meets_step::<G>(&point, &point) {
                     self.0.push(vertex(row, point));
                 }
             }
             before = point;
         }
-        flush(self);
+        if !self.0.is_empty() {
+            visit(self);
+        }
     }
 
     pub fn vertex_at<G: Space>(&self, position: f64) -> Vertex {
