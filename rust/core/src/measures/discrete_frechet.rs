@@ -68,6 +68,7 @@ impl<G: Space, const WINDOWED: bool> Recurrence for DiscreteFrechet<G, WINDOWED>
 
 impl<G: Space, const WINDOWED: bool> Grid for DiscreteFrechet<G, WINDOWED> {
     type Space = G;
+    const SHORTCUT_IN_SINGLE: usize = 3 * WORTH_A_WALK;
 
     fn columns(&self) -> Columns {
         self.0.columns()

@@ -54,7 +54,7 @@ impl<E: Float> LaneFiller<E> {
 
     /// Gives each task its result, or NaN if it is better swept alone.
     pub fn run<R: Recurrence>(
-        &mut self,
+        filler: &mut Option<Box<Self>>,
         recurrence: &R,
         level: Level,
         a: &Track,
@@ -66,12 +66,13 @@ impl<E: Float> LaneFiller<E> {
         if tasks.len() < 2 {
             return;
         }
+        let Self { runs, strays, stray_tasks, row } = &mut **filler.get_or_insert_default();
         let lanes = vectorize!(level, zero: E => lanes_of(zero));
         let job = Job { recurrence, level, lanes, a, columns, stop };
-        self.row.marks = if E::IS_SINGLE { single::span_of_marks::<R>(a) } else { Some(0..=0) };
-        self.row.epoch = None;
-        self.runs.resize_with(self.runs.len().max(columns.len().div_ceil(lanes)), Pack::default);
-        self.stray_tasks.clear();
+        row.marks = if E::IS_SINGLE { single::span_of_marks::<R>(a) } else { Some(0..=0) };
+        row.epoch = None;
+        runs.resize_with(runs.len().max(columns.len().div_ceil(lanes)), Pack::default);
+        stray_tasks.clear();
 
         let (mut group, mut seen) =
             ([Task { column: 0, ceiling: 0.0, result: 0.0 }; MAX_PACKED], 0);
@@ -81,7 +82,7 @@ impl<E: Float> LaneFiller<E> {
             seen += tasks.len();
             // An idle lane costs less than packing anew.
             if 4 * tasks.len() < 3 * lanes {
-                self.stray_tasks.extend(seen - tasks.len()..seen);
+                stray_tasks.extend(seen - tasks.len()..seen);
                 continue;
             }
             let group = &mut group[..run.len()];
@@ -89,14 +90,14 @@ impl<E: Float> LaneFiller<E> {
                 *idle = Task { column, ceiling: f64::NEG_INFINITY, result: f64::NAN };
             }
             tasks.iter().for_each(|task| group[task.column - first] = *task);
-            self.row.meet(&job, &mut self.runs[first / lanes], group);
+            row.meet(&job, &mut runs[first / lanes], group);
             tasks.iter_mut().for_each(|task| *task = group[task.column - first]);
         }
-        for strays in self.stray_tasks.chunks(lanes).filter(|strays| strays.len() > 1) {
-            let group = &mut group[..strays.len()];
-            group.iter_mut().zip(strays).for_each(|(task, &stray)| *task = tasks[stray]);
-            self.row.meet(&job, &mut self.strays, group);
-            group.iter().zip(strays).for_each(|(task, &stray)| tasks[stray] = *task);
+        for chosen in stray_tasks.chunks(lanes).filter(|chosen| chosen.len() > 1) {
+            let group = &mut group[..chosen.len()];
+            group.iter_mut().zip(chosen).for_each(|(task, &stray)| *task = tasks[stray]);
+            row.meet(&job, strays, group);
+            group.iter().zip(chosen).for_each(|(task, &stray)| tasks[stray] = *task);
         }
     }
 }

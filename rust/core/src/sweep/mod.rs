@@ -95,16 +95,17 @@ pub(crate) struct Task {
 /// The space in which one thread sweeps.
 #[derive(Default)]
 pub(crate) struct Sweeper {
-    doubles: LaneFiller<f64>,
-    singles: LaneFiller<f32>,
+    /// Made when first needed, which for one short pair would take as long as its sweep.
+    doubles: Option<Box<LaneFiller<f64>>>,
+    singles: Option<Box<LaneFiller<f32>>>,
     arrays: within::Arrays,
 }
 
 impl Sweeper {
     /// Must be called when the columns change.
     pub fn forget_columns(&mut self) {
-        self.doubles.forget_columns();
-        self.singles.forget_columns();
+        self.doubles.iter_mut().for_each(|lanes| lanes.forget_columns());
+        self.singles.iter_mut().for_each(|lanes| lanes.forget_columns());
     }
 
     /// Sweeps `a` against the column of each task. Neighbouring columns should be of like shape.
@@ -117,7 +118,7 @@ impl Sweeper {
         tasks: &mut [Task],
         stop: &Stop,
     ) {
-        self.doubles.run(recurrence, level, a, columns, tasks, stop);
+        LaneFiller::run(&mut self.doubles, recurrence, level, a, columns, tasks, stop);
         for task in tasks.iter_mut().filter(|task| task.result.is_nan()) {
             let front =
                 Wavefront::new(recurrence, level, a, &columns[task.column], &mut self.arrays);
@@ -136,7 +137,7 @@ impl Sweeper {
         tasks: &mut [Task],
         stop: &Stop,
     ) {
-        self.singles.run(recurrence, level, a, columns, tasks, stop);
+        LaneFiller::run(&mut self.singles, recurrence, level, a, columns, tasks, stop);
     }
 }
 

@@ -21,6 +21,8 @@ pub(crate) trait Grid: Recurrence + FeatureBounds {
     /// Whether results are whole numbers, which leave no room for rounding. In single precision, a
     /// fraction then says that the count is in doubt.
     const COUNTS: bool = false;
+    /// With fewer cells per fix than this, a sweep in single precision beats [`Self::shortcut`].
+    const SHORTCUT_IN_SINGLE: usize = 0;
 
     fn columns(&self) -> Columns;
 
@@ -105,12 +107,12 @@ impl<'a, G: Grid> Kernel<'a> for GridKernel<'a, G> {
     }
 
     fn compare(&mut self, cells: &mut [f64]) {
-        self.take_shortcuts(cells);
+        self.take_shortcuts(cells, 0);
         self.sweep(cells);
     }
 
     fn estimate(&mut self, cells: &mut [f64]) {
-        self.take_shortcuts(cells);
+        self.take_shortcuts(cells, G::SHORTCUT_IN_SINGLE);
         let Self { grid, row: a, columns, tasks, singles, .. } = self;
         // Those without a task too: a pack may hold them for later rows.
         columns.iter_mut().chain([&mut *a]).for_each(Track::find_box::<G::Space>);
@@ -137,7 +139,7 @@ impl<'a, G: Grid> Kernel<'a> for GridKernel<'a, G> {
 
 impl<G: Grid> GridKernel<'_, G> {
     /// Fills in the cells that need no sweep, and lists the tasks for the others.
-    fn take_shortcuts(&mut self, cells: &mut [f64]) {
+    fn take_shortcuts(&mut self, cells: &mut [f64], least_cells_per_fix: usize) {
         let Self { grid, row: a, columns, tasks, .. } = self;
         tasks.clear();
         for (column, (cell, b)) in cells.iter_mut().zip(columns.iter()).enumerate() {
@@ -145,7 +147,8 @@ impl<G: Grid> GridKernel<'_, G> {
             if cutoff >= 0.0 {
                 let ceiling =
                     if cutoff < f64::INFINITY { grid.ceiling(cutoff, a, b) } else { cutoff };
-                match grid.shortcut(self.level, a, b, ceiling) {
+                let pays = a.len() * b.len() >= least_cells_per_fix * (a.len() + b.len());
+                match pays.then(|| grid.shortcut(self.level, a, b, ceiling)).flatten() {
                     Some(result) if result <= ceiling => *cell = grid.distance(result, a, b),
                     Some(_) => {}
                     None => tasks.push(Task { column, ceiling, result: 0.0 }),
