@@ -1,4 +1,7 @@
 //! Lower bounds on distances. Measures offer them, and searches use them to pass over curves.
+//!
+//! [`Features`] are a few numbers, which an index compares for whole groups of curves. A [`Sketch`]
+//! is dearer and tighter, and serves one pair at a time.
 
 mod feature_box;
 mod features;

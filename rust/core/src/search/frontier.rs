@@ -32,13 +32,13 @@ impl Rank {
 }
 
 /// A curve or a group of them, with a rank that none of them can beat.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub(super) struct Candidate {
     pub rank: Rank,
     pub kind: Kind,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
     /// A curve with the index's bound.
     Curve,
@@ -53,9 +53,33 @@ impl Candidate {
         Self { rank: Rank::new(bound, index), kind: Kind::Curve }
     }
 
-    /// An index holds fewer than 2^32 curves, and has no more groups.
     pub fn group(bound: f64, lowest_index: usize, name: usize) -> Self {
         Self { rank: Rank::new(bound, lowest_index), kind: Kind::Group(name as u32) }
+    }
+
+    /// One integer in the order of the ranks, which a heap compares with no branch. An index holds
+    /// few enough curves, and has no more groups.
+    #[inline(always)]
+    fn pack(self) -> u128 {
+        let kind = match self.kind {
+            Kind::Curve => 0,
+            Kind::Filtered => 1,
+            Kind::Group(name) => name + 2,
+        };
+        u128::from(self.rank.bits) << 64 | (self.rank.index as u128) << 32 | u128::from(kind)
+    }
+
+    #[inline(always)]
+    fn unpack(packed: u128) -> Self {
+        let kind = match packed as u32 {
+            0 => Kind::Curve,
+            1 => Kind::Filtered,
+            name => Kind::Group(name - 2),
+        };
+        Self {
+            rank: Rank { bits: (packed >> 64) as u64, index: (packed >> 32) as u32 as usize },
+            kind,
+        }
     }
 }
 
@@ -68,7 +92,7 @@ pub(super) struct Wanted {
 
 #[derive(Default)]
 pub(super) struct Frontier {
-    best_first: BinaryHeap<Reverse<Candidate>>,
+    best_first: BinaryHeap<Reverse<u128>>,
     /// Order is of no use where the limit never falls.
     unordered: Vec<Candidate>,
     is_ordered: bool,
@@ -91,7 +115,7 @@ impl Frontier {
             return;
         }
         if self.is_ordered {
-            self.best_first.push(Reverse(candidate));
+            self.best_first.push(Reverse(candidate.pack()));
         } else {
             self.unordered.push(candidate);
         }
@@ -99,7 +123,8 @@ impl Frontier {
 
     #[inline(always)]
     pub fn next(&mut self) -> Option<Candidate> {
-        let next = self.unordered.pop().or_else(|| Some(self.best_first.pop()?.0));
+        let next =
+            self.unordered.pop().or_else(|| Some(Candidate::unpack(self.best_first.pop()?.0)));
         next.filter(|next| next.rank <= self.limit)
     }
 }
