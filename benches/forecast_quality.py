@@ -121,11 +121,12 @@ def figures(name, positions, counts):
     for at, rows in positions.groupby("at"):
         yield f"in the region at {at} s", rows.covered.mean(), (0.85, 0.95), f"of {len(rows):,}"
     is_busy = counts.groupby("cell").actual.transform("mean") >= NEARLY_EMPTY
-    for (at, busy), rows in counts[counts["at"] >= 600].groupby(["at", is_busy]):
+    for (at, busy), rows in counts.groupby(["at", is_busy]):
         ours, plain = (np.sqrt(((rows[c] - rows.actual) ** 2).mean()) for c in ("mean", "as_now"))
         kind = f"at {at} s, {'busy' if busy else 'nearly empty'} cells"
         means = f"mean {rows['mean'].mean():.2f} for {rows.actual.mean():.2f}"
-        yield f"count error {kind}", ours / plain, (0, most if busy else 1), means
+        if at >= 600:
+            yield f"count error {kind}", ours / plain, (0, most if busy else 1), means
         held, width = rows.actual.between(rows.low, rows.high).mean(), (rows.high - rows.low).mean()
         yield f"count held {kind}", held, (0.87, 1), f"width {width:.1f}, of {len(rows):,}"
 

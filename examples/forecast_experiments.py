@@ -7,6 +7,7 @@ Prints a table per experiment and draws them all in one figure. Needs pandas and
 """
 
 import argparse
+import time
 from dataclasses import dataclass
 from itertools import product
 
@@ -20,12 +21,13 @@ MODELS = {
     "paper's CLT": {"model": "clt", "calibrate": False},
     "Basic1 (disc)": {"model": "disc"},
     "Basic2 (heading)": {"model": "heading"},
-    "momentum": {"model": "momentum"},
+    "routes": {"model": "routes"},
 }
 MINUTES = np.arange(1, 11)
 SHARES = np.arange(1, 11) / 10
 RADII = np.arange(1, 11) * 100
 QUERY_AT = 300
+CLOAK = 300
 BOXES_EACH_TIME = 10
 THRESHOLD, MAX_OBJECTS = 0.1, 20
 FRESH = "1min"
@@ -51,16 +53,11 @@ def busy_times(trips, count):
     return np.quantile(times.astype(np.int64), shares).astype(np.int64).astype("M8[us]")
 
 
-def position_at(trip, when):
-    seconds = (trip.times - when) / np.timedelta64(1, "s")
-    return [np.interp(0, seconds, axis, right=np.nan) for axis in trip.points.T]
-
-
 def stage(trips, now, rng):
     models = {name: fc.fit(trips, now=now, max_age=FRESH, **how) for name, how in MODELS.items()}
-    rows = pd.Index(trips.ids).get_indexer(models["momentum"].ids)
+    rows = pd.Index(trips.ids).get_indexer(models["routes"].ids)
     later = now + np.timedelta64(QUERY_AT, "s")
-    truth = np.array([position_at(trips[row], later) for row in rows]).reshape(-1, 2)
+    truth = trips.at(later)[rows]
     known = ~np.isnan(truth[:, 0])
     truth = truth[known]
     # As in the paper, edges are normal about the middle of the city, with a quarter of its width.
@@ -115,6 +112,7 @@ def summarise(records, by):
 def model_accuracy(trips, scenes):
     times = [scene.now for scene in scenes]
     table = fc.compare(trips, MODELS, MINUTES * 60, now=times, max_age=FRESH)
+    table = table[table["forecasts"] > 0].copy()
     table["minutes"] = table["horizon"] / 60
     return table[["model", "minutes", "mean_error", "mean_deviation", "max_deviation", "coverage"]]
 
@@ -141,6 +139,20 @@ def by_radius(scenes, rng):
     return summarise(records, "radius")
 
 
+def response_time(scenes):
+    """Milliseconds for a whole count distribution, unfiltered, as more objects wear cloaks."""
+    records = []
+    for name, scene, share in product(MODELS, scenes, SHARES):
+        model = scene.models[name]
+        model = model.cloaked(model.position, CLOAK * (scene.turn < share))
+        start = time.perf_counter()
+        for box in scene.boxes:
+            model.count(box, QUERY_AT, arrivals=False)
+        milliseconds = 1000 * (time.perf_counter() - start) / len(scene.boxes)
+        records.append({"model": name, "share": share, "milliseconds": milliseconds})
+    return pd.DataFrame(records).groupby(["model", "share"], sort=False).mean().reset_index()
+
+
 def temporal_privacy(scenes):
     records = []
     for name in MODELS:
@@ -162,12 +174,13 @@ PANELS = [
     ("2. Inactive objects", "both_filters", "relevant objects kept by both filters"),
     ("3a. Cloaks of 300 m", "accuracy", "accuracy ratio"),
     ("3b. A tenth cloaked", "accuracy", "accuracy ratio"),
+    ("3c. Response time", "milliseconds", "milliseconds for a count"),
     ("4. Temporal privacy", "mean", "mean hiding radius (m)"),
 ]
 
 
 def draw(tables, path):
-    figure, grid = plt.subplots(3, 3, figsize=(13, 10), layout="constrained")
+    figure, grid = plt.subplots(2, 5, figsize=(21, 8), layout="constrained")
     for axes, (title, column, label) in zip(grid.flat, PANELS, strict=True):
         table = tables[title]
         across = table.columns[1]
@@ -187,14 +200,16 @@ def main():
     args = parser.parse_args()
 
     trips = wk.read(args.file) if args.file else wk.datasets.commuters(args.trips, seed=0)
+    trips = trips.split(gap="1h")  # A car that is parked all day is not under way.
     rng = np.random.default_rng(0)
     scenes = [stage(trips, now, rng) for now in busy_times(trips, args.times)]
     print("Objects in the queries at each time:", [len(scene.turn) for scene in scenes])
     tables = {
         "1. Model accuracy": model_accuracy(trips, scenes),
         "2. Inactive objects": by_share(scenes, rng, 0),
-        "3a. Cloaks of 300 m": by_share(scenes, rng, 300),
+        "3a. Cloaks of 300 m": by_share(scenes, rng, CLOAK),
         "3b. A tenth cloaked": by_radius(scenes, rng),
+        "3c. Response time": response_time(scenes),
         "4. Temporal privacy": temporal_privacy(scenes),
     }
     for title, table in tables.items():

@@ -93,7 +93,7 @@ def test_a_path_that_cuts_a_corner_is_not_always_inside():
 
 def test_counts_are_each_zones_count():
     model, zones = fleet("gaussian", cloak_radius=9), [ELL, (0, 0, 50, 50), (9e3, 0, 1e4, 1)]
-    for zone, count in zip(zones, model.counts(zones, 20), strict=True):
+    for zone, count in zip(zones, model.counts(iter(zones), 20), strict=True):
         assert count.pmf == pytest.approx(model.count(zone, 20).pmf, abs=1e-9)
     assert model.counts([], 20) == []
 

@@ -16,7 +16,7 @@ _MOST_INSTANTS, _POSITIONS, _TRIALS = 2000, 100_000, 150
 _MEMORIES = (1, 4, 16, np.inf)  # In horizons.
 _SAME_HOUR = 600  # Seconds either side.
 _CELLS = 5  # Along each axis.
-_PRIOR_EVIDENCE = 50  # A zone's own dispersion counts for half when its squared means sum to this.
+_PRIOR_EVIDENCE = 50  # A zone's own dispersion counts for half after about so many arrivals.
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,8 @@ class Census:
         daily, total = same_hour(lead * self.spacing), cells.sum(axis=1)
         daily[-1] = same_hour(ahead - self.instants[-1])[-1]
         # Today may be busier than other days were by this hour, or a holiday.
-        today = (means[0] @ total + 1) / (same_hour(-horizon) @ total + 1)
+        by_now = same_hour(-horizon)
+        today = ratio(means[0] @ total + 1, (by_now @ total + 1) * by_now.any(axis=1), 1).clip(0, 2)
         has_days = daily.any(axis=1, keepdims=True)
         means += [
             np.where(has_days, scaled, means[1]) for scaled in (daily, today[:, None] * daily)
@@ -125,6 +126,11 @@ class Census:
 
 
 def _excess(series: Floats, trials: Rows, weights: Floats) -> tuple[Floats, Floats]:
-    """The past forecasts' squared errors beyond Poisson's, and their squares: both summed."""
+    """The past forecasts' squared errors beyond Poisson's, and their squares: both summed.
+
+    Each is divided by its size, or the peak hour would speak for the whole day.
+    """
     forecast = weights[:-1] @ series
-    return ((series[trials] - forecast) ** 2 - forecast).sum(axis=0), (forecast**2).sum(axis=0)
+    terms = np.stack([(series[trials] - forecast) ** 2 - forecast, forecast**2]) / (1 + forecast)
+    excess, evidence = terms.sum(axis=1)
+    return excess, evidence

@@ -13,7 +13,7 @@ from waykin.forecast import checks
 from waykin.forecast.maths.numerics import Floats, Mask
 
 _BITS_OF_ONE = np.float64(1).view(np.uint64)
-SHARED_ERROR = 0.15
+SHARED_ERROR = 0.25
 """Objects on one road err together. That adds a standard deviation of this share of the sum of
 p (1 - p), which is nothing among a few objects, and most of the doubt among many."""
 

@@ -23,12 +23,11 @@ from waykin.forecast.maths.numerics import (
     ratio,
     solve,
 )
-from waykin.forecast.zones import Box, Zone, ZoneLike, as_zone, members
+from waykin.forecast.zones import Box, Zone, ZoneLike, as_zone
 
 Durations: TypeAlias = "Duration | ArrayLike"
 
 OBJECTS_AT_ONCE = 32_768  # Keeps temporary arrays in the cache, and memory flat.
-_MOST_EXACT_WORK, _LEAST_DRAWS, _DRAWS_AT_ONCE = 250_000, 64, 2**19
 _NEVER = 1e15  # Seconds.
 
 
@@ -131,55 +130,6 @@ class Fleet(ABC):
             return np.clip(sum(chance(part, image, *times) for image in images), 0, 1)
 
         return self._in_batches(total, *times)
-
-    def _chances(
-        self, zones: list[Zone], elapsed: Floats, *, may_sample: bool = False
-    ) -> list[tuple[Rows, Floats]]:
-        """For each zone, the objects that may be in it, and their chances."""
-        edges, draws, size = sum(zone.edges for zone in zones), 0, OBJECTS_AT_ONCE
-        if may_sample and edges > _LEAST_DRAWS and edges * len(self) > _MOST_EXACT_WORK:
-            draws = max(_LEAST_DRAWS, _DRAWS_AT_ONCE // len(self))
-            size = 2 * _DRAWS_AT_ONCE // draws
-        found = [[(np.empty(0, np.intp), np.empty(0))] for _ in zones]
-        with Progress(len(self), "objects", None) as progress:
-            for batch in batches(len(self), size):
-                progress(batch.start)
-                part = self._take(batch)
-                part._refuse_poles(zones, elapsed[batch])
-                law = part._law(elapsed[batch])
-                if draws:
-                    pairs = part._sampled_chances(zones, law, draws, batch.start)
-                else:
-                    pairs = part._exact_chances(zones, law)
-                for parts, (rows, chances) in zip(found, pairs, strict=True):
-                    parts.append((rows + batch.start, chances))
-        return [
-            (np.hstack([p[0] for p in parts]), np.hstack([p[1] for p in parts])) for parts in found
-        ]
-
-    def _exact_chances(self, zones: list[Zone], law: Law) -> Iterator[tuple[Rows, Floats]]:
-        center, extent = self._place(law), law.extent() if len(zones) > 1 else None
-        for zone in zones:
-            chances = np.zeros(len(self))
-            for image in zone.images():
-                if extent is None:
-                    chances += image.chance(law, center)
-                else:
-                    near = np.flatnonzero(~boxes.misses(*image.seen_from(center), extent))
-                    chances[near] += image.chance(law.take(near), center[:, near])
-            rows = np.flatnonzero(chances > 0)
-            yield rows, np.minimum(chances[rows], 1)
-
-    def _sampled_chances(
-        self, zones: list[Zone], law: Law, draws: int, seed: int
-    ) -> Iterator[tuple[Rows, Floats]]:
-        center, offsets = self._place(law)[:, None], law.sample(draws, np.random.default_rng(seed))
-        points = ground.wrapped(
-            center + offsets / ground.scale_at(center, self.lonlat), self.lonlat
-        )
-        for inside in members(zones, points.reshape(self._axes, -1)):
-            rows, hits = np.unique(inside % len(self), return_counts=True)
-            yield rows, hits / draws
 
     def _refuse_poles(self, zones: list[Zone], elapsed: Floats) -> None:
         """About a pole a box is no rectangle, so only an answer of 0 or 1 can be trusted."""

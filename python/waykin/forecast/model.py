@@ -2,42 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from waykin._checks import as_flag
 from waykin.forecast import checks
-from waykin.forecast.arrivals import Census
-from waykin.forecast.counts import Count, independent_count, open_count, passes_filters
-from waykin.forecast.fleet import Durations, Fleet
+from waykin.forecast.counting import CountedFleet
+from waykin.forecast.counting import Fitted as Fitted  # Pickles of 0.2.0 look for it here.
+from waykin.forecast.fleet import Durations
 from waykin.forecast.maths import ground
-from waykin.forecast.maths.numerics import Floats, Mask, Rows
+from waykin.forecast.maths.numerics import Floats, Mask
 from waykin.forecast.regions import Region
-from waykin.forecast.zones import Zone, ZoneLike, as_zone, as_zones
-
-_FLEET_WEIGHT = 0.25  # In analogues: how far the fleet's rate of ending tempers theirs.
+from waykin.forecast.zones import ZoneLike
 
 
-@dataclass(frozen=True)
-class Fitted:
-    """How `fit` made a model. Those of 0.2.0 have the first three fields alone."""
-
-    now: Any
-    left_out: int
-    rows: Rows
-    """Each object's row in the collection."""
-    end_rate: float | None = None
-    census: Census | None = None
-    """None for a selection, whose counts are of its own objects."""
-    unseen: Model | None = None
-    """The objects older than `max_age` that may yet report again."""
-
-
-class Model(Fleet):
+class Model(CountedFleet):
     """Forecasts for a fleet. Answers have a value per object, and ``model[rows]`` picks objects.
 
     A zone is a closed box ``(xmin, ymin, xmax, ymax)`` or a Shapely polygon, in the data's own
@@ -51,8 +32,6 @@ class Model(Fleet):
     >>> fleet[fleet.probability((0, -9, 400, 9), at="1min") > 0.5].ids.tolist()
     ['near']
     """
-
-    _fitted: Fitted | None = None
 
     def __getitem__(self, rows: Any) -> Self:
         is_one = isinstance(rows, int | np.integer)  # As in a loop, which must not be quadratic.
@@ -133,145 +112,6 @@ class Model(Fleet):
         array([0.25])
         """
         return self._over_zone(zone, Model._in_zone_with_tails, self._elapsed(at, "at"))
-
-    def survival(self, at: Durations) -> Floats:
-        """The chance that each object's track goes on to a time, without a gap.
-
-        It is learnt from how long the object has been silent, and from how long similar past
-        movements lasted. It is 1 for a model built by hand.
-
-        Parameters
-        ----------
-        at : duration
-
-        Returns
-        -------
-        ndarray
-
-        Examples
-        --------
-        >>> from waykin import forecast as fc
-        >>> fc.Linear([0, 0], [1, 0]).survival("1h")
-        array([1.])
-        """
-        elapsed, columns = self._elapsed(at, "at"), self._columns
-        if not self._fitted or self._fitted.end_rate is None:
-            return np.ones(len(self))
-        order = np.argsort(columns["analogue_life"], axis=0)
-        life, weight, goes_on = (
-            np.take_along_axis(columns[f"analogue_{name}"], order, 0).astype(np.float64)
-            for name in ("life", "weight", "goes_on")
-        )
-        rate = self._fitted.end_rate
-
-        def fleet(until: Floats) -> Floats:
-            return _FLEET_WEIGHT * np.exp(-np.minimum(rate * until, 300))
-
-        # Kaplan and Meier's estimate, with the fleet's rate of ending as a prior: an analogue that
-        # is still under way hands its weight on to those that were seen for longer.
-        longer = np.cumsum(weight[::-1], axis=0)[::-1] - weight
-        gain = 1 + goes_on * weight / (longer + fleet(life))
-
-        def lasting(until: Floats) -> Floats:
-            left: Floats = (weight * (life >= until)).sum(axis=0) + fleet(until)
-            return left * np.where(life < until, gain, 1).prod(axis=0)
-
-        # Its silence, or its analogues' ending, may each show that a track is over already.
-        by_analogues = lasting(columns["age"])
-        by_silence = columns["going_on"] * lasting(0 * elapsed)
-        share = np.minimum(by_silence / by_analogues, 1) * lasting(elapsed) / lasting(0 * elapsed)
-        return np.asarray(share.clip(0, 1), np.float64)
-
-    def count(
-        self,
-        zone: ZoneLike,
-        at: Durations,
-        arrivals: bool = True,
-        *,
-        threshold: float = 0,
-        max_objects: int | None = None,
-    ) -> Count:
-        """The distribution of how many objects are in the zone at a time.
-
-        A fitted model counts everything there: each known object with the chance ``survival *
-        probability``, and a negative binomial number of arrivals, learnt from this zone's past.
-        A model built by hand, or picked with ``model[rows]``, counts as if ``arrivals=False``.
-
-        Parameters
-        ----------
-        zone : box or polygon
-        at : duration
-        arrivals : bool
-            False gives the paper's count: of the model's own objects, independent and all going on.
-        threshold : float
-        max_objects : int, optional
-            The paper's filters, which leave out known objects less likely than `threshold`, and
-            all but the `max_objects` likeliest. Both make the count too low.
-
-        Returns
-        -------
-        Count
-
-        Examples
-        --------
-        >>> from waykin import forecast as fc
-        >>> fc.Disc([[0, 0]] * 40, max_speed=10).count((0, 0, 1000, 1000), at="1min")
-        <Count of 40 objects: mean 10.00, 90% in 6 to 15>
-        """
-        zones = [as_zone(zone, self._axes, self.lonlat)]
-        return self._counts(zones, at, arrivals, threshold, max_objects)[0]
-
-    def counts(
-        self, zones: Iterable[ZoneLike], at: Durations, arrivals: bool = True
-    ) -> list[Count]:
-        """`count` for each of many zones, which may overlap.
-
-        Where objects times edges (1 for a box) exceed 250,000, a fitted model takes the chances
-        from at least 64 seeded draws of each object, here and in `count`. A mean is then off by
-        at most about an eighth of the count's standard deviation.
-
-        Parameters
-        ----------
-        zones : list of boxes or polygons, or GeoDataFrame
-        at : duration
-        arrivals : bool
-
-        Returns
-        -------
-        list of Count
-
-        Examples
-        --------
-        >>> from waykin import forecast as fc
-        >>> fleet = fc.Heading([[0, 0]] * 8, [1, 0], max_speed=10)
-        >>> [count.mean for count in fleet.counts([(0, -1, 25, 1), (25, -1, 99, 1)], at=5)]
-        [4.0, 4.0]
-        """
-        return self._counts(as_zones(zones, self._axes, self.lonlat), at, arrivals, 0, None)
-
-    def _counts(
-        self, zones: list[Zone], at: Durations, arrivals: bool, threshold: float, most: int | None
-    ) -> list[Count]:
-        fitted = self._fitted
-
-        def kept(chances: Floats) -> Floats:
-            return chances[passes_filters(chances, threshold, most)]
-
-        found = self._chances(zones, self._elapsed(at, "at"), may_sample=fitted is not None)
-        if not (as_flag(arrivals, "arrivals") and fitted and fitted.census):
-            return [independent_count(len(self), kept(chances)) for _, chances in found]
-        ahead, unseen = checks.durations(at, "at"), fitted.unseen
-        if len(ahead) != 1:
-            raise ValueError("a count with arrivals is at one time: give one, or arrivals=False")
-        assert unseen is not None
-        lasting, unseen_lasting = self.survival(at), unseen.survival(at)
-        others = unseen._chances(zones, unseen._elapsed(at, "at"), may_sample=True)
-        known = (
-            np.append(kept(chances * lasting[rows]), more * unseen_lasting[more_rows])
-            for (rows, chances), (more_rows, more) in zip(found, others, strict=True)
-        )
-        new = fitted.census.arrivals(zones, float(ahead[0]))
-        return [open_count(len(self), *parts) for parts in zip(known, *new, strict=True)]
 
     def mean_during(self, zone: ZoneLike, start: Durations, end: Durations) -> Floats:
         """The expected share of a span of time that each object is in the zone.

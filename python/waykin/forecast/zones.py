@@ -184,7 +184,8 @@ def as_zone(value: ZoneLike, axes: int, lonlat: bool, name: str = "zone") -> Zon
 def as_zones(values: Any, axes: int, lonlat: bool) -> list[Zone]:
     """Several of them: a list, an array with a row per box, or a GeoDataFrame."""
     values = getattr(values, "geometry", values)
-    if not np.iterable(values) or any(np.isscalar(value) for value in values):
+    values = list(values) if np.iterable(values) else None
+    if values is None or any(np.isscalar(value) for value in values):
         raise TypeError("zones must be a list of boxes or polygons: write one zone as [zone]")
     return [as_zone(value, axes, lonlat, f"zone {row}") for row, value in enumerate(values)]
 

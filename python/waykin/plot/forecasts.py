@@ -73,7 +73,8 @@ def forecast(
         view.ax.figure.colorbar(dots, ax=view.ax, label="chance of being in the box")
         for ring in _rings(as_zone(box, model.position.shape[1], model.lonlat), view):
             view.ax.plot(*ring.T, color=RED, zorder=4)
-        title += f"; {model.count(box, at, arrivals=np.asarray(at).size == 1).mean:,.1f} expected in the box"
+        expected = model.count(box, at, arrivals=np.asarray(at).size == 1).mean
+        title += f"; {expected:,.1f} expected in the box"
     view.ax.set_title(title, **PLAIN)
     return view.finish()
 

@@ -131,7 +131,7 @@ class Backtest:
             raise ValueError(
                 f"too little history to calibrate: it takes {needed} fixes whose trajectories "
                 f"go on for another {self.step:g} s before now, and there are {found}. Choose a "
-                "later now, give more trips, or pass calibrate=False"
+                "later now, give more trips or history, or pass calibrate=False"
             )
 
     def _rank(self, o: Outcomes, level: float) -> float:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import tzinfo
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import shapely
 
 from waykin._checks import as_count
 from waykin._extras import require
@@ -108,8 +109,8 @@ def compare(
         (label, horizon): Scores(horizon, checks.share(level, "level"), *filters)
         for label, horizon in product([*recipes, YARDSTICK], ahead)
     }
-    is_one = (hasattr(boxes, "exterior") and not np.iterable(boxes)) or hasattr(boxes, "geoms")
-    is_one = is_one or (np.iterable(boxes) and all(np.isscalar(edge) for edge in boxes))
+    boxes = list(boxes) if isinstance(boxes, Iterator) else getattr(boxes, "geometry", boxes)
+    is_one = isinstance(boxes, shapely.Geometry) or np.isscalar(next(iter(_listed(boxes)), None))
     given = None if boxes is None else as_zones([boxes] if is_one else boxes, 2, log.fixes.lonlat)
     end = log.times.max()
     if now is None:
