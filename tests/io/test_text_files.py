@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import lzma
+import random
 import re
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import numpy as np
 import pytest
 import waykin as wk
 from waykin._sql import database
+from waykin.io.formats.text import unpadded
 
 CLEAN = """\
 trip_id,time,lon,lat,place
@@ -359,7 +361,7 @@ def test_a_single_column_of_places(read):
         (f"{CLEAN}a,2024-03-14,1,2,{'x' * 3_000_000}", "starts 'a,2024.* over 2,000,000 char"),
         (CLEAN + "\n" * 3_000_000 + BODY, "over 2,000,000 blank characters"),
         ("a" * 96_000, "found no positions"),
-        ("a," * 48_000, "over 10,000 columns"),
+        ("a," * 48_000, "over 2,000 columns"),
     ],
     ids=["last line", "blank lines", "one word", "one line"],
 )
@@ -397,3 +399,18 @@ def test_day_and_month_are_settled_early_or_late(read, form, count):
 def test_a_thread_limit_reaches_the_database():
     with database(1), database() as inner:
         assert inner.row("SELECT current_setting('threads')") == (1,)
+
+
+@pytest.mark.parametrize("separator", [",", " "])
+def test_unpadding_gives_back_the_cells(separator):
+    rng = random.Random(0)
+
+    def spaces():
+        return " " * rng.randint(0, 2)
+
+    cells = ["a", "8°3'2\"W", '" a, b  c "', '"a\n , ""b"" "', *["a  b", ""] * (separator == ",")]
+    for _ in range(300):
+        rows = [rng.choices(cells, k=3) for _ in range(3)]
+        padded = (separator.join(spaces() + cell + spaces() for cell in row) for row in rows)
+        plain = "\n".join(map(separator.join, rows))
+        assert unpadded("\n".join(padded).encode(), separator).decode() == plain

@@ -14,18 +14,22 @@ from waykin.io.formats.paths import PathLike, find_files
 from waykin.io.options import Columns, Options
 from waykin.io.sources import rows_of_files
 
+Paths = PathLike | Iterable[PathLike]
+Name = str | None
+NameOrFalse = Name | Literal[False]
+
 
 def read(
-    path_or_glob: PathLike | Iterable[PathLike],
+    path_or_glob: Paths,
     *,
     id: Columns = None,
     time: Columns = None,
-    lon: str | None = None,
-    lat: str | None = None,
-    x: str | None = None,
-    y: str | None = None,
-    place: str | Literal[False] | None = None,
-    person: str | Literal[False] | None = None,
+    lon: Name = None,
+    lat: Name = None,
+    x: Name = None,
+    y: Name = None,
+    place: NameOrFalse = None,
+    person: NameOrFalse = None,
     keep: bool | str | Sequence[str] = True,
     columns: Sequence[str] | None = None,
     tz: str | tzinfo | None = None,

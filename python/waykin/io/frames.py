@@ -66,12 +66,10 @@ def _column(series: Any) -> Column:
     if kind in (nw.String, nw.Categorical, nw.Enum) and "view" not in str(
         getattr(native, "type", "")
     ):
-        series = series.cast(nw.String)
-        labels = series.drop_nulls().unique().to_list()
-        codes = series.replace_strict(
-            [*labels, None], [*range(len(labels)), -1], return_dtype=nw.Int32
-        )
-        return relabel(codes.fill_null(-1).to_numpy(), labels)
+        series = series.cast(nw.String).fill_null("")  # An empty label is no label.
+        labels = series.unique().to_list()
+        codes = series.replace_strict(labels, list(range(len(labels))), return_dtype=nw.Int32)
+        return relabel(codes.to_numpy(), labels)
     # NumPy has no integers so wide.
     if kind in (nw.Int128, nw.UInt128) or not (
         kind.is_integer()

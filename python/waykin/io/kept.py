@@ -7,7 +7,7 @@ import numpy as np
 from waykin._sql import over_texts, text_list
 from waykin.columns import Column
 from waykin.io import numbers
-from waykin.io.table import Shortcuts, texts_of
+from waykin.io.table import HEAD_ROWS, Shortcuts, texts_of
 from waykin.times.text import ISO_SHORTCUTS
 
 _NULLS = "", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"
@@ -21,19 +21,21 @@ _BOOLEAN = "CASE lower({cell}) WHEN 'true' THEN true WHEN 'false' THEN false END
 
 def shortcuts(column: Column, mark: str | None) -> Shortcuts:
     """The types that the column's first texts leave open, in a table with this decimal mark."""
-    cells = [cell for text in texts_of(column)[:20] if (cell := text.lower()) not in _NULLS]
+    cells = [cell for text in texts_of(column)[:HEAD_ROWS] if (cell := text.lower()) not in _NULLS]
+
+    def all_fit(pattern: str) -> bool:
+        return bool(cells) and all(map(re.compile(pattern).fullmatch, cells))
+
     grouped = [numbers.grouped(_CLOSED, mark)] if mark else []
     floats = [*grouped, numbers.PLAIN] if mark == "," else [numbers.PLAIN, *grouped]
-    families = {
-        r"-?\d+": [numbers.WHOLE],
-        r"[\d.,e\xa0\u202f+-]+|-?inf": [
-            f"CASE WHEN {_NOT_A_CODE} THEN {form} END" for form in floats
-        ],
-        r"true|false": [_BOOLEAN],
-        r"\d{4}-\d\d-\d\d.*": ISO_SHORTCUTS,
-    }
-    fitting = (p for p in families if cells and all(re.fullmatch(p, cell) for cell in cells))
-    return Shortcuts([form for pattern in fitting for form in families[pattern]], _FILLED)
+    floats = [f"CASE WHEN {_NOT_A_CODE} THEN {form} END" for form in floats]
+    if all_fit(r"0|-?[1-9]\d{0,18}"):
+        return Shortcuts([numbers.WHOLE, *floats], _FILLED, fit_head=True)
+    if all_fit(r"[\d.,e\xa0\u202f+-]*\d[.,]?|-?inf") and not all_fit(r"\d{4}-\d\d-\d\d"):
+        return Shortcuts(floats, _FILLED, mark != "," and all_fit(r"-?(0|[1-9]\d{0,14})(\.\d*)?"))
+    if all_fit("true|false"):
+        return Shortcuts([_BOOLEAN], _FILLED, fit_head=True)
+    return Shortcuts(ISO_SHORTCUTS if all_fit(r"\d{4}-\d\d-\d\d.*") else (), _FILLED)
 
 
 def typed(column: Column, mark: str | None) -> Column:

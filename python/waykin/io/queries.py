@@ -89,13 +89,10 @@ class _Source:
 
     def _fitting(self, db: Database, wanted: Mapping[str, Shortcuts]) -> dict[str, list[str]]:
         """The shortcuts of each column of text that fit its first rows."""
-        texts = {
-            key: self._first[key].to_numpy()
-            for key in wanted
-            if wanted[key].forms and self._types[key] == "VARCHAR"
-        }
-        if not texts:
-            return {}
+        forms = {key: list(wanted[key].forms) for key in wanted if self._types[key] == "VARCHAR"}
+        untried = [key for key in forms if forms[key] and not wanted[key].fit_head]
+        if not (texts := {key: self._first[key].to_numpy() for key in untried}):
+            return forms
         db.connection.register("head", {f"c{k}": cells for k, cells in enumerate(texts.values())})
         tests = [
             f"bool_and(({form}) IS NOT NULL) FILTER ({wanted[key].filled})".replace(
@@ -105,7 +102,7 @@ class _Source:
             for form in wanted[key].forms
         ]
         fits = iter(db.row(f"SELECT {', '.join(tests)} FROM head"))
-        return {key: [form for form in wanted[key].forms if next(fits)] for key in texts}
+        return forms | {key: [form for form in forms[key] if next(fits)] for key in texts}
 
 
 def _fetch(db: Database, source: str, types: Mapping[str, str]) -> dict[str, Column]:

@@ -53,6 +53,8 @@ class Shortcuts(NamedTuple):
     """Each is null for any spelling but its own. The first that fits every cell is used."""
     filled: str = HAS_DIGIT
     """Whether a cell has a value, and so must fit."""
+    fit_head: bool = False
+    """Whether the first form is known to fit the first rows, which spares trying it on them."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from waykin.io.options import Options
 HEAD_LINES = 200
 """The start of a file in which the header must lie."""
 
-MOST_COLUMNS = 10_000
+MOST_COLUMNS = 2_000
 
 _SEPARATORS = "\t;|,"
 """Commas come last, since they may be decimal marks."""
