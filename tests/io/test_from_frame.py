@@ -209,3 +209,8 @@ def test_text_in_arrow_views():
         assert from_frame(table).lengths.tolist() == [2, 1]
     coded = table[:2].set_column(0, "id", ids[:2].dictionary_encode())
     assert from_frame(coded).ids.tolist() == ["a"]
+
+
+def test_a_table_with_no_rows_is_refused(load):
+    with pytest.raises(ValueError, match="table is empty"):
+        load(pl.DataFrame({"id": ["a"], "time": 0, "x": 0, "y": 0}).clear())

@@ -67,9 +67,9 @@ def _column(series: Any) -> Column:
         getattr(native, "type", "")
     ):
         series = series.cast(nw.String).fill_null("")  # An empty label is no label.
-        labels = series.unique().to_list()
+        labels = series.unique().to_list() or [""]
         codes = series.replace_strict(labels, list(range(len(labels))), return_dtype=nw.Int32)
-        return relabel(codes.to_numpy(), labels)
+        return relabel(np.asarray(codes.to_numpy(), np.int32), labels)
     # NumPy has no integers so wide.
     if kind in (nw.Int128, nw.UInt128) or not (
         kind.is_integer()

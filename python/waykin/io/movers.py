@@ -93,7 +93,11 @@ def _mover_id(
 ) -> tuple[str, ...]:
     """The one column named like an id whose values repeat, if each is in one place at a time."""
     ids = {name: as_labels(columns[name], name).values for name in filter(is_id_like, columns)}
-    ids = {name: codes for name, codes in ids.items() if 0 < 2 * (codes.max() + 1) <= len(codes)}
+    ids = {
+        name: codes
+        for name, codes in ids.items()
+        if 0 < 2 * (codes.max(initial=-1) + 1) <= len(codes)
+    }
     if len(ids) != 1 or (times is not None and _Steps(ids[min(ids)], times, axes).collide()):
         return ()
     return tuple(ids)
