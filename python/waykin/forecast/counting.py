@@ -63,7 +63,10 @@ class CountedFleet(Fleet):
         >>> fc.Linear([0, 0], [1, 0]).survival("1h")
         array([1.])
         """
-        elapsed, columns = self._elapsed(at, "at"), self._columns
+        return self._in_batches(CountedFleet._survival, self._elapsed(at, "at"))
+
+    def _survival(self, elapsed: Floats) -> Floats:
+        columns = self._columns
         if not self._fitted or self._fitted.end_rate is None:
             return np.ones(len(self))
         order = np.argsort(columns["analogue_life"], axis=0)
