@@ -236,9 +236,9 @@ fn cross<S: Simd, const WIDENED: bool>(
         let mut free = 0;
         for lane in (0..SIDE).step_by(8) {
             let mut squared = f32x8::splat(simd, 0.0);
-            for axis in 0..3 {
+            for (axis, offset) in offset.iter().enumerate() {
                 let theirs = f32x8::from_slice(simd, &columns.points[axis][lane..lane + 8]);
-                let along = theirs - (rows.points[axis][row] + offset[axis]);
+                let along = theirs - (rows.points[axis][row] + offset);
                 squared = along.mul_add(along, squared);
             }
             let limit = match WIDENED {
