@@ -1,14 +1,15 @@
 import html
+import io
 import json
 import pickle
 import re
 import shutil
-import subprocess
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 import waykin as wk
+from playwright.sync_api import sync_playwright
 from waykin.plot import explore, exploring
 
 HOSTILE = "</script><script>document.body.remove()</script><!-- $& {t} @@=p"
@@ -25,30 +26,36 @@ def items(web_map):
     return [item for layer in deck_of(web_map)["layers"] for item in layer["data"]]
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+@pytest.fixture(scope="module")
+def offline_browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs Chromium")
+    no_gpu = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=no_gpu)
+        yield browser.new_context(offline=True, viewport={"width": 600, "height": 500})
+
+
 @pytest.mark.parametrize("lonlat", [True, False])
-def test_a_browser_with_no_network_draws_the_page_and_keeps_text_as_text(tmp_path, lonlat):
-    across = [[(179.9, 0), (-179.9, 0)], [(-179.9, 0.1), (179.9, 0.1)]]
-    trips = wk.Trajectories.from_arrays(
-        across if lonlat else ROADS[:2], ids=[HOSTILE, "b"], lonlat=lonlat
-    )
-    page, picture = tmp_path / "map.html", tmp_path / "map.png"
-    explore(trips, "id").save(page)
-    hover = """<script>const object = deckInstance.props.layers[0].props.data[0];
-        console.log(deckInstance.props.getTooltip({picked: true, object}).text)</script>"""
-    page.write_text(page.read_text("utf-8") + hover, "utf-8")
-    options = (
-        "--headless --no-sandbox --no-proxy-server --use-angle=swiftshader --window-size=800,600 "
-        "--enable-unsafe-swiftshader --virtual-time-budget=5000 --enable-logging=stderr"
-    )
-    offline = "--host-resolver-rules=MAP * ~NOTFOUND"
-    files = f"--user-data-dir={tmp_path / 'profile'}", f"--screenshot={picture}", page.as_uri()
-    command = ["chromium", *options.split(), offline, *files]
-    log = subprocess.run(command, capture_output=True, text=True, check=True, timeout=200).stderr
-    assert f"id: {HOSTILE}" in log
-    red, _, blue = np.moveaxis(plt.imread(picture)[..., :3], -1, 0)
+def test_a_browser_with_no_network_draws_the_page_and_keeps_text_as_text(
+    offline_browser, tmp_path, lonlat
+):
+    lines = [[(179.9, 0), (180.1, 0)], [(180.1, 0.1), (179.9, 0.1)]]
+    points = (np.array(lines) + 180) % 360 - 180 if lonlat else lines
+    trips = wk.Trajectories.from_arrays(points, ids=[HOSTILE, "b"], lonlat=lonlat)
+    explore(trips, "id").save(tmp_path / "map.html")
+    page = offline_browser.new_page()
+    page.set_default_timeout(120_000)
+    page.goto((tmp_path / "map.html").as_uri())
+    page.wait_for_function("deckInstance.isInitialized && deckInstance.props.layers[0].state")
+    page.evaluate("deckInstance.redraw('for the test')")
+    red, _, blue = np.moveaxis(plt.imread(io.BytesIO(page.screenshot()))[..., :3], -1, 0)
     for is_line in (blue - red > 0.2), (red - blue > 0.2):
         assert is_line.any(axis=0).sum() >= 400  # Columns of pixels; the view is 420 wide.
+    page.mouse.move(300, int((blue - red)[:, 300].argmax()), steps=2)
+    page.wait_for_selector(".deck-tooltip:has-text('fixes')")
+    assert f"id: {HOSTILE}" in page.inner_text(".deck-tooltip")
+    page.close()
 
 
 def test_labels_get_hues_and_rows_in_no_group_lie_underneath():

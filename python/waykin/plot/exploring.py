@@ -25,9 +25,6 @@ _MOST_SHAPES = 20_000
 _MOST_VERTICES = 200_000
 _LONGEST_TOOLTIP = 240
 
-_FINEST_DETAIL = 1e-5
-"""The first tolerance that thinning tries, as a share of the data's extent."""
-
 
 def explore(trips: Trajectories | Tabular, color: Any = None, *overlays: Any) -> WebMap:
     """Draw trajectories, or a result, on an interactive map with tooltips.
@@ -113,8 +110,8 @@ def _thinned(lines: Fixes, colors: Column | None) -> tuple[Fixes, float]:
     if colors is not None:
         changes = np.flatnonzero(colors.take(vertices).changes())
         kept[changes] = kept[changes + 1] = len(changes) < _MOST_VERTICES / 4
-    sample = lines.points[:: len(kept) // 1000 + 1]
-    tolerance = _FINEST_DETAIL * (geometry.distance(sample[0], sample, lines.lonlat).max() or 1)
+    steps = geometry.distance(lines.points[:-1], lines.points[1:], lines.lonlat)
+    tolerance = np.median(steps[steps > 0]) / 3 if steps.any() else 0.0
     thinner = Trajectories(lines, np.arange(len(lines.offsets) - 1))
     while (thinner := thinner.simplify(tolerance)).lengths.sum() > _MOST_VERTICES - kept.sum():
         tolerance *= 3
