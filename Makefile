@@ -43,7 +43,7 @@ test-oldest: build
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/oldest
 	$(BIN)/uv pip compile --quiet --resolution lowest-direct --extra all pyproject.toml -o .venv/oldest.txt
 	$(BIN)/uv pip install --quiet --python .venv/oldest -r .venv/oldest.txt --group test
-	PYTHONPATH=$(CURDIR)/python .venv/oldest/bin/pytest --numprocesses 2
+	PYTHONPATH=$(CURDIR)/python .venv/oldest/bin/pytest --numprocesses 2 -W ignore::DeprecationWarning
 
 bench: EXTRAS := --extras all
 bench: .venv/group-bench build
@@ -51,7 +51,7 @@ bench: .venv/group-bench build
 
 bench-all: JOBS := --slow
 bench-all: bench
-	for part in grid steps reading forecast; do $(BIN)/python -m benches.$$part; done
+	for part in grid steps reading forecast maps commands; do $(BIN)/python -m benches.$$part; done
 
 # Version 0.2.0, which some benchmarks race against.
 released: .venv/ready
