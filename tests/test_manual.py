@@ -119,7 +119,7 @@ def test_anonymous_commutes_notebook():
 
 def test_zone_count_notebook():
     coverage = run("zone_count")["table"].groupby("model")["coverage"].mean()
-    assert coverage["momentum"] == pytest.approx(0.9, abs=0.05)
+    assert coverage["routes"] == pytest.approx(0.9, abs=0.05)
     assert coverage["uncalibrated CLT"] < 0.6
 
 

@@ -45,6 +45,22 @@ for measure in wk.Frechet(5), wk.DTW(5), wk.DiscreteFrechet(band=5):
     assert wk.match(a, b, measure).distance == wk.distance(b, a, measure)
 """,
     ),
+    "a log of two million fixes, from stops to meetings": (
+        "log = wk.datasets.commuters(40_000, lonlat=True)\nlog[:1].summary()  # Loads pandas.",
+        """
+legs = log.split(stops=log.stops(100, "1h"))
+assert len(legs) == len(legs.assign(speed=legs.speeds()).summary()) == 2 * len(log)
+halves = [legs.clip(box).summary()["distance"].sum() for box in [(0, 0, 10, 60), (10, 0, 20, 60)]]
+assert sum(halves) == pytest.approx(legs.summary()["distance"].sum())
+assert len(legs.resample("1min", align=True)) == len(legs)
+assert (wk.routes(legs[::4], wk.Frechet(), 200).labels >= 0).mean() > 0.5
+assert 0 in wk.find(legs[0], legs, wk.Frechet(), 100).i
+together = {"radius": 30, "min_duration": "1min", "min_speed": 1}
+assert len(wk.encounters(legs, **together)) > len(wk.convoys(legs, **together)) > 0
+with pytest.raises(wk.TooLargeError, match="radius"):
+    wk.encounters(legs.retime("start"), radius=1e5)
+""",
+    ),
     "searches whose matrix would not fit": (
         "trips, measure = walks(50_000, 8), wk.Frechet()",
         """
