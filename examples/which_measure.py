@@ -124,8 +124,7 @@ def route_and_hour(taxis, rng):
 
 def whose_week(path):
     weeks = wk.read(path, person="label")
-    # A collection keeps one label per trajectory, so the split is read as if it were the person.
-    is_test = wk.read(path, person="split").persons == "test"
+    is_test = np.array([week["split"][0] == "test" for week in weeks])
     test, train = weeks[is_test], weeks[~is_test]
     same_user = test.persons[:, None] == train.persons
     rows = {
