@@ -134,6 +134,63 @@ def test_googles_exports(tmp_path, document):
     assert trip.times[0] == np.datetime64("2024-01-31T12:30")
 
 
+def at(minute):
+    return f"2024-01-31T13:{minute:02}:00.000+01:00"
+
+
+def minutes_and_latitudes(trips):
+    (trip,) = trips
+    minutes = (trip.times - np.datetime64("2024-01-31T12:00")) / np.timedelta64(1, "m")
+    return list(zip(minutes, trip.points[:, 1], strict=True))
+
+
+@pytest.mark.parametrize("is_android", [True, False])
+def test_a_timeline_uses_its_finest_record_of_each_time(tmp_path, is_android):
+    def place(lat):
+        return {"latLng": f"{lat}°, 4°"} if is_android else f"geo:{lat},4"
+
+    def visit(start, end, lat, level=0):
+        about = {"hierarchyLevel": level, "topCandidate": {"placeLocation": place(lat)}}
+        return {"startTime": at(start), "endTime": at(end), "visit": about}
+
+    path = [{"point": f"{lat}°, 4°", "time": at(lat)} for lat in (20, 30)]
+    segments = [
+        visit(0, 10, 1),
+        visit(2, 4, 9, level="1"),
+        {"startTime": at(10), "endTime": at(25), "activity": {"start": place(2), "end": place(3)}},
+        {"startTime": at(0), "endTime": at(59), "timelinePath": path},
+    ]
+    signals = [{"position": {"LatLng": f"{k}°, 4°", "timestamp": at(k)}} for k in (29, 31)]
+    android = {"semanticSegments": segments, "rawSignals": [{"wifiScan": {}}, *signals]}
+    last = [(29, 29), (31, 31)] if is_android else [(30, 30)]
+    found = minutes_and_latitudes(read(tmp_path, android if is_android else segments))
+    assert found == [(0, 1), (10, 1), (20, 20), *last]
+
+
+def test_takeouts_semantic_history_gives_visits_and_moves_but_no_guesses(tmp_path):
+    def place(lat):
+        return {"latitudeE7": lat * 10**7, "longitudeE7": 0}
+
+    visit = {
+        "location": place(1),
+        "duration": {"startTimestampMs": "1706702400000", "endTimestamp": at(10)},
+        "otherCandidateLocations": [place(9)] * 9,
+    }
+    move = {
+        "startLocation": place(2),
+        "endLocation": place(4),
+        "duration": {"startTimestamp": at(10), "endTimestamp": at(20)},
+        "simplifiedRawPath": {"points": [{"latE7": 3 * 10**7, "lngE7": 0, "timestamp": at(15)}]},
+    }
+    trips = read(tmp_path, {"timelineObjects": [{"placeVisit": visit}, {"activitySegment": move}]})
+    assert minutes_and_latitudes(trips) == [(0, 1), (10, 1), (15, 3), (20, 4)]
+
+
+def test_features_under_any_key(tmp_path):
+    points = [feature("Point", [4, 50], properties={"timestamp": at(k)}) for k in (1, 2)]
+    assert minutes_and_latitudes(read(tmp_path, {"locations": points})) == [(1, 50), (2, 50)]
+
+
 def feature(kind, coordinates, **members):
     return {"type": "Feature", "geometry": {"type": kind, "coordinates": coordinates}, **members}
 

@@ -143,8 +143,22 @@ def test_saved_waypoints_beside_tracks_are_no_trajectory(tmp_path):
 )
 def test_kml_lines_have_no_times_and_pins_are_no_fixes(tmp_path, spelling):
     pin = MARK.format(lon=0, lat=0, when=WHEN[0], k=0)
-    (trip,) = read(tmp_path, "a.kml", kml(pin + LINE.format(each(spelling)) + pin))
+    with pytest.warns(UserWarning, match="left out its points"):
+        (trip,) = read(tmp_path, "a.kml", kml(pin + LINE.format(each(spelling)) + pin))
     assert (trip.points.tolist(), trip.times) == (POINTS, None)
+
+
+def test_kml_as_other_programs_write_it(tmp_path):
+    prefixed = (
+        f"<Document><Placemark>{TRACK.replace(' name=', ' kml:name=')}</Placemark></Document>"
+    )
+    assert read(tmp_path, "a.kml", prefixed)["hr"].tolist() == [0, 1, 2]
+    two = "".join(MARK.format(lon=k, lat=0, when=WHEN[k], k=k) for k in range(2))
+    (trip,) = read(tmp_path, "b.kml", kml(two + LINE.format("0,0 1,0")))
+    assert trip.times.tolist() == TIMES[:2].tolist()
+    span = f"<TimeSpan><begin>{WHEN[0]}</begin><end>{WHEN[2]}</end></TimeSpan><LineString>"
+    leg = read(tmp_path, "c.kml", kml(LINE.format("0,0 1,0").replace("<LineString>", span)))
+    assert (leg["begin"][0], leg["end"][0]) == (TIMES[0], TIMES[2])
 
 
 def test_kml_points_follow_their_own_ids(tmp_path):

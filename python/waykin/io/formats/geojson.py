@@ -85,8 +85,17 @@ def _items(document: Any) -> Iterator[tuple[Any, list[str]]]:
             yield document, []
         case {"type": str(), "coordinates": list()}:
             yield {"geometry": document}, []
+        case dict() if lists := list(filter(_are_features, document.values())):
+            yield from _items(lists)  # As phone loggers and web services wrap them.
         case _:
             raise ValueError("it is not GeoJSON: end its name in .json if it holds plain records")
+
+
+def _are_features(value: Any) -> bool:
+    match value:
+        case [{"type": "Feature"}, *_] | {"type": "FeatureCollection"}:
+            return True
+    return False
 
 
 def _feature(item: Any, derived: list[str]) -> _Feature:

@@ -14,7 +14,8 @@ UNKNOWN_PLANE = "Undefined Cartesian SRS"
 
 def from_geoseries(series: Any) -> Shapes:
     """The vertices of a GeoPandas column: in degrees if its CRS is tied to the Earth."""
-    shapely = require("shapely", "geo")
+    import shapely
+
     geometries = np.asarray(series.array)
     counts = shapely.get_num_coordinates(geometries).astype(np.int64)
     check_kinds(set(series.geom_type[counts > 0]))

@@ -20,12 +20,26 @@ def read_gis(files: Mapping[Path, str], options: Options, reader: str = "read_fi
     frames: list[Any] = []
     for file, short in files.items():
         with blaming(file):
-            layer = {"layer": _layer(file)} if reader == "read_file" else {}
-            frame = getattr(geopandas, reader)(file, **layer).assign(**{FILE: short})
+            read = _read_layer if reader == "read_file" else getattr(geopandas, reader)
+            frame = read(file).assign(**{FILE: short})
             same_crs = not frames or frame.crs == frames[0].crs
             frames.append(frame if same_crs else frame.to_crs(frames[0].crs))
     frame, settled, shapes = unwrap(pandas.concat(frames), options)
     return replace(frame_table(frame, shapes), roles=vars(settled))
+
+
+def _read_layer(file: Path) -> Any:
+    """GDAL hands over booleans and integers as floats if any is null, so they are cast back."""
+    layer = _layer(file)
+    frame = require("geopandas", "geo").read_file(file, layer=layer)
+    info = require("pyogrio", "geo").read_info(file, layer=layer)
+    for name, kind in zip(info["fields"], info["dtypes"], strict=True):
+        cells = frame[name]
+        is_whole = kind == "bool" or kind.startswith("int")
+        # Longer integers have lost digits by now, and must not pass for exact.
+        if is_whole and cells.dtype.kind == "f" and cells.abs().max() < 2**53:
+            frame[name] = cells.astype("boolean" if kind == "bool" else "Int64")
+    return frame
 
 
 def _layer(file: Path) -> str:

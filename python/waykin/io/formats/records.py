@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +11,7 @@ from waykin.io.formats.flat_records import scan_records
 from waykin.io.formats.opening import blaming
 from waykin.io.formats.paths import warn_of_skipped
 from waykin.io.formats.rows import Record, Rows, repeated, to_columns
+from waykin.io.formats.timeline import from_e7, timeline_fixes
 from waykin.io.names import KEPT, LON, MOVER, TIME, TIMELIKE, keys_of, plain, words
 from waykin.io.options import Options
 from waykin.io.table import FILE, PART, Table
@@ -54,7 +54,7 @@ def read_json(files: Mapping[Path, str], options: Options) -> Table:
     columns = fixes.columns()
     inner = list(columns)
     for name in [name for name in columns if re.fullmatch(r".*(lat|lon|lng)\w*E7", name)]:
-        columns[name.removesuffix("E7")] = list(map(_from_e7, columns.pop(name)))
+        columns[name.removesuffix("E7")] = list(map(from_e7, columns.pop(name)))
     for name, cells in to_columns(abouts).items():
         if name != PART or has_parts:
             columns[_outer_name(name, inner)] = repeated(cells, counts)
@@ -65,7 +65,7 @@ def read_json(files: Mapping[Path, str], options: Options) -> Table:
 def _parts_of_file(file: Path, options: Options) -> list[_Part]:
     values = load_values(file)
     document = values[0] if len(values) == 1 else values
-    if fixes := _timeline(document):
+    if fixes := timeline_fixes(document):
         return [_Part((), {}, fixes)]
     named = {options.lat, options.y, options.place} - {None, False}
     if parts := _Search(named).parts(document, (), {}):
@@ -190,22 +190,3 @@ def _is_time(name: str) -> bool:
 
 def _is_id(name: str) -> bool:
     return "id" in words(name) or plain(name) in keys_of(" ".join(MOVER))
-
-
-def _from_e7(cell: Any) -> Any:
-    """Ten-millionths of a degree, of which Google has written negative ones as unsigned."""
-    return (cell - 2**32 * (cell >= 2**31)) / 1e7 if isinstance(cell, int | float) else cell
-
-
-def _timeline(document: Any) -> list[Record]:
-    """The paths in the Timeline that Google Maps exports from Android phones and from iPhones."""
-    segments = document.get("semanticSegments") if isinstance(document, dict) else document
-    fixes = []
-    for segment in _objects(segments):
-        for step in segment.get("timelinePath", ()):
-            lat, lon = step["point"].removeprefix("geo:").replace("°", "").split(",")
-            if (time := step.get("time")) is None:
-                since = timedelta(minutes=float(step["durationMinutesOffsetFromStartTime"]))
-                time = (datetime.fromisoformat(segment["startTime"]) + since).isoformat()
-            fixes.append({"time": time, "lon": float(lon), "lat": float(lat)})
-    return fixes

@@ -19,6 +19,7 @@ from waykin.io.table import FILE, PART, Table
 
 _NO_TRACK = "no track, route or line with any positions"
 _BY_ROOT = {"gpx": gpx_tracks, "TrainingCenterDatabase": tcx_tracks, "kml": kml_tracks}
+_BY_ROOT |= dict.fromkeys(("Document", "Folder"), kml_tracks)
 
 
 def read_tracks(files: Mapping[Path, str], options: Options) -> Table:

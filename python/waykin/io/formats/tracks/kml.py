@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
+from waykin._warnings import warn
 from waykin.io.formats.rows import Record, points_are_the_fixes
 from waykin.io.formats.tracks.markup import text_of
 from waykin.io.formats.tracks.track import Track
@@ -19,7 +20,8 @@ def kml_tracks(root: Element) -> list[Track]:
         if fixes := [fix for track in mark.iter("Track") for fix in _track(track, name)]:
             tracks.append(Track(name, fixes, about))
         elif fixes := _positions(mark, "LineString"):
-            lines.append(Track(name, fixes, about))
+            span = {"begin": _when(mark), "end": text_of(mark.find("TimeSpan/end"))}
+            lines.append(Track(name, fixes, about | {k: when for k, when in span.items() if when}))
         elif (when := _when(mark)) or about:  # A bare pin is no fix.
             if folder not in folders:
                 folders[folder] = Track(text_of(folder.find("name")), [], loose=True)
@@ -27,9 +29,12 @@ def kml_tracks(root: Element) -> list[Track]:
             folders[folder].fixes += [about | point for point in _positions(mark, "Point")]
     points = list(folders.values())
     timed = sum("time" in fix for folder in points for fix in folder.fixes)
-    if tracks or (lines and not points_are_the_fixes(timed, sum(len(t.fixes) for t in lines))):
-        return tracks + lines
-    return points
+    vertices = sum(len(line.fixes) for line in lines)
+    if not tracks and (timed >= vertices or points_are_the_fixes(timed, vertices)):
+        return points
+    if timed and not tracks:
+        warn(f"read the lines of a KML file, and left out its points that have times ({timed:,})")
+    return tracks + lines
 
 
 def _placemarks(folder: Element) -> Iterator[tuple[Element, Element]]:
@@ -47,13 +52,18 @@ def _when(mark: Element) -> str:
 def _extended_data(mark: Element) -> Record:
     untyped = [(data, data.find("value")) for data in mark.iterfind("ExtendedData/Data")]
     typed = [(data, data) for data in mark.iterfind("ExtendedData/SchemaData/SimpleData")]
-    return {data.get("name", "data"): text_of(value) or None for data, value in untyped + typed}
+    return {_name_of(data): text_of(value) or None for data, value in untyped + typed}
+
+
+def _name_of(data: Element) -> str:
+    """Google's reference writes the attribute with a prefix."""
+    return data.get("name") or data.get("kml:name") or "data"
 
 
 def _track(track: Element, name: str) -> list[Record]:
     """A track's times, positions and other values are parallel lists, with empty items as gaps."""
     fixes = [_position(text_of(at).replace(",", " ").split()) for at in track.findall("coord")]
-    lists = {array.get("name", "data"): array.findall("value") for array in track.findall(_ARRAYS)}
+    lists = {_name_of(array): array.findall("value") for array in track.findall(_ARRAYS)}
     for key, items in (lists | {"time": track.findall("when")}).items():
         if len(items) == len(fixes):
             for fix, item in zip(fixes, items, strict=True):
