@@ -1,9 +1,11 @@
 import csv
+import json
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 import pytest
+import waykin as wk
 from waykin.io.writing.files import write_sheet
 from waykin.io.writing.frames import to_frame
 from waykin.io.writing.sheet import Sheet
@@ -47,3 +49,9 @@ def test_a_table_with_no_rows_keeps_its_columns(tmp_path, name):
     write_sheet(Sheet({key: cells[:0] for key, cells in COLUMNS.items()}, OSLO), tmp_path / name)
     frame = (pd.read_parquet if name == "a.parquet" else pd.read_csv)(tmp_path / name)
     assert (frame.columns.tolist(), len(frame)) == (list(COLUMNS), 0)
+
+
+def test_lists_are_written_as_json(tmp_path):
+    pair = wk.Trajectories.from_arrays([[(0, 0), (99, 0)]] * 2, [[0, 60]] * 2, ids=["a", "é'"])
+    wk.convoys(pair, radius=10, min_duration=60, min_speed=1, min_size=2).write(tmp_path / "a.csv")
+    assert pd.read_csv(tmp_path / "a.csv").ids.map(json.loads).tolist() == [["a", "é'"]]

@@ -45,7 +45,8 @@ def _for_pandas(pandas: Any, cells: Cells, zone: tzinfo | None) -> Any:
 
 
 def _geometries(shapes: Shapes) -> Any:
-    shapely = require("shapely", "geo")
+    import shapely
+
     if shapes.kind == "points":
         points = wrapped(shapes)
         return np.where(np.isfinite(points).all(axis=1), shapely.points(points), np.array(None))

@@ -1,5 +1,6 @@
 """The one kind of table that is written."""
 
+import json
 from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -75,12 +76,15 @@ def unused_name(name: str, taken: Container[str]) -> str:
 
 
 def typed(cells: Cells, *, utc: bool = False) -> Column:
-    """The cells with one type. A mixture, such as the ids 1 and "a", becomes text."""
+    """The cells with one type. Mixtures, such as the ids 1 and "a", become text; lists, JSON."""
     if isinstance(cells, Column):
         return cells
     if cells.dtype == object:
         items = cells.tolist()
         kinds = set(map(type, items)) - {type(None)}
+        if kinds == {list}:
+            encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+            return Column.from_texts([None if item is None else encode(item) for item in items])
         if kinds in ({int}, {float}, {bool}):
             with suppress(OverflowError):
                 values: NDArray[Any] = np.array([item or 0 for item in items], kinds.pop())
