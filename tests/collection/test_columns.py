@@ -169,9 +169,39 @@ def test_concat_opens_no_gap():
         (lambda trips: concat([trips[0], trips.retime("start")[1]]), "retime after"),
         (lambda trips: concat([trips[0], trips.to_cells(1)[1]]), "no places and with places"),
         (lambda trips: concat([trips, walks(0, lonlat=True)]), "x/y and with lon/lat"),
-        (lambda trips: concat([trips, walks(0, lonlat=False)]), "person=False"),
     ],
 )
 def test_errors(trips, call, message):
     with pytest.raises((TypeError, ValueError, KeyError), match=message):
         call(trips)
+
+
+def test_a_series_indexed_by_id_is_matched_by_id(trips):
+    by_id = trips.to_frame().groupby("id").x.max()
+    assert trips[::-1].assign(far=by_id)["far"].tolist() == [5, 1, 1]
+    assert trips[1:].assign(far=by_id)["far"].tolist() == [5]
+    with pytest.raises(ValueError, match="lacks 'b'"):
+        trips.assign(far=by_id[:1])
+    numbered = Trajectories.from_arrays([[(0, 0)], [(1, 1)]], ids=[1, 0])
+    assert numbered.assign(left=numbered.summary().start_x)["left"].tolist() == [0, 1]
+
+
+def test_a_null_in_a_mask_is_false(trips):
+    marked = trips.assign(full=[True, None, False])
+    for mask in marked["full"], marked.to_frame().full:
+        assert marked.where(mask).lengths.tolist() == [1]
+
+
+def test_concat_leaves_unknown_persons_null(trips):
+    stranger = Trajectories.from_arrays([[(0, 0)]], [[0]])
+    assert concat([trips, stranger]).persons.tolist() == ["ann", "bo", None]
+
+
+def test_concat_keeps_the_only_zone_and_warns_of_several():
+    tokyo, oslo, utc = (
+        Trajectories.from_arrays([[(0, 0)]], [[0]], ids=[zone], tz=zone)
+        for zone in ("Asia/Tokyo", "Europe/Oslo", "UTC")
+    )
+    assert str(zone_of(concat([utc, tokyo]))) == "Asia/Tokyo"
+    with pytest.warns(UserWarning, match="Asia/Tokyo, Europe/Oslo"):
+        assert zone_of(concat([tokyo, oslo])) is None

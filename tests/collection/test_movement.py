@@ -131,6 +131,7 @@ def test_at_and_aligned_samples_match_a_loop(lonlat):
         pd.Timestamp("2024-07-01 02:00:30", tz="Europe/Berlin"),
         np.datetime64("2024-07-01T00:00:30"),
         np.array(["2024-07-01T00:00:30"], "M8[s]"),
+        [np.datetime64("2024-07-01T00:00:30")],
         pd.Series(pd.DatetimeIndex(["2024-07-01 09:00:30"], tz="Asia/Tokyo")),
     ],
 )
@@ -138,6 +139,17 @@ def test_at_reads_times_on_the_collections_clock(time):
     times = [["2024-07-01 09:00", "2024-07-01 09:01"]]
     trips = Trajectories.from_arrays([[(0, 0), (60, 0)]], times, tz="Asia/Tokyo")
     assert trips.at(time).tolist() == trips.retime("day").at("09:00:30").tolist() == [[30, 0]]
+
+
+def test_at_and_clip_follow_a_day_that_wraps():
+    times = [["2024-07-01 23:56", "2024-07-02 00:04"], ["2024-07-05 00:00", "2024-07-05 00:08"]]
+    trips = Trajectories.from_arrays([[(0, 0), (8, 0)]] * 2, times).retime("day")
+    assert trips.at("00:02")[:, 0].tolist() == [6, 2]
+    for start, end, spans in (
+        ("00:01", "00:03", [[5, 7], [1, 3]]),
+        ("23:58", "00:02", [[2, 6], [0, 2]]),
+    ):
+        assert [t.points[:, 0].tolist() for t in trips.clip(start=start, end=end)] == spans
 
 
 def test_places_are_held():

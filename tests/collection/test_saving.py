@@ -117,15 +117,49 @@ def test_several_files_are_one_collection(tmp_path):
         for k, part in enumerate(parts):
             part.write(tmp_path / name / f"{k}.parquet")
         joined = wk.read(tmp_path / name)
-        if name == "overlapping":  # They are read as tables, in which durations are seconds.
-            trips = trips.assign(wait=trips["wait"] / np.timedelta64(1, "s"))
         pd.testing.assert_frame_equal(joined.to_frame(), trips.to_frame())
+
+
+def test_thinned_days_join_up_with_their_gaps_and_durations(tmp_path):
+    minutes = np.arange(60)
+    for day, start in {"a": 0, "b": 3600, "c": 86_400}.items():
+        log = from_arrays([np.c_[minutes, 0 * minutes]], [start + 60 * minutes], ids=["bus"])
+        log.assign(wait=dt.timedelta(seconds=3)).simplify(1).write(tmp_path / f"{day}.parquet")
+    joined, as_table = wk.read(tmp_path), wk.read(tmp_path, id="id")
+    assert joined.lengths.tolist() == [6]
+    with pytest.warns(UserWarning, match="gaps"):
+        assert joined.summary().distance.tolist() == [4 * 59]
+    for trips in joined, as_table:
+        assert (trips.columns, trips["wait"][0]) == (["wait"], np.timedelta64(3, "s"))
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda day: from_arrays([[(0, 0)]], [[5]]).retime("start"), "retimed"),
+        (lambda day: from_arrays([[(0, 0)]], [[5]], persons=[day]), "different persons"),
+    ],
+)
+def test_one_id_for_different_things_is_refused(tmp_path, make, cause):
+    for day in "ab":
+        make(day).write(tmp_path / f"{day}.parquet")
+    with pytest.raises(ValueError, match=cause):
+        wk.read(tmp_path)
+    assert len(wk.read(tmp_path, id=["<file>", "id"])) == 2
+    assert len(wk.read(tmp_path, id="id", person=False)) == 1
+
+
+def test_a_geopackage_gives_back_booleans_and_integers_with_nulls(tmp_path):
+    trips = harbour().assign(crew=[3, None])
+    trips.write(tmp_path / "a.gpkg")
+    back, names = wk.read(tmp_path / "a.gpkg"), ["moored", "crew"]
+    pd.testing.assert_frame_equal(back.to_frame()[names], trips.to_frame()[names])
 
 
 def test_pieces_of_different_splits_are_not_joined_by_their_numbers(tmp_path):
     for day in "ab":
         harbour().split(gap="1h").write(tmp_path / f"{day}.parquet")
-    with pytest.raises(ValueError, match="piece called"):
+    with pytest.raises(ValueError, match="is a piece"):
         wk.read(tmp_path)
     assert len(wk.read(tmp_path, id=["<file>", "id"])) == 4
 

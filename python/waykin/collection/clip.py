@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 
 from waykin import _core
 from waykin.collection.arguments import need_points, need_times
-from waykin.collection.fixes import Fixes, offsets_of, ranges
+from waykin.collection.fixes import Clock, Fixes, offsets_of, ranges
 from waykin.collection.gaps import find_gaps, inherit
 from waykin.collection.moments import since_starts
 from waykin.collection.regions import edges_of
 from waykin.geometry import Floats
+from waykin.times.zones import DAY
 
 
 def clip(
@@ -57,6 +58,9 @@ def _spans(fixes: Fixes, start: object, end: object, tz: tzinfo | None) -> Float
         if moment is not None:
             need_times(fixes, f"clip({name}=)")
             spans[:, side] = since_starts(fixes, moment, tz, name)
+    if fixes.clock is Clock.WRAPPING_DAY and start is not None and end is not None:
+        spans[spans[:, 0] > spans[:, 1], 0] -= DAY
+        spans -= np.minimum(spans[:, 1:] // DAY, 0) * DAY
     if (spans[:, 0] > spans[:, 1]).any():
         raise ValueError(f"start={start!r:.60} is after end={end!r:.60}: swap them")
     return spans

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from datetime import tzinfo
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from waykin._warnings import warn
 from waykin.collection.display import axis_names
 from waykin.collection.fixes import Fixes, offsets_of
 from waykin.collection.gaps import sampling_of
@@ -23,9 +25,9 @@ Part = Trajectories | Trajectory
 def concat(collections: Iterable[Part] | Mapping[Any, Part]) -> Trajectories:
     """Put collections, or single trajectories, one after another.
 
-    They must agree on their kind of positions and times, and on whether they have places and
-    persons. A kept column that some lack is null there; one whose types clash becomes text.
-    The result has a time zone only if they all have the same.
+    They must agree on their kind of positions and times, and on whether they have places.
+    Persons or a kept column that some lack are null there; a column whose types clash becomes
+    text. Times in UTC take the others' zone. If those differ, the result is in UTC, with a warning.
 
     Parameters
     ----------
@@ -46,18 +48,25 @@ def concat(collections: Iterable[Part] | Mapping[Any, Part]) -> Trajectories:
     ['mon/bus', 'tue/bus']
     """
     if isinstance(collections, Mapping):
-        parts = {key: join([part]) for key, part in collections.items()}
-        ids = [f"{key}/{name}" for key, part in parts.items() for name in part.ids]
-        joined = join(parts.values())
+        parts = [join([part]) for part in collections.values()]
+        ids = [
+            f"{key}/{id}" for key, part in zip(collections, parts, strict=True) for id in part.ids
+        ]
+        joined = join(parts)
         joined = joined._with(joined._fixes, ids=as_column(ids))
     elif isinstance(collections, Part) or not isinstance(collections, Iterable):
         raise TypeError("concat takes a list of collections, as in wk.concat([a, b])")
     else:
-        joined = join(collections)
+        joined = join(parts := _as_collections(collections))
     if repeated := [name for name, n in Counter(as_python(joined.ids)).items() if n > 1]:
         raise ValueError(
             f"the id {repeated[0]!r} is repeated ({len(repeated):,} in all): name the parts, as in "
             'wk.concat({"a": a, "b": b}), or read the files together to make one trajectory of it'
+        )
+    if len(zones := _zones(parts)) > 1:
+        warn(
+            f"the times were given in different zones ({', '.join(map(str, zones))}), so they are "
+            "joined in UTC: give tz= to split(every=) and retime, or call those before joining"
         )
     return joined
 
@@ -73,19 +82,51 @@ def join(items: Iterable[Part]) -> Trajectories:
         return first
     for part in parts:
         _check_alike(first, part)
-    persons = [part.persons for part in parts if part.persons is not None]
+    persons = [np.full(len(p), None) if p.persons is None else p.persons for p in parts]
+    zones = _zones(parts)
     # Selections from one collection share its record, which is counted once.
     records = {id(part._dropped): part._dropped for part in given}.values()
     return Trajectories(
         _join_fixes([part._fixes for part in parts]),
         _join_labels([part.ids for part in parts]),
-        persons=_join_labels(persons) if persons else None,
+        persons=_join_labels(persons) if any(p.persons is not None for p in parts) else None,
         sources=_join_labels([part.sources for part in parts]),
         dropped=dict(sum(map(Counter, records), Counter[str]())),
         roles=first._roles if all(part._roles == first._roles for part in parts) else None,
-        zone=first._zone if all(part._zone == first._zone for part in parts) else None,
+        zone=zones[0] if len(zones) == 1 else None,
         guessed_persons=next(filter(None, (part._guessed_persons for part in parts)), None),
     )
+
+
+def merge(trips: Trajectories) -> Trajectories:
+    """One trajectory for each id, as when it goes on from one saved file to the next."""
+    fixes, ids, first_of = trips._fixes, trips.ids.tolist(), dict[Hashable, int]()
+    firsts = np.array([first_of.setdefault(name, row) for row, name in enumerate(ids)])
+    later = firsts != np.arange(len(ids))
+    clashes = {
+        "is a piece, and each split numbers its own": (trips.sources != trips.ids)
+        | (trips.sources[firsts] != trips.ids),
+        "has been retimed in each": bool(fixes.clock and fixes.clock.is_retimed),
+        "has different persons": trips.persons is not None
+        and trips.persons != trips.persons[firsts],
+    }
+    for reason, clash in clashes.items():
+        if (later & clash).any():
+            raise ValueError(
+                f"{ids[(later & clash).argmax()]!r} is in several of the files, but {reason}: pass "
+                'id=["<file>", "id"] to keep them apart, or id="id", person=False to join them'
+            )
+    owners, rows = fixes.per_fix(firsts), np.flatnonzero(~later)
+    order = np.lexsort((owners,) if fixes.times is None else (fixes.exact_ticks(), owners))
+    merged = fixes.take(order, offsets_of(np.bincount(owners)[rows]))
+    if merged.sampling is not None:
+        joints = fixes.is_first()[order]
+        merged.sampling[joints, 0] = merged.step_ticks()[joints]
+    return trips._of_rows(merged, rows)
+
+
+def _zones(parts: Sequence[Trajectories]) -> list[tzinfo]:
+    return list({str(p._zone): p._zone for p in parts if len(p) and p._zone is not None}.values())
 
 
 def _as_collections(items: Iterable[Part]) -> list[Trajectories]:
@@ -129,7 +170,6 @@ def _traits(trips: Trajectories) -> tuple[str, ...]:
         "/".join(axis_names(fixes)) or "no positions",
         "no times" if fixes.clock is None else fixes.clock.value,
         "no places" if fixes.places is None else "places",
-        "no persons" if trips.persons is None else "persons",
     )
 
 
@@ -137,7 +177,6 @@ _REMEDIES = (
     "read them all in the same coordinates",
     "read them all with tz=, and retime after joining",
     "read them all with place=False, or call to_cells after joining",
-    "read them all with person=, or all with person=False",
 )
 
 

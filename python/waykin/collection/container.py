@@ -112,8 +112,9 @@ class Container:
         ----------
         **columns : array_like
             Each a value per fix, a value per trajectory, or one value for all. They are copied,
-            and taken in order, whatever index they have. None, NaN, NaT and masked values are
-            nulls. Values that are not all numbers, booleans, instants or durations become text.
+            and taken in order, but a pandas Series that is indexed by the ids, as from
+            ``groupby("id")``, is matched by id. None, NaN, NaT and masked values are nulls.
+            Values that are not all numbers, booleans, instants or durations become text.
 
         Returns
         -------
@@ -127,7 +128,10 @@ class Container:
         >>> trips.assign(mode=["bus", "walk"])["mode"].tolist()
         ['bus', 'bus', 'walk']
         """
-        added = {name: kept.per_fix(self._fixes, name, values) for name, values in columns.items()}
+        added = {
+            name: kept.per_fix(self._fixes, self._ids, name, values)
+            for name, values in columns.items()
+        }
         return self._with(replace(self._fixes, columns={**self._fixes.columns, **added}))
 
     def where(self, mask: ArrayLike) -> Self:
@@ -138,7 +142,7 @@ class Container:
         Parameters
         ----------
         mask : array_like of bool
-            A value per fix.
+            A value per fix. A null counts as false.
 
         Returns
         -------

@@ -129,10 +129,16 @@ class Fixes:
 
     @staticmethod
     def times_after(origins: NDArray[Any], ticks: NDArray[np.float64]) -> NDArray[Any]:
-        """The times that are `ticks` after `origins`, which are as `exact_ticks` gives them."""
+        """The times that are `ticks` after `origins`, which are as `exact_ticks` gives them.
+
+        Both are overwritten, since fresh memory costs more than the sums.
+        """
         if origins.dtype.kind == "f":
-            return np.asarray((origins + ticks) / 1e6)
-        return np.asarray(np.rint(ticks).astype(np.int64) + origins).view("M8[us]")
+            origins += ticks
+            origins /= 1e6
+            return origins
+        np.add(origins, np.rint(ticks, out=ticks), out=origins, dtype=np.int64, casting="unsafe")
+        return origins.view("M8[us]")
 
     def is_first(self) -> NDArray[np.bool_]:
         """Whether each fix starts its trajectory."""
@@ -230,7 +236,9 @@ def offsets_of(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
 def ranges(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.int64]:
     """``range(start, start + length)`` for each pair, joined."""
     offsets = offsets_of(lengths)
-    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+    rows = np.repeat(starts - offsets[:-1], lengths)
+    rows += np.arange(offsets[-1])
+    return rows
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

@@ -30,18 +30,21 @@ def values_of(fixes: Fixes, name: str) -> NDArray[Any]:
     return read_only(column_of(fixes, name).to_numpy())
 
 
-def per_fix(fixes: Fixes, name: str, values: Any) -> Column:
+def per_fix(fixes: Fixes, ids: NDArray[Any], name: str, values: Any) -> Column:
     """A new column from a value per fix, a value per trajectory, or a single value."""
     if callable(values) or isinstance(values, Mapping | Set | Iterator):
         raise TypeError(f"the column {name!r} must be a flat list or array, or one value")
+    count, trajectories = int(fixes.offsets[-1]), len(ids)
+    if hasattr(values, "iloc") and (len(values) != count or count == trajectories):
+        values = _in_order_of(ids, values, name)
     # Another library's type knows what NumPy's loses: a zone, or that floats are integers.
     kind = getattr(values, "dtype", getattr(values, "type", None))
+    has_zone = bool(getattr(kind, "time_zone", None) or getattr(kind, "tz", None))
     is_list = isinstance(values, list | tuple)
-    array = np.array(values, object if is_list else None, subok=True)
+    array = np.array(values, object if is_list else "M8[us]" if has_zone else None, subok=True)
     if array.dtype.kind == "f" and "int" in str(kind).lower():
         array = np.array(as_python(values), object)
 
-    count, trajectories = int(fixes.offsets[-1]), len(fixes.offsets) - 1
     if array.shape not in ((), (count,), (trajectories,)):
         raise ValueError(
             f"the column {name!r} has shape {array.shape}: give a flat list with a value for each "
@@ -50,11 +53,26 @@ def per_fix(fixes: Fixes, name: str, values: Any) -> Column:
     if array.dtype == object:
         column = _from_objects(array.ravel().tolist())
     else:
-        has_zone = bool(getattr(kind, "time_zone", None) or getattr(kind, "tz", None))
         column = Column.from_numpy(array.ravel(), utc=has_zone)
     if array.ndim == 0:
         return column.take(np.zeros(count, np.intp))
     return column if len(column) == count else column.take(fixes.owners())
+
+
+def _in_order_of(ids: NDArray[Any], series: Any, name: str) -> Any:
+    """A pandas Series, matched by id if it is indexed so: `groupby` sorts, and reading does not."""
+    index = series.index
+    if (index.name is None and index.dtype.kind == "i") or not index.is_unique:
+        return series
+    rows = index.get_indexer(ids)
+    if (rows < 0).all():
+        return series
+    if (rows < 0).any():
+        raise ValueError(
+            f"the column {name!r} is indexed by id, but lacks {ids.item(rows.argmin())!r}: give "
+            "values.reindex(trips.ids) to leave it null, or values.to_numpy() to take them in order"
+        )
+    return series.iloc[rows]
 
 
 def _from_objects(items: list[Any]) -> Column:

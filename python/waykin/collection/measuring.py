@@ -79,7 +79,8 @@ class Measuring(Container):
             One time, or one for each trajectory. Text and datetimes without a zone are in the
             zone that the collection's times were given in; a ``numpy.datetime64`` is in UTC, as
             `Trajectory.times` are. For times that are not instants: a number, or text such as
-            ``"8h"`` or ``"08:30"``.
+            ``"8h"`` or ``"08:30"``, which after ``retime("day")`` count from its `day_starts`. On
+            a day that wraps, a time before a trajectory's start is that of the next day.
         max_gap : duration, optional
             A longer step is a gap, in which there is no position. By default ten minutes or five
             times the trajectory's median step, whichever is longer. Steps that take no time do

@@ -41,7 +41,8 @@ def since_starts(fixes: Fixes, moment: Any, zone: tzinfo | None, name: str) -> F
         raise ValueError(f"{name} is missing or infinite: give a time")
     if clock is Clock.UNZONED and fixes.clock is Clock.ZONED:
         # NumPy's instants are how a collection gives out its own, which are in UTC.
-        is_utc = isinstance(moment, np.ndarray | np.datetime64) and moment.dtype.kind == "M"
+        is_numpy = isinstance(moment, np.datetime64 | np.ndarray | list | tuple)
+        is_utc = is_numpy and np.asarray(moment).dtype.kind == "M"
         times, clock = as_times(times, tz=UTC if is_utc else zone or UTC)
     if clock is not (fixes.clock if is_dated else Clock.SECONDS):
         raise mismatch

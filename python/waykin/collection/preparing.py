@@ -40,9 +40,9 @@ class Preparing(Container):
         Notes
         -----
         A run of up to five fixes is brief, as is one of under a minute at an end of a much longer
-        track. An excursion that holds half an hour of plausible fixes is a lasting move. Between
-        lasting moves the fewest fixes go, and of equal choices the steadiest stays. Where more
-        than 65 fixes compete, as in pure noise, a few more may go.
+        track. An excursion that holds half an hour of plausible fixes, or of steady travel over the
+        limit, is a lasting move. Between lasting moves the fewest fixes go, and of equal choices
+        the steadiest stays. Where more than 65 fixes compete, as in pure noise, a few more may go.
 
         Examples
         --------
@@ -129,7 +129,8 @@ class Preparing(Container):
             coordinates, and heights are ignored. To cross the antimeridian, let longitudes run
             past 180, or give a box whose `xmin` is above its `xmax`.
         start, end : time or array_like, optional
-            Written as for `at`.
+            Written as for `at`. On a day that wraps, the two may be either side of midnight, and
+            a span that is over before a trajectory starts is that of the next day.
         max_gap : duration, optional
             As for `at`.
 

@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from waykin._extras import require
 from waykin.geometry import LARGEST_COORDINATE, Floats, on_globe
 
 
 def edges_of(zone: Any, lonlat: bool) -> Floats:
     """Rows of x, y, x, y. On the globe they repeat every 360 degrees, as the core expects."""
-    edges = _polygon_edges(zone, lonlat) if hasattr(zone, "geom_type") else _box_edges(zone, lonlat)
+    edges = polygon_edges(zone, lonlat) if hasattr(zone, "geom_type") else _box_edges(zone, lonlat)
     if not lonlat or not len(edges):
         return edges
     west, east = edges[:, 0].min(), edges[:, 0].max()
@@ -42,8 +41,10 @@ def _box_edges(zone: Any, lonlat: bool) -> Floats:
     return np.hstack([corners, np.roll(corners, -1, axis=0)])
 
 
-def _polygon_edges(zone: Any, lonlat: bool) -> Floats:
-    shapely = require("shapely", "geo")
+def polygon_edges(zone: Any, lonlat: bool) -> Floats:
+    """Rows of x, y, x, y along the rings of a checked polygon."""
+    import shapely
+
     if not isinstance(zone, shapely.Polygon | shapely.MultiPolygon):
         raise TypeError(
             f"the zone must be a polygon or a multipolygon, not a {type(zone).__name__}: "

@@ -10,10 +10,11 @@ from waykin import _core, geometry
 from waykin._checks import as_flag
 from waykin._memory import check_room
 from waykin.collection.arguments import need_points, need_times, period_ticks
-from waykin.collection.fixes import Fixes, offsets_of
+from waykin.collection.fixes import Clock, Fixes, offsets_of
 from waykin.collection.gaps import find_gaps, with_max_gap
 from waykin.collection.moments import since_starts
 from waykin.geometry import Floats
+from waykin.times.zones import DAY
 
 _PEAK_BYTES_PER_SAMPLE = 80
 _BYTES_PER_COLUMN = 9
@@ -24,6 +25,8 @@ def positions_at(fixes: Fixes, time: object, max_gap: object, zone: tzinfo | Non
     points = need_points(fixes, "at")
     need_times(fixes, "at")
     moments = since_starts(fixes, time, zone, "time")
+    if fixes.clock is Clock.WRAPPING_DAY:
+        moments[moments < 0] %= DAY
     rows, fractions = _core.locate(fixes.to_log(), find_gaps(fixes, max_gap), moments)
     following = rows + (fractions > 0) if fixes.places is None else rows
     positions = geometry.interpolate(points[rows], points[following], fractions, fixes.lonlat)

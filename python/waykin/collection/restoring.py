@@ -1,15 +1,16 @@
 """Reading the Parquet files that collections were written to."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from waykin._sql import database
 from waykin.collection import saving
-from waykin.collection.concat import join
+from waykin.collection.concat import join, merge
 from waykin.collection.fixes import Clock
-from waykin.collection.trajectories import Trajectories
+from waykin.collection.trajectories import Trajectories, contents_of
 from waykin.io.formats.paths import format_of
 from waykin.io.names import listed, plain
 from waykin.io.options import Options
@@ -28,23 +29,28 @@ def restore_or(
                 return read_table(options)
             records[file] = record
         are_zoned = all(record["clock"] == Clock.ZONED.name for record in records.values())
-        if are_zoned and options.tz is None:
-            zone, *others = set(map(saving.stored_zone, records.values()))
-            as_table = replace(options, tz=None if others else zone)
-        else:
-            as_table = options
-        if options != Options(keep=options.keep, tz=options.tz if are_zoned else None):
-            return read_table(as_table)
-        keep = _kept([e["name"] for record in records.values() for e in record["kept"]], options)
-        parts = []
-        for file, record in records.items():
-            if (contents := saving.restore(file, record, keep)) is None:
-                return read_table(as_table)
-            if options.tz is not None:
-                contents = replace(contents, zone=as_zone(options.tz))
-            parts.append(Trajectories(**vars(contents)))
-    joined = join(parts)
-    return read_table(as_table) if len(parts) > 1 and _share_ids(parts) else joined
+        is_exact = options == Options(keep=options.keep, tz=options.tz if are_zoned else None)
+        if is_exact and (trips := _restored(records, options)) is not None:
+            return trips
+    if are_zoned and options.tz is None:
+        zones = set(map(saving.stored_zone, records.values())) - {None}
+        options = replace(options, tz=zones.pop() if len(zones) == 1 else None)
+    table = contents_of(read_table(options))
+    columns = saving.as_kept(table.fixes.columns, records.values())
+    return Trajectories(**vars(replace(table, fixes=replace(table.fixes, columns=columns))))
+
+
+def _restored(records: Mapping[Path, dict[str, Any]], options: Options) -> Trajectories | None:
+    keep = _kept([e["name"] for record in records.values() for e in record["kept"]], options)
+    parts = []
+    for file, record in records.items():
+        if (contents := saving.restore(file, record, keep)) is None:
+            return None
+        if options.tz is not None:
+            contents = replace(contents, zone=as_zone(options.tz))
+        parts.append(Trajectories(**vars(contents)))
+    counts = Counter(name for part in parts for name in set(part.ids.tolist()))
+    return merge(join(parts)) if max(counts.values(), default=0) > 1 else join(parts)
 
 
 def _kept(names: list[str], options: Options) -> set[str]:
@@ -60,16 +66,3 @@ def _kept(names: list[str], options: Options) -> set[str]:
             )
         kept.update(found)
     return kept
-
-
-def _share_ids(parts: list[Trajectories]) -> bool:
-    """Whether some trajectory goes on from one file to another, as in any set of tables."""
-    counts = Counter(name for part in parts for name in set(part.ids.tolist()))
-    for part in parts:
-        for name, source in zip(part.ids.tolist(), part.sources.tolist(), strict=True):
-            if counts[name] > 1 and name != source:
-                raise ValueError(
-                    f"several of the files have a piece called {name!r}, as each split numbers "
-                    'its own: pass id=["<file>", "id"] to keep them apart, or id="id" to join them'
-                )
-    return any(count > 1 for count in counts.values())

@@ -7,7 +7,7 @@ the last one would misread it.
 
 import os
 import zlib
-from collections.abc import Container
+from collections.abc import Collection, Container, Mapping
 from dataclasses import replace
 from datetime import timedelta, timezone, tzinfo
 from pathlib import Path
@@ -119,6 +119,15 @@ def restore(file: Path, record: dict[str, Any], keep: Container[str]) -> Content
     )
 
 
+def as_kept(
+    columns: Mapping[str, Column], records: Collection[dict[str, Any]]
+) -> dict[str, Column]:
+    """The kept columns of saved files that were read as plain tables, as they once were."""
+    own = {name for record in records for name in record["sampling"]}
+    kinds = {entry["column"]: entry["kind"] for record in records for entry in record["kept"]}
+    return {n: _of_kind(column, kinds.get(n)) for n, column in columns.items() if n not in own}
+
+
 def stored_zone(record: dict[str, Any]) -> tzinfo | None:
     """The zone that the times were given in."""
     zone = record["zone"]
@@ -153,9 +162,11 @@ def _fixes(columns: dict[str, Column], record: dict[str, Any], kept: list[dict[s
     )
 
 
-def _of_kind(column: Column, kind: str) -> Column:
+def _of_kind(column: Column, kind: str | None) -> Column:
     """Durations are written as seconds."""
-    return Column(np.rint(column.values * 1e6).astype("m8[us]")) if kind == "duration" else column
+    if (kind, column.kind) != ("duration", "number"):
+        return column
+    return Column(np.rint(column.values * 1e6).astype("m8[us]"))
 
 
 def _zone_record(zone: tzinfo | None) -> str | float | None:

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from waykin.collection.labels import is_missing
+
 
 def as_index(index: int, count: int) -> int:
     """The non-negative form of one index."""
@@ -35,8 +37,10 @@ def as_indices(key: Any, count: int) -> NDArray[np.int64]:
 
 
 def as_fix_mask(mask: Any, count: int) -> NDArray[np.bool_]:
-    """A truth for each fix. A masked value is false."""
+    """A truth for each fix. A null is false."""
     array = np.asarray(mask.filled(False) if np.ma.isMaskedArray(mask) else mask)
+    if array.dtype == object and array.ndim == 1:
+        array = np.array([not is_missing(truth) and truth for truth in array])
     if array.size and array.dtype != bool:
         raise TypeError(
             f"the mask must be True or False for each fix, not {array.dtype}: compare the values, "

@@ -112,6 +112,9 @@ def number_pieces(
     ids: NDArray[Any], parents: NDArray[np.int64] | None = None
 ) -> NDArray[np.object_]:
     """``"a_0"``, ``"a_1"`` and so on for ``ids[parents]``. Ids that print alike share a count."""
+    if parents is not None:
+        used, parents = np.unique(parents, return_inverse=True)
+        ids = ids[used]
     codes: dict[str, int] = {}
     stems = np.array([codes.setdefault(f"{name}_", len(codes)) for name in ids], np.int64)
     stems = stems if parents is None else stems[parents]
