@@ -220,3 +220,25 @@ def test_whatever_is_kept_the_same_trajectories_are_read_back(tmp_path, route, k
     assert guessed_persons_of(back) == guessed_persons_of(trips)
     assert len(back.columns) == len(trips.columns)
     assert back["=A1"].tolist() == list(range(8))
+
+
+def test_csv_keeps_the_spaces_around_text(tmp_path):
+    trips = from_arrays([[(0, 0)], [(1, 1)]], ids=["a", " a "]).assign(note=["b ", None])
+    trips.write(tmp_path / "a.csv")
+    back = wk.read(tmp_path / "a.csv")
+    assert (back.ids.tolist(), back["note"].tolist()) == (["a", " a "], ["b ", None])
+
+
+@pytest.mark.parametrize("name", ["a.geojson", "a.gpx"])
+def test_kept_names_that_a_format_uses_lose_no_values(tmp_path, name):
+    trips = from_arrays([[(0, 0), (1, 1)]], [[0, 9]], lonlat=True, tz="UTC")
+    trips.assign(coordTimes=7, Value=[1, 2]).write(tmp_path / name)
+    back = wk.read(tmp_path / name)
+    assert (back["coordTimes_kept"].tolist(), back["Value"].tolist()) == ([7, 7], [1, 2])
+
+
+@pytest.mark.parametrize("name", ["a.geojson", "a.gpkg"])
+def test_an_empty_map_file_says_so(tmp_path, name):
+    harbour()[:0].write(tmp_path / name)
+    with pytest.raises(ValueError, match="has no features"):
+        wk.read(tmp_path / name)

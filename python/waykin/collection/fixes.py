@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import UTC, tzinfo
 from enum import Enum
 from itertools import pairwise
 from typing import Any
@@ -102,6 +103,14 @@ class Fixes:
         np.subtract(ticks[1:], ticks[:-1], out=steps[1:])
         steps[self.offsets[:-1]] = 0
         return steps
+
+    def spans(self) -> NDArray[Any]:
+        """The ticks from each trajectory's first fix to its last."""
+        return np.asarray(self.lasts().exact_ticks() - self.firsts().exact_ticks())
+
+    def shown_zone(self, zone: tzinfo | None) -> tzinfo | None:
+        """The zone to show the times in, given the collection's own; None if they have none."""
+        return (zone or UTC) if self.clock is Clock.ZONED else None
 
     def lengths(self) -> NDArray[np.int64]:
         """The number of fixes in each trajectory."""

@@ -3,20 +3,19 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from datetime import UTC, tzinfo
+from datetime import tzinfo
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from waykin.collection.display import axis_names
-from waykin.collection.fixes import Clock, Fixes
+from waykin.collection.fixes import Fixes
 from waykin.collection.split import number_pieces
 from waykin.collection.summary import constant_columns, totals
 from waykin.columns import Column
 from waykin.io.names import GUESSED, KEPT, SOURCE, takes_role
 from waykin.io.table import FILE, PART
-from waykin.io.writing import frames
 from waykin.io.writing.sheet import Cells, Shapes, Sheet, typed, unused_name
 
 
@@ -32,16 +31,6 @@ class Contents:
     roles: Mapping[str, str]
     zone: tzinfo | None
     guessed_persons: str | None
-
-
-def fix_frame(trips: Contents) -> Any:
-    """A pandas frame with a row for each fix."""
-    return frames.to_frame(fix_sheet(trips, as_given=True))
-
-
-def map_frame(trips: Contents, geometry: str) -> Any:
-    """A GeoDataFrame of points or of lines."""
-    return frames.to_geopandas(map_sheet(trips, geometry))
 
 
 def fix_sheet(trips: Contents, *, as_given: bool = False) -> Sheet:
@@ -61,7 +50,7 @@ def fix_sheet(trips: Contents, *, as_given: bool = False) -> Sheet:
     if fixes.places is not None and fixes.place_labels is not None:
         columns["place"] = spread(fixes.place_labels, fixes.places)
     columns |= {name: spread(labels, owners) for name, labels in names.items()}
-    return Sheet(columns | _renamed(fixes.columns, columns), _zone(trips))
+    return Sheet(columns | _renamed(fixes.columns, columns), fixes.shown_zone(trips.zone))
 
 
 def map_sheet(trips: Contents, geometry: str) -> Sheet:
@@ -84,12 +73,14 @@ def map_sheet(trips: Contents, geometry: str) -> Sheet:
     if fixes.places is not None and fixes.place_labels is not None:
         along["place"] = typed(fixes.place_labels).take(fixes.places)
     derived = totals(fixes, quiet=True)
-    own = [*names, *derived, *along, *axis_names(fixes)]
+    own = [*names, *derived, *along, *axis_names(fixes), "coordTimes", "coordinateProperties"]
     kept = _renamed(fixes.columns, own)
     constant = constant_columns(replace(fixes, columns=kept))
     along |= {name: column for name, column in kept.items() if name not in constant}
     shapes = Shapes("lines", fixes.points, fixes.lonlat, fixes.offsets, along)
-    return Sheet({**names, **derived, **constant}, _zone(trips), shapes, list(derived))
+    return Sheet(
+        {**names, **derived, **constant}, fixes.shown_zone(trips.zone), shapes, list(derived)
+    )
 
 
 def name_columns(trips: Contents) -> dict[str, NDArray[Any]]:
@@ -123,7 +114,3 @@ def _fills_a_lack(column: Column, own: Collection[str]) -> bool:
     if column.labels is not None and not {"lon", "x"} & {*own}:
         return any(re.match(r"(?i).{0,30}(point|linestring).*\(", text) for text in column.labels)
     return column.kind == "instant" and "time" not in own
-
-
-def _zone(trips: Contents) -> tzinfo | None:
-    return (trips.zone or UTC) if trips.fixes.clock is Clock.ZONED else None

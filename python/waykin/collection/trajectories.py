@@ -18,6 +18,7 @@ from waykin.collection.preparing import Preparing
 from waykin.collection.trajectory import Trajectory
 from waykin.io.options import Columns, Options
 from waykin.io.sources import rows_of_frame
+from waykin.io.writing import frames
 
 __all__ = [
     "Trajectories",
@@ -211,7 +212,7 @@ class Trajectories(Preparing, Measuring):
            id  time    x    y
         0   0  60.0  3.0  4.0
         """
-        return tables.fix_frame(contents_of(self))
+        return frames.to_frame(tables.fix_sheet(contents_of(self), as_given=True))
 
     def to_geopandas(self, geometry: Literal["lines", "points"] = "lines") -> Any:
         """A GeoDataFrame in WGS 84, or with no CRS for planar data.
@@ -233,7 +234,7 @@ class Trajectories(Preparing, Measuring):
         >>> wk.Trajectories.from_arrays([[(0, 0), (3, 4)]]).to_geopandas().geometry[0].wkt
         'LINESTRING (0 0, 3 4)'
         """
-        return tables.map_frame(contents_of(self), geometry)
+        return frames.to_geopandas(tables.map_sheet(contents_of(self), geometry))
 
     def write(
         self, path: str | os.PathLike[str], *, geometry: Literal["lines", "points"] | None = None

@@ -24,6 +24,8 @@ def read_gis(files: Mapping[Path, str], options: Options, reader: str = "read_fi
             frame = read(file).assign(**{FILE: short})
             same_crs = not frames or frame.crs == frames[0].crs
             frames.append(frame if same_crs else frame.to_crs(frames[0].crs))
+    if not any(map(len, frames)):
+        raise ValueError(f"{next(iter(files))} has no features")
     frame, settled, shapes = unwrap(pandas.concat(frames), options)
     return replace(frame_table(frame, shapes), roles=vars(settled))
 

@@ -19,13 +19,17 @@ _FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)'*(\s*[=+@-]|[\t\r])")
 
 def write_csv(sheet: Sheet, file: Path) -> None:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-    columns = {}
+    columns, padded = {}, []
     for name, column in sheet.typed().items():
         if column.labels is not None:
-            column = replace(column, labels=np.array(list(map(_guarded, column.labels)), object))
+            labels = list(map(_guarded, column.labels))
+            column = replace(column, labels=np.array(labels, object))
+            if any(label != label.strip() for label in labels):  # Readers trim bare text.
+                padded.append(identifier(_guarded(name)))
         columns[_guarded(name)] = column
     compression = "gzip" if file.suffix.lower() == ".gz" else "none"
-    _copy(columns, file, f"FORMAT csv, COMPRESSION {compression}")
+    quoted = f", FORCE_QUOTE ({', '.join(padded)})" if padded else ""
+    _copy(columns, file, f"FORMAT csv, COMPRESSION {compression}{quoted}")
 
 
 def write_parquet(sheet: Sheet, file: Path, record: str | None = None) -> None:

@@ -49,7 +49,8 @@ def _geometries(shapes: Shapes) -> Any:
 
     if shapes.kind == "points":
         points = wrapped(shapes)
-        return np.where(np.isfinite(points).all(axis=1), shapely.points(points), np.array(None))
+        known = np.isfinite(points).all(axis=1)
+        return np.where(known, np.asarray(shapely.points(points)), np.array(None))
     if shapes.kind == "lines":
         vertices, *offsets = draw_lines(shapes)[0]
         kind = shapely.GeometryType.MULTILINESTRING

@@ -46,7 +46,7 @@ def fields(element: Element, skip: Container[str] = ()) -> Record:
             continue
         if len(child):
             for tag, text in fields(child).items():
-                found.setdefault(child.tag if tag == "Value" else tag, text)
+                found.setdefault(child.tag if child.tag == "HeartRateBpm" else tag, text)
         elif text := text_of(child):
             found.setdefault(child.tag, text)
     return found
