@@ -150,6 +150,10 @@ def test_at_and_clip_follow_a_day_that_wraps():
         ("23:58", "00:02", [[2, 6], [0, 2]]),
     ):
         assert [t.points[:, 0].tolist() for t in trips.clip(start=start, end=end)] == spans
+    day = Trajectories.from_arrays([[(1, 0), (23, 0)]], [["2024-07-01 01:00", "2024-07-01 23:00"]])
+    nights = day.retime("day").clip(start="22:00", end="06:00")
+    assert [trip.points[:, 0].round(9).tolist() for trip in nights] == [[1, 6], [22, 23]]
+    assert not len(trips.clip(start="08:00", end="09:00"))
 
 
 def test_places_are_held():

@@ -15,6 +15,8 @@ from waykin.collection.regions import edges_of
 from waykin.geometry import Floats
 from waykin.times.zones import DAY
 
+_MOST_DAYS = 8
+
 
 def clip(
     fixes: Fixes, zone: object, start: object, end: object, max_gap: object, tz: tzinfo | None
@@ -27,7 +29,13 @@ def clip(
     edges = None if zone is None else edges_of(zone, fixes.lonlat)
     spans = _spans(fixes, start, end, tz)
     gaps = find_gaps(fixes, max_gap)
-    return cut(fixes, *_core.clip(fixes.to_log(), gaps, edges, spans, fixes.places is None))
+    moves = fixes.places is None
+    if fixes.clock is not Clock.WRAPPING_DAY or (np.diff(spans) >= DAY).any():
+        return cut(fixes, *_core.clip(fixes.to_log(), gaps, edges, spans, moves))
+    copied, spans = _every_day(fixes, spans)
+    rows = ranges(fixes.offsets[copied], fixes.lengths()[copied])
+    end_rows, cuts = _core.clip(fixes.select(copied).to_log(), gaps[rows], edges, spans, moves)
+    return cut(fixes, rows[end_rows], cuts)
 
 
 def cut(fixes: Fixes, end_rows: NDArray[np.int64], cuts: Floats) -> tuple[Fixes, NDArray[np.int64]]:
@@ -58,9 +66,21 @@ def _spans(fixes: Fixes, start: object, end: object, tz: tzinfo | None) -> Float
         if moment is not None:
             need_times(fixes, f"clip({name}=)")
             spans[:, side] = since_starts(fixes, moment, tz, name)
-    if fixes.clock is Clock.WRAPPING_DAY and start is not None and end is not None:
+    if fixes.clock is Clock.WRAPPING_DAY:
         spans[spans[:, 0] > spans[:, 1], 0] -= DAY
-        spans -= np.minimum(spans[:, 1:] // DAY, 0) * DAY
     if (spans[:, 0] > spans[:, 1]).any():
         raise ValueError(f"start={start!r:.60} is after end={end!r:.60}: swap them")
     return spans
+
+
+def _every_day(fixes: Fixes, spans: Floats) -> tuple[NDArray[np.int64], Floats]:
+    """Each trajectory as often as it meets its daily span, and the span of each meeting."""
+    first = np.ceil(-spans[:, 1] / DAY).astype(np.int64)
+    counts = ((fixes.spans() - spans[:, 0]) // DAY).astype(np.int64) - first + 1
+    if counts.max(initial=0) > _MOST_DAYS:
+        raise ValueError(
+            f"a trajectory meets that time of day on {counts.max():,} days: call "
+            'split(every="1d") before retime("day")'
+        )
+    copied = np.repeat(np.arange(len(spans)), counts)
+    return copied, spans[copied] + ranges(first, counts)[:, None] * DAY

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from datetime import UTC, tzinfo
+from datetime import tzinfo
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from waykin._tables import Tabular
 from waykin.collection.display import axis_names
-from waykin.collection.fixes import Clock, Fixes
+from waykin.collection.fixes import Fixes
 from waykin.geometry import Floats
 from waykin.io.writing import frames
 from waykin.io.writing.sheet import Shapes, Sheet
@@ -26,8 +26,7 @@ class Setting(NamedTuple):
 
     @classmethod
     def of(cls, fixes: Fixes, zone: tzinfo | None) -> Self:
-        shown = (zone or UTC) if fixes.clock is Clock.ZONED else None
-        return cls(axis_names(fixes), fixes.lonlat, shown)
+        return cls(axis_names(fixes), fixes.lonlat, fixes.shown_zone(zone))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -21,17 +21,19 @@ def find_gaps(fixes: Fixes, max_gap: object = None, *, quiet: bool = False) -> N
     limit = None if max_gap is None else duration_ticks(max_gap, "max_gap", fixes)
     if fixes.times is None:
         return np.zeros(fixes.offsets[-1], bool)
-    steps = fixes.step_ticks()
     if fixes.sampling is not None:
         silences, limits = fixes.sampling.T
-        gaps = np.minimum(steps, silences) > (limits if limit is None else limit)
+        gaps = np.minimum(fixes.step_ticks(), silences) > (limits if limit is None else limit)
     else:
-        gaps = steps > (_core.LEAST_MAX_GAP if limit is None else limit)
-        if limit is None and gaps.any():
-            rows = np.flatnonzero(gaps)
-            counts = np.diff(np.searchsorted(rows, fixes.offsets))
-            gaps[rows] = steps[rows] > np.repeat(_core.default_max_gaps(fixes.to_log()), counts)
-    if not quiet and gaps.any() and (share := steps[gaps].sum(dtype=float) / _total(fixes)) > 0.25:
+        gaps = fixes.step_ticks() > (_core.LEAST_MAX_GAP if limit is None else limit)
+    if not gaps.any():
+        return np.asarray(gaps)
+    rows, ticks = np.flatnonzero(gaps), fixes.exact_ticks()
+    steps = ticks[rows] - ticks[rows - 1]
+    if fixes.sampling is None and limit is None:
+        gaps[rows] = steps > _core.default_max_gaps(fixes.to_log())[fixes.owners_of(rows)]
+    share = steps[gaps[rows]].sum(dtype=float) / fixes.spans().sum(dtype=float)
+    if share > 0.25 and not quiet:
         warn(
             f"gaps between fixes are {share:.0%} of the time, and a trajectory has no "
             'position in a gap: to bridge them, give a longer max_gap=, such as "6h" or "inf"'
@@ -71,8 +73,3 @@ def with_max_gap(fixes: Fixes, ticks: float) -> Fixes:
     sampling = np.empty((fixes.offsets[-1], 2))
     sampling[:, 0], sampling[:, 1] = fixes.step_ticks(), ticks
     return replace(fixes, sampling=sampling)
-
-
-def _total(fixes: Fixes) -> float:
-    spans = fixes.lasts().exact_ticks() - fixes.firsts().exact_ticks()
-    return float(spans.sum(dtype=float))

@@ -129,8 +129,8 @@ class Preparing(Container):
             coordinates, and heights are ignored. To cross the antimeridian, let longitudes run
             past 180, or give a box whose `xmin` is above its `xmax`.
         start, end : time or array_like, optional
-            Written as for `at`. On a day that wraps, the two may be either side of midnight, and
-            a span that is over before a trajectory starts is that of the next day.
+            Written as for `at`. On a day that wraps, the two together give a span that recurs
+            daily and may cross midnight, for trajectories of up to a week.
         max_gap : duration, optional
             As for `at`.
 

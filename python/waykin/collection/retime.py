@@ -47,7 +47,7 @@ def _since_start(fixes: Fixes) -> Fixes:
 def _as_fractions(fixes: Fixes) -> Fixes:
     """The share of each trajectory's duration that has passed; 0 if it has no duration."""
     elapsed = fixes.elapsed_ticks()
-    durations = fixes.per_fix(elapsed[fixes.offsets[1:] - 1])
+    durations = fixes.per_fix(fixes.spans())
     fractions = np.divide(elapsed, durations, out=np.zeros_like(elapsed), where=durations > 0)
     return replace(fixes, times=fractions, clock=Clock.UNIT, sampling=None)
 

@@ -1,6 +1,6 @@
 """How far and how fast trajectories go."""
 
-from datetime import UTC, tzinfo
+from datetime import tzinfo
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,7 @@ def summarize(
         while label in columns or (label != name and label in fixes.columns):
             label += "_kept"
         columns[label] = column
-    return Sheet(columns, (zone or UTC) if fixes.clock is Clock.ZONED else None)
+    return Sheet(columns, fixes.shown_zone(zone))
 
 
 def totals(fixes: Fixes, max_gap: object = None, *, quiet: bool = False) -> dict[str, NDArray[Any]]:
@@ -51,7 +51,7 @@ def totals(fixes: Fixes, max_gap: object = None, *, quiet: bool = False) -> dict
     if firsts.times is not None and lasts.times is not None:
         columns.update(start=firsts.times, end=lasts.times)
     if has_seconds:
-        columns["duration"] = (lasts.exact_ticks() - firsts.exact_ticks()) / 1e6
+        columns["duration"] = fixes.spans() / 1e6
     if firsts.points is not None and lasts.points is not None:
         travel = _core.travel(fixes.to_log(), find_gaps(fixes, max_gap, quiet=quiet))
         columns.update(distance=travel[::2], max_speed=travel[1::2] if has_seconds else unknown)
