@@ -38,12 +38,14 @@ test: .venv/group-dev build
 	$(BIN)/pytest --numprocesses 2
 
 # The tests again, with the oldest version of each dependency that pyproject.toml allows.
+# pandas 2 cannot use the zones of dateutil 4, and scikit-learn 1.6 warns of a graph that it unsorts.
 test-oldest: build
 	$(BIN)/pip install --quiet uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/oldest
-	$(BIN)/uv pip compile --quiet --resolution lowest-direct --extra all pyproject.toml -o .venv/oldest.txt
-	$(BIN)/uv pip install --quiet --python .venv/oldest -r .venv/oldest.txt --group test
-	PYTHONPATH=$(CURDIR)/python .venv/oldest/bin/pytest --numprocesses 2 -W ignore::DeprecationWarning
+	$(BIN)/uv pip compile --quiet --resolution lowest-direct --upgrade --no-deps --extra all pyproject.toml -o .venv/oldest.txt
+	$(BIN)/uv pip install --quiet --python .venv/oldest -r .venv/oldest.txt --group test "python-dateutil<3"
+	PYTHONPATH=$(CURDIR)/python .venv/oldest/bin/pytest --numprocesses 2 \
+		-W ignore::DeprecationWarning -W "ignore:Precomputed sparse input was not sorted"
 
 bench: EXTRAS := --extras all
 bench: .venv/group-bench build
