@@ -1,6 +1,7 @@
 //! Choosing what to publish. Nothing here sees a position or a time, only cells and slots.
 
 mod crowds;
+mod market;
 mod outline;
 mod regroup;
 mod route;
@@ -59,6 +60,10 @@ impl<'a> Snapped<'a> {
         let mut trips = Vec::from_iter((0..labels.len()).filter(|&trip| labels[trip] >= 0));
         trips.sort_by_key(|&trip| labels[trip]);
         Ok(trips.chunk_by(|&a, &b| labels[a] == labels[b]).map(Vec::from).collect())
+    }
+
+    fn visits(&self) -> usize {
+        self.trips.iter().map(|trip| trip.len()).sum()
     }
 
     /// The length of a step, in cells.

@@ -41,13 +41,25 @@ impl<'a> Pricing<'a> {
         std::array::from_fn(|waypoint| trip[chosen[waypoint]])
     }
 
+    /// What these members of a group pay in all.
+    pub fn cost(&self, sketches: &[Sketch], members: &[usize]) -> f64 {
+        let mut outline = Outline::of(&sketches[members[0]]);
+        members[1..].iter().for_each(|&trip| self.add(&mut outline, &sketches[trip]));
+        members.len() as f64 * self.price(&outline)
+    }
+
     #[inline]
-    pub fn add(&self, mut outline: Outline, sketch: &Sketch) -> Outline {
+    pub fn with(&self, mut outline: Outline, sketch: &Sketch) -> Outline {
+        self.add(&mut outline, sketch);
+        outline
+    }
+
+    #[inline(always)]
+    fn add(&self, outline: &mut Outline, sketch: &Sketch) {
         let shift = self.snapped.slots.near(outline.0[0].low[2], sketch[0][2]) - sketch[0][2];
         for (extent, &[column, row, slot]) in outline.0.iter_mut().zip(sketch) {
             extent.add([column, row, slot + shift], self.snapped.columns);
         }
-        outline
     }
 
     /// What each member pays, in doublings of a box's side.

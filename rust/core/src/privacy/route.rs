@@ -38,12 +38,10 @@ pub fn routes(
     run: &mut Run,
 ) -> Result<Vec<Vec<Step>>, Error> {
     let groups = snapped.groups(labels)?;
-    let visits: usize = snapped.trips.iter().map(|trip| trip.len()).sum();
+    let cells = 50.0 * most as f64 * snapped.visits() as f64;
     let mut routes = vec![Vec::new(); groups.len()];
-    run.fill(&mut routes, 16, 50.0 * most as f64 * visits as f64, |start, routes, _| {
-        for (route, members) in routes.iter_mut().zip(&groups[start..]) {
-            *route = Group::new(snapped, members).route(most);
-        }
+    run.fill(&mut routes, 1, cells, |group, route, _| {
+        route[0] = Group::new(snapped, &groups[group]).route(most);
     })?;
     Ok(routes)
 }
