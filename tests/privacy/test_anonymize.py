@@ -48,7 +48,8 @@ def test_known_persons_overrule_the_claim_that_ids_are_persons():
         ["Jos\xe9", "Jose\u0301", "JOS\xc9", "\uff2aos\xe9"],
         ["Stra\xdfe", "STRASSE", "STRA\u1e9eE"],
         ["Y\u0131ld\u0131z", "YILDIZ"],
-        [7, "7", " 7", 7.0, "\uff17"],
+        [7, "7", " 7", 7.0, "7.0", b"7", "\uff17"],
+        ["bo\u2764", "bo\u2764\ufe0f", "b\x00o\u2764", "bo\u2764".encode()],
         [("Ann", 1), ("ann ", "1")],
     ],
 )
@@ -93,6 +94,20 @@ def test_no_name_height_or_kept_column_is_read_or_published(measure, tmp_path):
     solid = collect([np.column_stack([p, 99 * p[:, 0]]) for p in points], seconds, "plane")
     plain = anonymize(solid, measure, outliers=2)
     assert published(release, tmp_path) == published(plain, tmp_path)
+
+
+def test_the_reference_of_erp_loses_its_height_with_the_trips():
+    trips = wk.Trajectories.from_arrays([[(10, 10, 5)], [(20, 20, 900)]], persons=[1, 2])
+    assert anonymize(trips, wk.ERP((0, 0, 0)), k=2).boxes.xmax.tolist() == [250, 250]
+
+
+def test_a_set_that_is_regrouped_in_parts_is_the_same_with_any_threads(tmp_path):
+    rng = np.random.default_rng(0)
+    trips = collect(rng.uniform(0, 8000, (400, 2, 2)), None, "plane", "none", np.arange(400) % 9)
+    one, three = (anonymize(trips, threads=threads) for threads in (1, 3))
+    assert published(one, tmp_path) == published(three, tmp_path)
+    assert one.sizes.min() >= 3
+    assert one.boxes.query("step == 0").trips.sum() == 400
 
 
 def test_groups_are_chosen_for_small_boxes():
@@ -187,7 +202,9 @@ def test_a_release_that_0_2_0_pickled_opens_whole(tmp_path):
     assert "unsafe to publish" in repr(release)
     assert (release.distortion, release.max_distortion, release.left_out) == (10, 15, 1)
     assert release.boxes.empty
-    assert pd.read_csv(io.BytesIO(published(release, tmp_path))).to_dict("list") == {
+    with pytest.warns(UserWarning, match="0.2.0.*do not publish"):
+        written = published(release, tmp_path)
+    assert pd.read_csv(io.BytesIO(written)).to_dict("list") == {
         "id": [0, 0, 1, 1],
         "time": [0, 60, 0, 60],
         "x": [0, 90, 0, 90],

@@ -169,6 +169,15 @@ def test_a_frame_of_latitudes_and_longitudes_is_on_the_globe():
     assert_array_equal(wk.cloak(frame, radius=500, seed=0)[0], expected)
 
 
+def test_times_may_be_milliseconds():
+    times = 1_800_000_000_000 + np.array([0, 899_999, 900_000])
+    options = {"k": 2, "rows_are_persons": True, "cell": 100, "times": times}
+    with pytest.raises(ValueError, match='time_unit="ms"'):
+        wk.cloak([(8, 50)] * 3, **options)
+    radii = quietly([(8, 50)] * 3, **options, time_unit="ms")[1]
+    assert np.isnan(radii).tolist() == [False, False, True]
+
+
 def test_no_positions_give_no_discs():
     centers, radii = wk.cloak(np.empty((0, 2)), radius=5, persons=[])
     assert (centers.shape, radii.shape) == ((0, 2), (0,))

@@ -40,6 +40,7 @@ def cloak(  # type: ignore[misc]
     k: int | None = None,
     persons: Iterable[Hashable] | None = None,
     times: ArrayLike | None = None,
+    time_unit: str | None = None,
     cell: float | None = None,
     slot: Duration = "15min",
     rows_are_persons: bool = False,
@@ -51,7 +52,8 @@ def cloak(  # type: ignore[misc]
 
     With `radius`, each position gets the first disc that covers it in an endless secret sequence of
     random discs. So one disc, seen alone, holds the position uniformly, and a place gets the same
-    disc every time. The rows may all be one person's.
+    disc every time. The rows may all be one person's. Noisy fixes of one place can get two discs,
+    which shows that it is near a rim: give a stay one position, the same at each visit.
 
     With `k`, in each slot and from small boxes to large, a box that holds rows of `k` people that
     are not yet placed takes them. Boxes are 2**j cells a side with corners at multiples of that, so
@@ -76,6 +78,8 @@ def cloak(  # type: ignore[misc]
         Whose each row is, which `k` needs. Labels are compared as in `anonymize`.
     times : array_like, optional
         The time of each row, as instants or seconds. `k` needs them if anybody has several rows.
+    time_unit : {"s", "ms", "us", "ns"}, optional
+        The unit of `times` that are numbers since 1970.
     cell : float, optional
         With `k`, the least side of a box: metres with `lonlat`, and then 250 by default. Planar
         data must give it, in coordinate units.
@@ -119,7 +123,7 @@ def cloak(  # type: ignore[misc]
     if key is not None:
         raise ValueError("key= belongs to radius=, since k= draws nothing at random: leave it out")
     squares = _shared(
-        _with_times(fixes, times),
+        _with_times(fixes, times, time_unit),
         as_crowd(k),
         _as_people(fixes, persons, as_flag(rows_are_persons, "rows_are_persons")),
         cell,
@@ -174,12 +178,12 @@ def _of_radius(fixes: Fixes, radius: object, secret: bytes) -> tuple[Floats, Flo
     return centers, np.full(len(centers), size)
 
 
-def _with_times(fixes: Fixes, times: ArrayLike | None) -> Fixes:
+def _with_times(fixes: Fixes, times: ArrayLike | None, time_unit: str | None) -> Fixes:
     if times is None:
         return fixes
     if np.shape(times) != (count := len(fixes.offsets) - 1,):
         raise ValueError(f"times has shape {np.shape(times)}: give one for each of {count:,} rows")
-    values, clock = as_times(times)
+    values, clock = as_times(times, time_unit=time_unit)
     if len(unknown := np.flatnonzero(~np.isfinite(values))):
         raise ValueError(f"times[{unknown[0]}] is missing or infinite: leave that row out")
     return replace(fixes, times=values, clock=clock)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from waykin._progress import Progress
 from waykin.collection.trajectories import Trajectories
 from waykin.gather.solve import k_gather
-from waykin.measures import Measure, MetricEdit
+from waykin.measures import ERP, Measure, MetricEdit
 from waykin.measures.windowed import window_of
 from waykin.privacy.snapping import Ints, Resolution, Snapped
 
@@ -35,6 +35,9 @@ def group(
             "anonymize reads cells and never the names of places, so it cannot use ground=: "
             "leave that out"
         )
+    if isinstance(measure, ERP):
+        # The trips have lost their heights.
+        measure = replace(measure, reference=measure.reference[:2])
     fixes = snapped.to_fixes(resolution)
     trips = Trajectories(fixes, ids)
     if "places" in measure.needs:

@@ -1,5 +1,6 @@
 """Counting people, as opposed to their trips, positions or vehicles."""
 
+import re
 import unicodedata
 from collections.abc import Hashable
 from numbers import Integral
@@ -11,6 +12,9 @@ from numpy.typing import NDArray
 from waykin._checks import as_count
 from waykin.collection.labels import ids_and_persons
 from waykin.collection.trajectories import Trajectories, guessed_persons_of
+
+_UNSEEN = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u034f\ufe00-\ufe0f]")
+"""Spaces, control codes, and the marks that only choose a glyph."""
 
 
 def as_crowd(k: object) -> int:
@@ -56,13 +60,17 @@ def _plain(label: Hashable) -> Hashable:
     """A label as text, without its case, its spaces and other invisible marks, or its form."""
     if isinstance(label, tuple):
         return tuple(map(_plain, label))
-    text = str(int(label) if isinstance(label, float) and label.is_integer() else label)
+    if isinstance(label, float) and label.is_integer():
+        label = int(label)
+    text = label.decode(errors="backslashreplace") if isinstance(label, bytes) else str(label)
     if not text.isascii():
         visible = "".join(mark for mark in text if unicodedata.category(mark) != "Cf")
         # Through upper case, which alone joins the dotless i to the dotted.
         folded = unicodedata.normalize("NFKD", visible).upper().casefold()
         text = unicodedata.normalize("NFKD", folded)
-    return "".join(text.lower().split())
+    text = _UNSEEN.sub("", text.lower())
+    # A column of numbers with a gap in it is often saved as 7.0.
+    return whole if (whole := text.removesuffix(".0")).isdigit() else text
 
 
 def check_enough(people: NDArray[np.int64], k: int, rows: str) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from datetime import UTC
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waykin._tables import Tabular
+from waykin._warnings import warn
 from waykin.collection.display import axis_names, counted
 from waykin.collection.fixes import Clock
 from waykin.collection.trajectories import Trajectories, fixes_of, zone_of
@@ -123,6 +125,30 @@ class Release(Tabular):
         if self._periods is not None:
             columns.update(zip(("start", "end"), self._periods.T.copy(), strict=True))
         return columns
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Write the file to publish, whole or not at all. A release of version 0.2.0 warns.
+
+        Parameters
+        ----------
+        path : str or path
+            Its ending gives the format: ``.csv``, ``.csv.gz``, ``.parquet``, or with the boxes as
+            polygons ``.gpkg`` or ``.geojson``. A file that is already there is replaced.
+
+        Examples
+        --------
+        >>> import waykin as wk
+        >>> trips = wk.Trajectories.from_arrays([[(10, 10)], [(60, 40)]], persons=[1, 2])
+        >>> wk.anonymize(trips, wk.Frechet(), k=2, cell=100).write("groups.csv")
+        >>> wk.read("groups.csv")[0].points[0].tolist()
+        [50.0, 50.0]
+        """
+        if self._bounds is None:
+            warn(
+                "this release is from version 0.2.0, whose averages can give away a home: do not "
+                "publish it, but call anonymize on the trips again"
+            )
+        super().write(path)
 
     def _sheet(self) -> Sheet:
         fixes = fixes_of(self.trajectories)
