@@ -57,7 +57,7 @@ pub fn regroup(
         let size = groups.len().div_ceil((groups.len() / GROUPS_PER_MARKET).max(1)).max(1);
         let mut markets = Vec::from_iter(groups.chunks(size).map(|it| (it.to_vec(), draws.fork())));
 
-        let mut poll = |_| (run.poll)((trips * pass / passes) as u64);
+        let mut poll = |_| (run.poll)((trips * (pass - 1) / passes) as u64);
         // A pass may be over before its threads are first watched.
         poll(0).then_some(()).ok_or(Error::Stopped)?;
         let cells = CELLS_PER_TRY * (TRIES_PER_PASS * trips) as f64;
