@@ -1,6 +1,7 @@
 //! `waykin._core`: arrays in, one call, arrays out. Its stubs describe it for Python.
 
 mod curves;
+mod delimited;
 mod forecast;
 mod geometry;
 mod grid;
@@ -18,6 +19,7 @@ use pyo3::prelude::*;
 #[pymodule]
 fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     curves::register(module)?;
+    delimited::register(module)?;
     forecast::register(module)?;
     geometry::register(module)?;
     grid::register(module)?;
