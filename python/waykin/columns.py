@@ -176,3 +176,11 @@ _STORED: dict[str, tuple[str, Any]] = {
     "m": ("m8[us]", np.timedelta64("NaT", "us")),
 }
 """The stored type and its null, by NumPy's kind."""
+
+
+def is_missing(value: Any) -> bool:
+    """Whether `value` is None or, like NaN, NaT and pandas' NA, does not equal itself."""
+    if isinstance(value, np.ndarray):
+        return False
+    same = value == value
+    return value is None or (same is not True and same is not np.True_)

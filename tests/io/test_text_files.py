@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 import waykin as wk
 from waykin._sql import database
-from waykin.io.formats.text import unpadded
+from waykin.io.formats.delimited.text import unpadded
 
 CLEAN = """\
 trip_id,time,lon,lat,place
@@ -218,7 +218,7 @@ print([wk.read(file)[0].points.tolist() for file in sys.argv[1:]])
 
 
 def test_a_long_zstd_file_that_was_cut_short_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("waykin.io.formats.text.JUDGED_BYTES", 1000)
+    monkeypatch.setattr("waykin.io.formats.delimited.text.JUDGED_BYTES", 1000)
     file = tmp_path / "cut.csv.zst"
     duckdb.sql("SELECT i AS x, hash(i) AS y FROM range(50000) t(i)").write_csv(str(file))
     assert wk.read(file).lengths.tolist() == [50_000]
@@ -228,7 +228,7 @@ def test_a_long_zstd_file_that_was_cut_short_is_refused(tmp_path, monkeypatch):
 
 
 def test_a_long_gzip_file_with_one_changed_digit_is_refused(read, monkeypatch):
-    monkeypatch.setattr("waykin.io.formats.text.JUDGED_BYTES", 1000)
+    monkeypatch.setattr("waykin.io.formats.delimited.text.JUDGED_BYTES", 1000)
     stored = gzip.compress(b"x,y\n" + b"1,2\n" * 400_000 + b"3,456\n", compresslevel=0)
     with pytest.raises(ValueError, match="CRC"):
         read(stored.replace(b"3,456", b"3,457"), "trips.csv.gz")
@@ -316,12 +316,12 @@ def test_the_first_accent_may_come_late(read, title, encoding):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 @pytest.mark.parametrize("limit", range(100, 106))
 def test_a_file_may_be_larger_than_what_is_judged(read, monkeypatch, encoding, limit):
-    monkeypatch.setattr("waykin.io.formats.text.JUDGED_BYTES", limit)
+    monkeypatch.setattr("waykin.io.formats.delimited.text.JUDGED_BYTES", limit)
     assert list(read(("place\n" + "€é\n" * 50).encode(encoding))[0].places) == ["€é"] * 50
 
 
 def test_an_accent_past_what_is_judged_is_never_garbled(read, monkeypatch):
-    monkeypatch.setattr("waykin.io.formats.text.JUDGED_BYTES", 100)
+    monkeypatch.setattr("waykin.io.formats.delimited.text.JUDGED_BYTES", 100)
     content = ("id,place,note\n" + f"a,Porto,{'.' * 1000}\n" * 1100 + "a,Sé,\n").encode("cp1252")
     with pytest.raises(ValueError, match='encoding="cp1252"'):
         read(content)

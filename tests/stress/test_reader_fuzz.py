@@ -217,7 +217,7 @@ def files_no_larger_than(size):
         "knn -k 5 -o d.csv",
         "within -r 9 -o d.csv.gz",
         "gather -k 3 -o d.parquet",
-        "anonymize -k 3 --ids-are-persons -o d.csv.gz",
+        "anonymize -k 3 --cell 1 --ids-are-persons -o d.csv.gz",
     ],
 )
 def test_a_write_that_fails_at_any_point_keeps_the_old_files(tmp_path, monkeypatch, job):

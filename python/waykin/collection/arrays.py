@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 
 from waykin.collection.clock import clock_of
 from waykin.collection.fixes import Fixes, offsets_of
-from waykin.collection.labels import as_column, as_list, as_python, is_missing
+from waykin.collection.labels import as_column, as_list, as_python
+from waykin.columns import is_missing
 from waykin.geometry import LARGEST_COORDINATE, Floats, on_globe
-from waykin.io.frames import is_frame
-from waykin.io.points import frame_points
+from waykin.io.formats.frames import is_frame
+from waykin.io.sources import frame_points
 from waykin.times import parse_times, to_stored
 from waykin.times.text import Spelling
 

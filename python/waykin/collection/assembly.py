@@ -14,7 +14,7 @@ from waykin.collection.clock import clock_of
 from waykin.collection.faults import check_planar, describe, usable_rows
 from waykin.collection.fixes import Fixes, offsets_of
 from waykin.columns import Column
-from waykin.io.labels import labels_of
+from waykin.io.cells.labels import labels_of
 from waykin.io.names import listed, plain
 from waykin.io.options import Options
 from waykin.io.rows import Rows

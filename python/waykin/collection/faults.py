@@ -7,11 +7,13 @@ from numpy.typing import NDArray
 
 from waykin.collection.fixes import Fixes
 from waykin.geometry import LARGEST_COORDINATE
-from waykin.io.labels import labels_of
+from waykin.io.cells.labels import labels_of
 from waykin.io.rows import Rows
 
 _NEAR_ZERO = 1.0
 """Degrees from (0, 0) within which a trajectory may really have passed through it."""
+_LONGEST_STEP = 20.0
+"""Degrees. Fixes further apart than this are no path."""
 _FASTEST = 0.005
 """Degrees a second, which no airliner reaches. As metres, it is slower than a snail."""
 
@@ -87,7 +89,15 @@ def _stand_in_zeros(rows: Rows, known: NDArray[np.bool_]) -> NDArray[np.bool_]:
     nearest = np.full(len(labels_of(ids)) + 1, np.inf)
     np.minimum.at(nearest, ids.values[real], np.maximum(np.abs(lon[real]), np.abs(lat[real])))
     nearest[np.isinf(nearest)] = nearest.min()
-    return zero & (nearest > _NEAR_ZERO)[ids.values]
+    # Sparse fixes on both sides of both axes may pass through it in steps longer than that.
+    low, high = np.full((2, len(nearest), 2), [[[np.inf]], [[-np.inf]]])
+    for k, axis in enumerate(rows.axes):
+        np.minimum.at(low[:, k], ids.values[real], axis[real])
+        np.maximum.at(high[:, k], ids.values[real], axis[real])
+    steps = np.maximum(np.bincount(ids.values[real] % len(nearest), minlength=len(nearest)) - 1, 1)
+    surround = ((low <= 0) & (high >= 0)).all(axis=1)
+    reach = np.where(surround, (high - low).max(axis=1) / steps, 0).clip(_NEAR_ZERO, _LONGEST_STEP)
+    return zero & (nearest > reach)[ids.values]
 
 
 def _off_the_globe(rows: Rows, known: NDArray[np.bool_]) -> NDArray[np.bool_]:

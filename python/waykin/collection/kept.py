@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waykin.collection.fixes import Fixes, read_only
-from waykin.collection.labels import as_python, is_missing
-from waykin.columns import Column
+from waykin.collection.labels import as_python
+from waykin.columns import Column, is_missing
 from waykin.times import parse_times, to_stored
 
 

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from waykin.columns import is_missing
+
 
 def as_list(values: Any, name: str, content: str) -> list[Any]:
     """The items of an ordered collection. Text, sets and mappings are taken as mistakes."""
@@ -30,12 +32,6 @@ def as_column(labels: list[Any]) -> NDArray[Any]:
         except OverflowError:
             pass
     return np.fromiter(labels, object, len(labels))
-
-
-def is_missing(value: Any) -> bool:
-    """Whether `value` is None or, like NaN, NaT and pandas' NA, does not equal itself."""
-    same = value == value
-    return value is None or (same is not True and same is not np.True_)
 
 
 def ids_and_persons(count: int, ids: Any, persons: Any) -> tuple[NDArray[Any], NDArray[Any] | None]:

@@ -10,7 +10,7 @@ from waykin._checks import as_flag
 from waykin.durations import to_seconds
 from waykin.forecast.maths.numerics import Floats, Mask
 from waykin.geometry import on_globe
-from waykin.io.points import frame_points
+from waykin.io.sources import frame_points
 
 LARGEST = 1e30
 """Products of several such numbers are squared, and must stay finite."""

@@ -1,10 +1,11 @@
 """Reading sources into rows, and writing tables. Nothing here knows of collections.
 
-Every source takes one path:
+Every source takes one path, which `sources` starts and `rows` leads:
 
-1. `sources` opens files, and `frames` a data frame, as a `table.Table`.
-2. `roles`, with `points` and `timing`, chooses its columns from their names and first rows.
-3. `rows` loads those in one pass, as ids, positions, times and kept columns.
+1. `formats` opens files or a data frame as a `table.Table`.
+2. `choosing` gives its columns their roles, from their `names` and first rows.
+3. `cells` turns those columns, loaded in one pass, into ids, positions, times and kept columns.
 
-`waykin.collection.assembly` then drops, groups and sorts the rows.
+`waykin.collection.assembly` then drops, groups and sorts the rows. `writing` goes the other way,
+and `stored` holds the Parquet files that come back exactly.
 """

@@ -29,6 +29,7 @@ MOVER = (
 TIME = (
     "timestamp datetime base_date_time tracked_at iso_time",
     "time",
+    "tst",
     "started_at recorded_at ts t epoch unix_time utc",
     "date",
 )

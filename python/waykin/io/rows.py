@@ -11,13 +11,15 @@ from numpy.typing import NDArray
 
 from waykin._sql import database
 from waykin.columns import Column
-from waykin.io import kept, lines, movers, numbers, timing
-from waykin.io.labels import as_labels, joined, labels_of, without_stand_ins
+from waykin.io.cells import kept, lines, numbers
+from waykin.io.cells import times as timing
+from waykin.io.cells.labels import as_labels, joined, labels_of, without_stand_ins
+from waykin.io.cells.positions import read_axes, read_geometry
+from waykin.io.choosing import movers
+from waykin.io.choosing.roles import Roles, choose, guessed_from
 from waykin.io.names import GUESSED, plain
 from waykin.io.options import Options
-from waykin.io.points import read_axes, read_geometry
-from waykin.io.roles import Roles, choose, guessed_from
-from waykin.io.table import FILE, PART, Shortcuts, Table, as_text, relabel, texts_of
+from waykin.io.table import FILE, PART, Shapes, Shortcuts, Table, as_text, relabel, texts_of
 from waykin.times import to_stored
 
 _SUMMARY = re.compile(r"((.* |sub)?total[es]?|sum|summe|gesamt|average|mean) ?:?", re.IGNORECASE)
@@ -52,15 +54,7 @@ def read_rows(table: Table, given: Options) -> Rows:
     in_doubt = movers.in_doubt(table, roles) if options.id is None else None
     keep += roles.id if in_doubt and options.keep is True else ()
     extras = list(dict.fromkeys([*keep, *(in_doubt or ())]))
-    # An id is as it was written, so the columns that may be one are loaded as text.
-    as_written = [FILE, *filter(movers.is_id_like, in_doubt or ())]
-    shortcuts = {
-        name: Shortcuts()
-        if table.is_typed or name in as_written
-        else kept.shortcuts(table.head[name], mark)
-        for name in extras
-    }
-    columns = _load(table, roles, options, shortcuts, mark)
+    columns = _load(table, roles, options, _shortcuts(table, extras, in_doubt, mark), mark)
 
     if position.geometry:
         shapes = read_geometry(columns[position.geometry], position.geometry, position.lonlat)
@@ -82,28 +76,15 @@ def read_rows(table: Table, given: Options) -> Rows:
         count = len(axes[0] if axes else labels["place"])
         labels.setdefault("id", Column(np.zeros(count, np.int32), np.array([0])))
     others = {n: others[n] for n in keep if n not in roles.id or n in options.kept_names}
-    if shapes is not None:
-        wanted = [
-            name for name in shapes.along if options.keep is True or name in options.kept_names
-        ]
-        others |= {n: _as_kept(lines.along(shapes.along[n], shapes), table, mark) for n in wanted}
+    others |= {} if shapes is None else _kept_along(table, shapes, options, mark)
 
     times, in_utc, zone = None, False, options.tz
     if written is not None:
         times, in_utc = to_stored(written, options.tz, options.time_unit, labels["id"].values)
         zone = zone or table.zones.get(roles.time.get("time", "")) or written.zone
     needed = axes if times is None else [*axes, times]
-    if (
-        options.place is None
-        and roles.place
-        and axes
-        and _any_whole(labels["place"].is_null(), needed)
-    ):
-        # A column that nobody asked for must not cost any fix.
-        places = labels.pop("place")
-        if options.keep is True:
-            others[roles.place] = relabel(places.values, list(map(str, labels_of(places))))
-        roles = replace(roles, place=None)
+    if options.place is None and axes:
+        roles = _without_patchy_place(roles, labels, others if options.keep is True else {}, needed)
     if not table.is_typed and FILE in table.head and shapes is None:
         _check_no_totals(labels["id"], len(texts_of(table.head[FILE])), needed)
     return Rows(
@@ -120,6 +101,38 @@ def read_rows(table: Table, given: Options) -> Rows:
     )
 
 
+def _shortcuts(
+    table: Table, extras: list[str], in_doubt: list[str] | None, mark: str | None
+) -> dict[str, Shortcuts]:
+    """An id is as it was written, so the columns that may be one are loaded as text."""
+    as_written = extras if table.is_typed else [FILE, *filter(movers.is_id_like, in_doubt or ())]
+    return {
+        name: Shortcuts() if name in as_written else kept.shortcuts(table.head[name], mark)
+        for name in extras
+    }
+
+
+def _kept_along(
+    table: Table, shapes: Shapes, options: Options, mark: str | None
+) -> dict[str, Column]:
+    return {
+        name: _as_kept(lines.along(cells, shapes), table, mark)
+        for name, cells in shapes.along.items()
+        if options.keep is True or name in options.kept_names
+    }
+
+
+def _without_patchy_place(
+    roles: Roles, labels: dict[str, Column], others: dict[str, Column], needed: list[NDArray[Any]]
+) -> Roles:
+    """Move the places to the kept columns if they would cost a fix, as nobody asked for them."""
+    if not roles.place or not _any_whole(labels["place"].is_null(), needed):
+        return roles
+    places = labels.pop("place")
+    others[roles.place] = relabel(places.values, list(map(str, labels_of(places))))
+    return replace(roles, place=None)
+
+
 def _asked_for(table: Table, options: Options) -> list[str]:
     """The columns that `keep` names. Other files may have those that this table lacks."""
     exact = [name for name in options.kept_names if name in table.head]
@@ -132,7 +145,7 @@ def _load(
 ) -> dict[str, Column]:
     position = roles.position
     forms = [numbers.PLAIN, numbers.POINTED] if position.lonlat else [numbers.PLAIN]
-    needed = dict.fromkeys(position.axes, Shortcuts(forms))
+    needed = dict.fromkeys(position.axes, Shortcuts(forms, kinds=["number"]))
     needed |= timing.shortcuts(roles.time, table.head, options, mark)
     as_written = [*roles.id, roles.person, roles.place, position.geometry, *position.hemispheres]
     needed |= dict.fromkeys(filter(None, as_written), Shortcuts())
@@ -158,7 +171,9 @@ def _load(
 def _labels(table: Table, roles: Roles, columns: Mapping[str, Column]) -> dict[str, Column]:
     named = {name: as_labels(columns[name], name) for name in dict.fromkeys(roles.labels())}
     for name in () if table.is_typed else {*roles.id, roles.person or FILE} - {FILE, PART}:
-        named[name] = without_stand_ins(named[name], name)
+        cleaned = without_stand_ins(named[name], name)
+        if cleaned is not named[name] and not _is_as_written(roles, columns):
+            named[name] = cleaned
     others = {"person": roles.person, "place": roles.place, "source": roles.source}
     labels = {role: named[name] for role, name in others.items() if name}
     if roles.id:
@@ -168,6 +183,15 @@ def _labels(table: Table, roles: Roles, columns: Mapping[str, Column]) -> dict[s
             runs = joined([ids, relabel(days.values + 1, ["?", *map(str, labels_of(days))])])
             labels["id"] = runs if len(labels_of(runs)) > len(labels_of(ids)) else ids
     return labels
+
+
+def _is_as_written(roles: Roles, columns: Mapping[str, Column]) -> bool:
+    """Whether the rows are as waykin writes them, in one run for each id, so that NA is a name."""
+    if roles.id != ("id",) or roles.position.axes[:2] not in ((), ("lon", "lat"), ("x", "y")):
+        return False
+    ids = columns["id"]
+    is_ours = roles.time in ({}, {"time": "time"})
+    return is_ours and np.count_nonzero(ids.changes()) < len(texts_of(ids))
 
 
 def _as_kept(column: Column, table: Table, mark: str | None) -> Column:

@@ -3,13 +3,22 @@
 import glob
 import os
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from waykin._core import NotPlainError
 from waykin._sql import database
-from waykin.io.formats.delimited import open_delimited
+from waykin.columns import Column
+from waykin.io.cells.positions import read_axes
+from waykin.io.choosing.positions import choose_position
+from waykin.io.formats.delimited.general import open_delimited
+from waykin.io.formats.delimited.plain import plain_table
+from waykin.io.formats.frames import frame_table, is_frame
 from waykin.io.formats.geojson import read_geojson
 from waykin.io.formats.gis import read_gis
 from waykin.io.formats.libraries import unwrap
@@ -17,10 +26,10 @@ from waykin.io.formats.parquet import open_parquet
 from waykin.io.formats.paths import PathLike, format_of, short_names
 from waykin.io.formats.records import read_json
 from waykin.io.formats.tracks.files import read_tracks
-from waykin.io.frames import frame_table
+from waykin.io.names import listed
 from waykin.io.options import Options
 from waykin.io.rows import Rows, read_rows
-from waykin.io.table import Table
+from waykin.io.table import Shortcuts, Table
 
 READERS: Mapping[str, Callable[[Mapping[Path, str], Options], Table]] = {
     "geojson": read_geojson,
@@ -30,23 +39,21 @@ READERS: Mapping[str, Callable[[Mapping[Path, str], Options], Table]] = {
 }
 """The formats that are read whole. Text and Parquet are scanned once their columns are chosen."""
 
+_DELIMITED = "text", "plt"
+
 
 def rows_of_files(files: list[Path], given: Iterable[PathLike], options: Options) -> list[Rows]:
     """The rows of the files of each format. `given` are the paths that led to those."""
     formats: dict[str, dict[Path, str]] = {}
     for file, short in zip(files, short_names(files), strict=True):
         formats.setdefault(format_of(file), {})[file] = short
-    if formats.keys().isdisjoint(("text", "plt")):
+    if formats.keys().isdisjoint(_DELIMITED):
         if options.columns is not None:
             raise ValueError(f"columns= is for text with no header, but {files[0]} names its own")
         if options.encoding is not None:
             raise ValueError(f"encoding= is for delimited text, but {files[0]} sets its own")
-    found = []
     with database():
-        for kind, alike in formats.items():
-            with _opened(kind, alike, given, options) as table:
-                found.append(read_rows(table, options))
-    return found
+        return [_read(kind, alike, given, options) for kind, alike in formats.items()]
 
 
 def rows_of_frame(source: Any, options: Options) -> Rows:
@@ -54,6 +61,38 @@ def rows_of_frame(source: Any, options: Options) -> Rows:
     frame, options, shapes = unwrap(source, options)
     with database():
         return read_rows(frame_table(frame, shapes), options)
+
+
+def frame_points(source: Any) -> tuple[NDArray[np.float64], bool] | None:
+    """A frame's coordinates by its columns' names, and whether they are longitude and latitude.
+
+    None for anything that has no named columns.
+    """
+    if not is_frame(source):
+        return None
+    names = list(source.column_names if hasattr(source, "column_names") else source.columns)
+    if names == list(range(len(names))):
+        return None
+    unread = {name: Column.nulls(0) for name in names if isinstance(name, str)}
+    position = choose_position(unread, Options())
+    if not position.axes:
+        raise ValueError(
+            f"found no positions among the columns {listed(list(map(str, names)))}: call them lon "
+            "and lat, or x and y, or pass an array with longitude or x first"
+        )
+    wanted = [*position.axes, *position.hemispheres]
+    columns = frame_table(source).load(dict.fromkeys(wanted, Shortcuts()))
+    return np.column_stack(read_axes(columns, position)), bool(position.lonlat)
+
+
+def _read(
+    kind: str, files: Mapping[Path, str], given: Iterable[PathLike], options: Options
+) -> Rows:
+    if kind in _DELIMITED:
+        with suppress(NotPlainError):
+            return read_rows(plain_table(files, options), options)
+    with _opened(kind, files, given, options) as table:
+        return read_rows(table, options)
 
 
 def _opened(

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waykin._sql import HAS_DIGIT
-from waykin.columns import Column
+from waykin.columns import Column, is_missing
 
 FILE = "<file>"
 """The column that says which file each row came from."""
@@ -55,6 +55,8 @@ class Shortcuts(NamedTuple):
     """Whether a cell has a value, and so must fit."""
     fit_head: bool = False
     """Whether the first form is known to fit the first rows, which spares trying it on them."""
+    kinds: Sequence[str] = ("text",)
+    """The same choice for `waykin._core.Scanner`, which knows only the commonest spellings."""
 
 
 @dataclass(frozen=True)
@@ -132,14 +134,6 @@ def texts_of(column: Column) -> NDArray[np.object_]:
     """The distinct texts of a column, which has none if it is of another kind."""
     labels = None if column.labels is None else as_text(column).labels
     return np.empty(0, object) if labels is None else labels
-
-
-def is_missing(value: Any) -> bool:
-    """Whether `value` is None or, like NaN, NaT and pandas' NA, does not equal itself."""
-    if isinstance(value, np.ndarray):
-        return False
-    same = value == value
-    return value is None or (same is not True and same is not np.True_)
 
 
 def _coded(items: Sequence[Any]) -> Column:

@@ -11,7 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from numpy.typing import NDArray
 
-from waykin.collection.labels import as_list, is_missing
+from waykin.collection.labels import as_list
+from waykin.columns import is_missing
 from waykin.geometry import Floats
 
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}

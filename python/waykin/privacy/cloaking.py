@@ -21,7 +21,7 @@ from waykin.collection.clock import as_times
 from waykin.collection.fixes import Fixes
 from waykin.durations import Duration
 from waykin.geometry import EARTH_RADIUS, LARGEST_COORDINATE, Floats
-from waykin.io.points import frame_points
+from waykin.io.sources import frame_points
 from waykin.privacy.people import as_crowd, check_enough, number_people
 from waykin.privacy.snapping import Resolution
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from waykin.columns import Column
+from waykin.columns import Column, is_missing
 from waykin.times import zones
 from waykin.times.text import NO_DAY, Spelling, first_cell, parse_texts
 
@@ -66,7 +66,13 @@ def _from_numbers(numbers: NDArray[Any], spelling: Spelling) -> Times:
         texts = [str(number).removesuffix(".0").zfill(width) for number in distinct.tolist()]
         texts = [text.zfill(len(text) + len(text) % 2 * spelling.is_clock) for text in texts]
         return _from_labels(np.where(known, codes, -1), texts, spelling)
-    if spelling.digits_may_be_dates and known.any() and _dates(cells[[known.argmax()]]) is not None:
+    first = cells[[known.argmax()]] if known.any() else None
+    # Seventeen digits that spell dates are no count, whatever unit was tried.
+    if (
+        first is not None
+        and (spelling.digits_may_be_dates or first[0] > 1e16)
+        and _dates(first) is not None
+    ):
         dates = _dates(cells[known])
         if dates is not None:
             instants = np.full(len(cells), np.datetime64("NaT", "us"))
@@ -104,7 +110,9 @@ def from_calendar(year: NDArray[Any], month: NDArray[Any], day: NDArray[Any]) ->
 
 def _from_labels(codes: NDArray[Any], labels: list[Any], spelling: Spelling) -> Times:
     """Read each label once. The code -1 picks the empty label that is added last."""
-    items = [item if type(item) is str or _is_known(item) else None for item in labels] + [None]
+    items = [item if type(item) is str or not is_missing(item) else None for item in labels] + [
+        None
+    ]
     kinds = set(map(type, items)) - {type(None)}
     instants = {kind for kind in kinds if issubclass(kind, _INSTANT)}
     if not instants:
@@ -162,13 +170,10 @@ def _one_zone(items: list[Any]) -> tzinfo | None:
     return named.pop() if len(named) == 1 else None
 
 
-def _is_known(item: Any) -> bool:
-    same = item == item
-    return item is not None and (same is True or same is np.True_)
-
-
 def _as_number(item: Any) -> Any:
-    if isinstance(item, timedelta | np.timedelta64):
+    if isinstance(item, timedelta):
+        return item.total_seconds()
+    if isinstance(item, np.timedelta64):
         return item / np.timedelta64(1_000_000, "us")
     if isinstance(item, Real | Decimal) and not isinstance(item, bool):
         return float(item)

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from waykin._extras import require
+from waykin.io.formats.frames import frame_table
 from waykin.io.formats.libraries import unwrap
 from waykin.io.formats.opening import blaming
 from waykin.io.formats.paths import warn_of_skipped
-from waykin.io.frames import frame_table
 from waykin.io.options import Options
 from waykin.io.table import FILE, Table
 

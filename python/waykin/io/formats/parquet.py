@@ -13,9 +13,9 @@ from waykin._sql import Database, database, file_list, identifier
 from waykin.io.formats.arrow_schema import Temporal, temporal_columns
 from waykin.io.formats.gis import read_gis
 from waykin.io.formats.opening import blaming
+from waykin.io.formats.queries import is_zoned, query_table
 from waykin.io.names import plain
 from waykin.io.options import Options
-from waykin.io.queries import is_zoned, query_table
 from waykin.io.table import FILE, Table
 from waykin.times.zones import named_zone
 

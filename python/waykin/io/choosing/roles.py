@@ -7,6 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from waykin.columns import Column
+from waykin.io.cells.positions import Position
+from waykin.io.cells.times import When
+from waykin.io.choosing.positions import choose_position
+from waykin.io.choosing.times import choose_time
 from waykin.io.names import (
     GUESSED,
     MOVER,
@@ -25,9 +29,7 @@ from waykin.io.names import (
     words,
 )
 from waykin.io.options import Options
-from waykin.io.points import Position, choose_position
 from waykin.io.table import FILE, PART, Shapes, Table, texts_of
-from waykin.io.time_columns import When, choose_time
 
 ID_WORDS = keys_of("id identifier no nr num number code key uuid serial name")
 _TRIPS = keys_of("trip trajectory traj track journey ride flight voyage storm session")

@@ -1,13 +1,18 @@
-"""Finding how a text file is laid out: its header and its separator."""
+"""Finding how a text file is laid out: its header, its separator and its columns."""
 
 import csv
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 
+from waykin.columns import Column
+from waykin.io.formats.opening import ending_of
 from waykin.io.names import has_degrees, is_usual, plain
 from waykin.io.options import Options
+from waykin.io.table import FILE, relabel, texts_of
 
 HEAD_LINES = 200
 """The start of a file in which the header must lie."""
@@ -34,8 +39,53 @@ class Layout:
     """Empty if the file is."""
 
 
-def layout_of(lines: Sequence[str], options: Options) -> Layout:
-    """The layout of a file that starts with these lines."""
+_GEOLIFE = Layout(6, ",", ("lat", "lon", "", "altitude", "", "date", "time"))
+_GUARD = re.compile(r"\A'(?='*(\s*[=+@-]|[\t\r]))")
+"""The apostrophe that keeps a spreadsheet from taking text for a formula."""
+
+
+def file_layout(file: Path, head: Sequence[bytes], options: Options) -> Layout:
+    """The layout of a file that starts with these lines of UTF-8."""
+    if ending_of(file) == ".plt" and options.columns is None:
+        return _GEOLIFE
+    return _layout_of([line.decode() for line in head], options)
+
+
+def file_facts(
+    files: Mapping[Path, str], layouts: Iterable[Layout]
+) -> tuple[dict[str, list[str]], dict[str, str]]:
+    """The columns that have one value for each file, and the options that the format settles."""
+    per_file = {FILE: list(files.values())}
+    if any(layout is not _GEOLIFE for layout in layouts):
+        return per_file, {}
+    folders = [file.parts[-3:-1] for file in files]
+    if all(names[1:] == ("Trajectory",) for names in folders):
+        per_file |= {"user": [names[0] for names in folders], "trajectory": per_file[FILE]}
+    return per_file, {"tz": "UTC"}  # The format's times are in UTC without saying so.
+
+
+def column_keys(layout: Layout, names: dict[tuple[str, int], str]) -> list[str]:
+    """A safe SQL name for each column, the same in every file however it is capitalised."""
+    keys, seen = [], Counter[str]()
+    numbers, taken = {key: k for k, key in enumerate(names)}, set(names.values())
+    for name in (_GUARD.sub("", name) for name in layout.names):
+        # Speeds in two units are two columns, but latitudes are one.
+        alike = plain(name) if is_usual(name) else re.sub(r"[\s_-]", "", name).casefold()
+        seen[alike] += 1
+        key = alike, seen[alike]
+        taken.add(names.setdefault(key, f"{name} ({key[1]})" if name and name in taken else name))
+        keys.append(f"c{numbers.setdefault(key, len(numbers))}")
+    return keys
+
+
+def unguarded(column: Column) -> Column:
+    """The column without its guards against formulas."""
+    if "'" not in "".join(texts := texts_of(column)):
+        return column
+    return relabel(column.values, [_GUARD.sub("", text) for text in texts])
+
+
+def _layout_of(lines: Sequence[str], options: Options) -> Layout:
     lines, columns = [line[:_LOOKED_AT] for line in lines], options.columns
     start = _header_line(lines, options) if columns is None else _first_data_line(lines, columns)
     sample = [line.strip(" ") for line in lines[start:] if line.strip()][:20]

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waykin.columns import Column
-from waykin.io.labels import as_labels
+from waykin.io.cells.labels import as_labels
+from waykin.io.choosing.roles import Roles, is_mover
 from waykin.io.names import keys_of, listed, open_to_roles, plain, words
-from waykin.io.roles import Roles, is_mover
 from waykin.io.sorting import sort_order
 from waykin.io.table import FILE, PART, Table
 

@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waykin.columns import Column
-from waykin.io.labels import as_labels, labels_of
+from waykin.io.cells.labels import as_labels, labels_of
+from waykin.io.cells.times import read_times
 from waykin.io.options import Options
 from waykin.io.table import Cells, Shapes, relabel, to_column
-from waykin.io.timing import read_times
 from waykin.times import Times, to_stored
 
 PORTO_STEP = np.timedelta64(15, "s")

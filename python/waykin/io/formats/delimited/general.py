@@ -2,7 +2,6 @@
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import groupby, islice
@@ -11,19 +10,22 @@ from tempfile import TemporaryDirectory
 
 from waykin._sql import database, file_list, identifier, literal
 from waykin.columns import Column
-from waykin.io.formats.layout import HEAD_LINES, Layout, layout_of
-from waykin.io.formats.opening import blaming, ending_of, is_packed
-from waykin.io.formats.text import blocks_of, encoding_of, is_utf8, open_text, unpadded
-from waykin.io.names import is_usual, plain
+from waykin.io.formats.delimited.layout import (
+    HEAD_LINES,
+    Layout,
+    column_keys,
+    file_facts,
+    file_layout,
+    unguarded,
+)
+from waykin.io.formats.delimited.text import blocks_of, encoding_of, is_utf8, open_text, unpadded
+from waykin.io.formats.opening import blaming, is_packed
+from waykin.io.formats.queries import query_table
 from waykin.io.options import Options
-from waykin.io.queries import query_table
-from waykin.io.table import FILE, Shortcuts, Table, relabel, texts_of
+from waykin.io.table import FILE, Shortcuts, Table
 
-_GEOLIFE = Layout(6, ",", ("lat", "lon", "", "altitude", "", "date", "time"))
 _LINE_BYTES = 8 << 20
 """Room for the longest line, whatever its characters."""
-_GUARD = re.compile(r"\A'(?='*(\s*[=+@-]|[\t\r]))")
-"""The apostrophe that keeps a spreadsheet from taking text for a formula."""
 
 
 @contextmanager
@@ -36,22 +38,20 @@ def open_delimited(files: Mapping[Path, str], options: Options) -> Iterator[Tabl
         if not (sources := [source for source in sources if source.layout.names]):
             raise ValueError(f"{next(iter(files))} is empty")
         names: dict[tuple[str, int], str] = {}
-        keys = {layout: _keys(layout, names) for layout in dict.fromkeys(s.layout for s in sources)}
+        keys = {
+            layout: column_keys(layout, names)
+            for layout in dict.fromkeys(s.layout for s in sources)
+        }
         key_of = {name: f"c{k}" for k, name in enumerate(names.values()) if name}
-        per_file = {FILE: [files[source.file] for source in sources]}
-        roles = {}
-        if all(source.layout is _GEOLIFE for source in sources):
-            roles = {"tz": "UTC"}  # The format's times are in UTC without saying so.
-            if all(source.file.parent.name == "Trajectory" for source in sources):
-                users = [source.file.parent.parent.name for source in sources]
-                per_file |= {"user": users, "trajectory": per_file[FILE]}
+        per_file, roles = file_facts({s.file: files[s.file] for s in sources}, keys)
         table = query_table(_union(sources, keys), per_file, key_of, skip_empty_rows=True)
         _count_footers(sources)  # A fault in the first rows need not wait for the rest.
 
         def load(wanted: Mapping[str, Shortcuts]) -> dict[str, Column]:
             columns = table.load(wanted)
-            footers = _count_footers(sources)
-            return {name: _finished(column, footers) for name, column in columns.items()}
+            if footers := _count_footers(sources):
+                columns = {n: Column.concat([c, Column.nulls(footers)]) for n, c in columns.items()}
+            return {name: unguarded(column) for name, column in columns.items()}
 
         examples = {source.layout: str(source.file) for source in sources}
         lacking = {
@@ -84,10 +84,7 @@ class _Source:
                     'it is not text, as it has NUL bytes: for UTF-16, pass encoding="utf-16-le"'
                 )
             head = first.split(b"\n", HEAD_LINES)[:HEAD_LINES]
-            if ending_of(self.file) == ".plt" and options.columns is None:
-                layout = _GEOLIFE
-            else:
-                layout = layout_of([line.decode() for line in head], options)
+            layout = file_layout(self.file, head, options)
             is_plain = (
                 is_utf8(encoding)
                 and not is_packed(self.file)  # DuckDB does not notice when those are damaged.
@@ -97,20 +94,6 @@ class _Source:
                 and not isinstance(lines.newlines, tuple)
             )
         return layout, is_plain
-
-
-def _keys(layout: Layout, names: dict[tuple[str, int], str]) -> list[str]:
-    """A safe SQL name for each column, the same in every file however it is capitalised."""
-    keys, seen = [], Counter[str]()
-    numbers, taken = {key: k for k, key in enumerate(names)}, set(names.values())
-    for name in (_GUARD.sub("", name) for name in layout.names):
-        # Speeds in two units are two columns, but latitudes are one.
-        alike = plain(name) if is_usual(name) else re.sub(r"[\s_-]", "", name).casefold()
-        seen[alike] += 1
-        key = alike, seen[alike]
-        taken.add(names.setdefault(key, f"{name} ({key[1]})" if name and name in taken else name))
-        keys.append(f"c{numbers.setdefault(key, len(numbers))}")
-    return keys
 
 
 def _union(sources: list[_Source], keys: Mapping[Layout, list[str]]) -> str:
@@ -160,10 +143,3 @@ def _count_footers(sources: list[_Source]) -> int:
         line += layout.first_row - by_path[path].skip
         raise ValueError(f"cannot read {by_path[path].file}: line {line} has {count}{fault}")
     return footers
-
-
-def _finished(column: Column, footers: int) -> Column:
-    """The column without guards against formulas, and with an empty cell for each footer."""
-    if column.labels is not None and "'" in "".join(texts := texts_of(column)):
-        column = relabel(column.values, [_GUARD.sub("", text) for text in texts])
-    return Column.concat([column, Column.nulls(footers)]) if footers else column

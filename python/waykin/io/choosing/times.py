@@ -7,7 +7,8 @@ from itertools import takewhile
 import numpy as np
 
 from waykin.columns import Column
-from waykin.io import numbers
+from waykin.io.cells import numbers
+from waykin.io.cells.times import UTC, When
 from waykin.io.names import (
     TIME,
     TIMELIKE,
@@ -21,11 +22,6 @@ from waykin.io.names import (
     words,
 )
 from waykin.io.options import Options
-
-When = dict[str, str]
-"""The column of each part: "time", "date", or the numbers from "year" to "second"."""
-
-UTC = re.compile(r"(^|[\W_])(utc|gmt)($|[\W_])|(?-i:UTC|Utc|GMT)", re.IGNORECASE)
 
 _PARTS = "year", "month", "day", "hour", "minute", "second"
 _SHORT = {"yr": "year", "mo": "month", "dy": "day", "hr": "hour", "min": "minute", "sec": "second"}
@@ -73,11 +69,11 @@ def _likeliest(looks: Mapping[str, str | None], head: Mapping[str, Column]) -> W
     def having(look: str, among: Iterable[str] = looks) -> list[str]:
         return [name for name in among if looks[name] == look]
 
-    best = usual(list(looks), "time", TIME[:3])
+    best = usual(list(looks), "time", TIME[:-1])
     # Ts and T are also the symbols of temperatures, and an epoch may be any count.
     if best and (best == "t" or plain(best) not in ("t", "ts", "epoch") or looks[best] != "number"):
         return {"time": best}
-    date = usual(list(looks), "time", TIME[3:])
+    date = usual(list(looks), "time", TIME[-1:])
     if date and looks[date] in ("instant", "epoch"):
         return {"time": date}
     worded = [name for name in looks if words(name) & _TIME_WORDS or TIMELIKE.search(plain(name))]

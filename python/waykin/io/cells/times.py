@@ -9,15 +9,19 @@ from numpy.typing import NDArray
 
 from waykin.columns import Column
 from waykin.durations import SECONDS_IN
-from waykin.io import numbers
-from waykin.io.labels import joined
+from waykin.io.cells import numbers
+from waykin.io.cells.labels import joined
 from waykin.io.names import listed, plain
 from waykin.io.options import Options
 from waykin.io.table import Shortcuts, texts_of, to_column
-from waykin.io.time_columns import UTC, When
 from waykin.times import Times, parse_times, text
 from waykin.times.text import NO_DAY, Spelling
 from waykin.times.written import from_calendar
+
+When = dict[str, str]
+"""The column of each part: "time", "date", or the numbers from "year" to "second"."""
+
+UTC = re.compile(r"(^|[\W_])(utc|gmt)($|[\W_])|(?-i:UTC|Utc|GMT)", re.IGNORECASE)
 
 _NOT_SECONDS = "|".join(word for word, seconds in SECONDS_IN.items() if seconds != 1)
 _TIME_UNIT = re.compile(rf"(?:^|[ _(\[])({_NOT_SECONDS})[)\]]?$", re.IGNORECASE)
@@ -34,11 +38,14 @@ def shortcuts(
         return dict.fromkeys(when.values(), Shortcuts())
     counts = [numbers.WHOLE] if mark == "," else [numbers.WHOLE, numbers.PLAIN]
     spelling = Spelling(day_first=options.day_first, is_clock=len(when) > 1)
+    count_kinds = ("whole", "number")[: len(counts)]
+    time_kinds = ["instant", "utc", *["clock"] * spelling.is_clock]
     found = {}
     for name in when.values():
         sample = texts_of(head[name])
         are_numbers = all(re.fullmatch(numbers.ANY_SPELLING, cell) for cell in sample[-3:])
-        found[name] = Shortcuts(counts if are_numbers else text.shortcuts(sample, spelling))
+        forms = counts if are_numbers else text.shortcuts(sample, spelling)
+        found[name] = Shortcuts(forms, kinds=count_kinds if are_numbers else time_kinds)
     return found
 
 

@@ -1,0 +1,1 @@
+"""Turning the cells of chosen columns into numbers, times, positions and labels."""

@@ -1,0 +1,1 @@
+"""Choosing the columns for each role, by their names and values. `roles.choose` is the way in."""
