@@ -59,11 +59,6 @@ def embed(points: Floats, lonlat: bool) -> Floats:
     return _by_row(_core.to_space, points) if lonlat else points
 
 
-def unembed(vectors: Floats, lonlat: bool) -> Floats:
-    """The inverse of `embed`, for vectors of any length. Longitudes are in [-180, 180]."""
-    return _by_row(_core.to_degrees, vectors) if lonlat else vectors
-
-
 def to_local(origin: ArrayLike, points: ArrayLike, lonlat: bool) -> Floats:
     """Offsets east and north, whose length is the distance and whose direction is the bearing."""
     return _by_row(_core.to_local, origin, points) if lonlat else np.subtract(points, origin)

@@ -30,9 +30,9 @@ def test_projections_go_there_and_back(ends):
     offsets = geometry.to_local(a, b, True)
     assert np.hypot(*offsets.T) == pytest.approx(geometry.distance(a, b, True), abs=1e-3)
     assert geometry.distance(geometry.from_local(a, offsets, True), b, True).max() < 1e-6
-    assert (
-        geometry.distance(geometry.unembed(3 * geometry.embed(a, True), True), a, True).max() < 1e-6
-    )
+    chords = np.linalg.norm(geometry.embed(a, True) - geometry.embed(b, True), axis=1)
+    angles = geometry.distance(a, b, True) / geometry.EARTH_RADIUS
+    assert chords == pytest.approx(2 * geometry.EARTH_RADIUS * np.sin(angles / 2), abs=1e-3)
 
 
 def test_offsets_point_east_and_north():

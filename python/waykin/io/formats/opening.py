@@ -87,13 +87,6 @@ def read_whole(file: Path, growth: int) -> bytes:
     return content.getvalue()
 
 
-def check_intact(file: Path) -> None:
-    """Unpack the file to its end, where any damage shows."""
-    with open_bytes(file) as stream:
-        while stream.read(1 << 20):
-            pass
-
-
 @contextmanager
 def blaming(file: Path) -> Iterator[None]:
     """Report a damaged or malformed file as a ValueError that names it."""
