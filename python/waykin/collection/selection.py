@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from waykin.collection.labels import is_missing
+from waykin.columns import is_missing
 
 
 def as_index(index: int, count: int) -> int:
