@@ -54,11 +54,17 @@ SINGLE = [
     (wk.EDR(100), 1.7),
     (wk.LCSS(100), 1.7),
     (wk.MetricEdit("insert_first"), 1.7),
+    (wk.Frechet(), 1.7),
+    (wk.Hausdorff(), 1.7),
+    (wk.SSPD(), 1.7),
+    (wk.MetricEdit("any"), 1.7),
 ]
 
 JOBS = [
     *(against_released(measure, data.TAXIS, times, single=True) for measure, times in SINGLE),
     *(against_released(measure, data.SHIPS, times, single=True) for measure, times in SINGLE[:2]),
+    *(against_released(measure, data.SHIPS, times, single=True) for measure, times in SINGLE[6:9]),
+    against_released(wk.DTW(), data.LONG_SHIPS, 3, single=True),
     against_released(wk.DTW(), data.TAXIS, 2.5, single=True, lonlat=True),
     against_released(wk.Frechet(120, ends="wait"), data.FLIGHTS, 3),
     against_released(wk.Frechet(120, ends="wait"), data.TAXIS, 2),

@@ -22,18 +22,29 @@ pub(crate) trait Float: SimdFloatElement + Into<f64> + 'static {
 
     /// The nearest to `value`.
     fn nearest(value: f64) -> Self;
+    /// See [`Real::plus_units`].
+    fn plus_units<S: Simd>(count: Self::Native<S>, units: Self::Native<S>) -> Self::Native<S>;
 }
 
 #[rustfmt::skip]
 impl Float for f64 {
     const IS_SINGLE: bool = false;
     #[inline(always)] fn nearest(value: f64) -> Self { value }
+    #[inline(always)] fn plus_units<S: Simd>(count: S::f64s, units: S::f64s) -> S::f64s { count + units }
 }
 
 #[rustfmt::skip]
 impl Float for f32 {
     const IS_SINGLE: bool = true;
     #[inline(always)] fn nearest(value: f64) -> Self { value as f32 }
+
+    #[inline(always)]
+    fn plus_units<S: Simd>(count: S::f32s, units: S::f32s) -> S::f32s {
+        let (simd, infinite) = (count.token(), f32::INFINITY.to_bits());
+        let units: S::i32s = (units + 0.5).min(S::f32s::splat(simd, infinite as f32)).to_int();
+        let sum = count.bitcast::<S::u32s>() + units.bitcast::<S::u32s>();
+        sum.min(S::u32s::splat(simd, infinite)).bitcast()
+    }
 }
 
 /// A number, or several that are treated alike.
@@ -75,6 +86,14 @@ pub(crate) trait Real:
     /// `self * factor + term`, rounded once. CPUs from before AVX2 emulate this, slowly,
     /// or in single precision round twice.
     fn fused(self, factor: Self, term: Self) -> Self;
+    /// `self - first * second`, fused only in single precision.
+    fn minus_product(self, first: Self, second: Self) -> Self;
+    /// Adds to a count. A vector in single precision rounds the `units` to a whole number, and keeps
+    /// the count in its *bits*, which are ordered as the floats are. So it is exact up to infinity.
+    #[inline(always)]
+    fn plus_units(self, units: Self) -> Self {
+        self + units
+    }
     /// Where `self <= other`.
     fn at_most(self, other: Self) -> Self::Mask;
     /// `yes` where `mask` holds and `no` elsewhere.
@@ -118,6 +137,7 @@ impl Real for f64 {
     #[inline(always)] fn greater(self, other: Self) -> Self { if self > other { self } else { other } }
     #[inline(always)] fn root(self) -> Self { self.sqrt() }
     #[inline(always)] fn fused(self, factor: Self, term: Self) -> Self { self.mul_add(factor, term) }
+    #[inline(always)] fn minus_product(self, first: Self, second: Self) -> Self { self - first * second }
     #[inline(always)] fn at_most(self, other: Self) -> bool { self <= other }
     #[inline(always)] fn select(mask: bool, yes: Self, no: Self) -> Self { if mask { yes } else { no } }
     #[inline(always)] fn all(mask: bool) -> bool { mask }
@@ -152,6 +172,8 @@ impl<S: Simd, E: Float> Real for Lanes<S, E> {
     #[inline(always)] fn greater(self, other: Self) -> Self { Self(self.0.max(other.0)) }
     #[inline(always)] fn root(self) -> Self { Self(self.0.sqrt()) }
     #[inline(always)] fn fused(self, factor: Self, term: Self) -> Self { Self(if E::IS_SINGLE { self.0.mul_add(factor.0, term.0) } else { self.0.mul_add_precise(factor.0, term.0) }) }
+    #[inline(always)] fn minus_product(self, first: Self, second: Self) -> Self { if E::IS_SINGLE { Self(-first.0).fused(second, self) } else { self - first * second } }
+    #[inline(always)] fn plus_units(self, units: Self) -> Self { Self(E::plus_units::<S>(self.0, units.0)) }
     #[inline(always)] fn at_most(self, other: Self) -> Self::Mask { self.0.simd_le(other.0) }
     #[inline(always)] fn select(mask: Self::Mask, yes: Self, no: Self) -> Self { Self(mask.select(yes.0, no.0)) }
     #[inline(always)] fn all(mask: Self::Mask) -> bool { mask.all_true() }

@@ -6,7 +6,7 @@ use std::slice::ChunksExact;
 use crate::curves::Curve;
 use crate::geometry::{BoundingBox, Space};
 use crate::pages;
-use crate::simd::{MAX_LANES, Real};
+use crate::simd::{Float, MAX_LANES, Real};
 
 pub(crate) const MAX_CHANNELS: usize = 12;
 
@@ -23,9 +23,11 @@ pub(crate) trait Layout {
 }
 
 /// For each fix, all that a cell needs to know of it: its *channels*.
+///
+/// In single precision, its points count from the centre of its box.
 #[derive(Default)]
-pub(crate) struct Track {
-    values: Vec<f64>,
+pub(crate) struct Track<E = f64> {
+    values: Vec<E>,
     channels: usize,
     len: usize,
     /// A summary of the whole curve, if the measure needs one.
@@ -56,9 +58,9 @@ impl Track {
     }
 
     /// Finds the box of the points with which its fixes begin.
-    pub fn find_box<G: Space>(&mut self) {
+    pub fn find_box<G: Space>(&mut self) -> BoundingBox {
         let points = self.values.chunks_exact(self.channels);
-        self.bounds.get_or_insert_with(|| BoundingBox::of::<G>(points));
+        *self.bounds.get_or_insert_with(|| BoundingBox::of::<G>(points))
     }
 
     /// A copy of some fixes.
@@ -72,6 +74,39 @@ impl Track {
     pub fn push(&mut self, channels: &[f64]) {
         self.values.extend_from_slice(channels);
     }
+}
+
+impl Track<f32> {
+    /// Becomes a copy of `exact`, which has no times, and whose points lie in `bounds`.
+    pub fn round<G: Space>(&mut self, exact: &Track, bounds: BoundingBox) {
+        let mut origin = [0.0; MAX_CHANNELS];
+        (0..G::DIMS).for_each(|axis| origin[axis] = bounds.centre(axis));
+        self.values.clear();
+        for fix in exact.values.chunks_exact(exact.channels) {
+            self.values
+                .extend(fix.iter().zip(origin).map(|(value, origin)| finite(value - origin)));
+        }
+        (self.channels, self.len) = (exact.channels, exact.len);
+        (self.summary, self.bounds) = (exact.summary, Some(bounds));
+    }
+}
+
+/// In single precision. The inverse of a negligible length must not become infinite.
+#[inline(always)]
+pub(crate) fn finite(value: f64) -> f32 {
+    value.lesser(f32::MAX.into()) as f32
+}
+
+impl<E: Float> Track<E> {
+    /// Moves its `points` to where they stand among those of `other`.
+    #[inline(always)]
+    pub fn move_beside<V: Real>(&self, other: &Self, points: &mut [V]) {
+        if let (true, Some(own), Some(other)) = (E::IS_SINGLE, &self.bounds, &other.bounds) {
+            for (axis, lanes) in points.iter_mut().enumerate() {
+                *lanes = *lanes + lanes.splat(own.centre(axis) - other.centre(axis));
+            }
+        }
+    }
 
     #[inline(always)]
     pub fn len(&self) -> usize {
@@ -79,35 +114,35 @@ impl Track {
     }
 
     #[inline(always)]
-    pub fn values(&self) -> &[f64] {
+    pub fn values(&self) -> &[E] {
         &self.values
     }
 
     #[inline(always)]
-    pub fn fix<L: Layout>(&self, index: usize) -> &[f64] {
+    pub fn fix<L: Layout>(&self, index: usize) -> &[E] {
         &self.values[index * L::CHANNELS..(index + 1) * L::CHANNELS]
     }
 
     #[inline(always)]
-    pub fn fixes<L: Layout>(&self) -> ChunksExact<'_, f64> {
+    pub fn fixes<L: Layout>(&self) -> ChunksExact<'_, E> {
         self.values.chunks_exact(L::CHANNELS)
     }
 
     #[inline(always)]
-    pub fn between<L: Layout>(&self, indices: Range<usize>) -> ChunksExact<'_, f64> {
+    pub fn between<L: Layout>(&self, indices: Range<usize>) -> ChunksExact<'_, E> {
         self.values[indices.start * L::CHANNELS..indices.end * L::CHANNELS]
             .chunks_exact(L::CHANNELS)
     }
+}
 
-    /// Fix number `index` in every lane.
-    #[inline(always)]
-    pub fn broadcast<L: Layout, V: Real>(&self, zero: V, index: usize) -> Fix<V> {
-        let mut fix = [zero; MAX_CHANNELS];
-        for (lanes, &value) in fix.iter_mut().zip(self.fix::<L>(index)) {
-            *lanes = zero.splat(value);
-        }
-        fix
+/// One fix in every lane.
+#[inline(always)]
+pub(crate) fn broadcast<V: Real>(zero: V, values: &[V::Element]) -> Fix<V> {
+    let mut fix = [zero; MAX_CHANNELS];
+    for (lanes, &value) in fix.iter_mut().zip(values) {
+        *lanes = zero.splat(value.into());
     }
+    fix
 }
 
 /// The fix whose channel `c` starts at `values[c * stride]`.

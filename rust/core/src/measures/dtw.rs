@@ -9,7 +9,7 @@ use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, MARGIN, Space};
 use crate::measures::parts::grid::{Grid, LONGEST_SUM_IN_SINGLE, Swept};
 use crate::simd::{Level, Real};
-use crate::sweep::{Edges, Neighbours, Recurrence, State};
+use crate::sweep::{Edges, Neighbours, Recurrence, State, UNITS};
 use crate::track::{Layout, Track};
 use crate::window::{Gate, Window};
 
@@ -17,18 +17,18 @@ use crate::window::{Gate, Window};
 pub fn dtw(geometry: Geometry, window: Option<Window>) -> Result<Box<dyn Measure>, Error> {
     coupled!(geometry, window, coupling => {
         let window = coupling.time_window();
-        Timed::boxed(Swept(Dtw(coupling)), window, || Detail::Fixes(Vec::new()))
+        Timed::boxed(Swept(Dtw::<_, _, false>(coupling)), window, || Detail::Fixes(Vec::new()))
     })
 }
 
 /// The recurrence with no window, whose fixes are bare points.
 pub(crate) fn dtw_cells<G: Space>(space: G) -> impl Recurrence {
-    Dtw(Coupling::<G, false> { space, window: None })
+    Dtw::<_, _, false>(Coupling::<G, false> { space, window: None })
 }
 
-struct Dtw<G, const WINDOWED: bool>(Coupling<G, WINDOWED>);
+struct Dtw<G, const WINDOWED: bool, const IN_UNITS: bool = false>(Coupling<G, WINDOWED>);
 
-impl<G: Space, const WINDOWED: bool> Layout for Dtw<G, WINDOWED> {
+impl<G: Space, const WINDOWED: bool, const IN_UNITS: bool> Layout for Dtw<G, WINDOWED, IN_UNITS> {
     const CHANNELS: usize = Coupling::<G, WINDOWED>::CHANNELS;
 
     fn lay_out(&self, curve: Curve, track: &mut Track) {
@@ -36,7 +36,9 @@ impl<G: Space, const WINDOWED: bool> Layout for Dtw<G, WINDOWED> {
     }
 }
 
-impl<G: Space, const WINDOWED: bool> Recurrence for Dtw<G, WINDOWED> {
+impl<G: Space, const WINDOWED: bool, const IN_UNITS: bool> Recurrence
+    for Dtw<G, WINDOWED, IN_UNITS>
+{
     const DIMS: usize = G::DIMS;
     const GATE: Option<Gate> = Coupling::<G, WINDOWED>::GATE;
 
@@ -48,7 +50,12 @@ impl<G: Space, const WINDOWED: bool> Recurrence for Dtw<G, WINDOWED> {
     #[inline(always)]
     fn cell_near<V: Real>(&self, edges: Edges, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {
         let (before, distance) = self.0.enter(edges, a, b, from, self.0.space.distance(a, b));
-        [before + distance; 2]
+        [if IN_UNITS { before.plus_units(distance * a[UNITS]) } else { before + distance }; 2]
+    }
+
+    #[inline(always)]
+    fn dearest_cell(&self, proxy: f64) -> Option<f64> {
+        IN_UNITS.then(|| self.0.space.distance_of(proxy))
     }
 }
 
@@ -57,6 +64,10 @@ impl<G: Space, const WINDOWED: bool> Grid for Dtw<G, WINDOWED> {
 
     fn suits_single(&self, a: &Track, b: &Track) -> bool {
         a.len() + b.len() <= LONGEST_SUM_IN_SINGLE
+    }
+
+    fn in_units(&self) -> Option<impl Recurrence> {
+        Some(Dtw::<G, WINDOWED, true>(self.0.clone()))
     }
 
     fn columns(&self) -> Columns {

@@ -1,13 +1,14 @@
 //! The Hausdorff distance: the largest distance from a fix of either curve to the other's polyline.
 
 use super::Measure;
-use super::parts::proximity::{Link, Proximal, Proximity};
+use super::parts::proximity::{Link, Proximal, Proximity, excess};
 use crate::Error;
 use crate::bounds::{FeatureBounds, FeatureBox, Features};
 use crate::curves::Curve;
 use crate::geometry::{Geometry, Space, in_space};
-use crate::polyline::{Chain, Routes, farthest};
-use crate::simd::{Level, vectorize};
+use crate::polyline::{Chain, Segments, farthest};
+use crate::simd::Real;
+use crate::sweep::{extents, spare_error};
 use crate::threads::Stop;
 
 /// The Hausdorff distance, in the unit of the positions.
@@ -25,17 +26,26 @@ impl<G: Space> Proximity for Hausdorff<G> {
         &self.0
     }
 
-    fn measure(&self, [a, b]: [&Chain; 2], cutoff: f64, level: Level, stop: &Stop) -> f64 {
+    #[inline(always)]
+    fn measure<S: Segments, V: Real>(
+        &self,
+        zero: V,
+        [a, b]: [&Chain<V::Element>; 2],
+        cutoff: f64,
+        stop: &Stop,
+    ) -> f64 {
         let (ceiling, mut squared) = (self.0.proxy_above(cutoff), 0.0);
         for (from, to) in [(&a.routes, &b.routes), (&b.routes, &a.routes)] {
-            squared = vectorize!(level, zero => {
-                farthest::<Routes<G>, _>(zero, from, to, squared, ceiling, stop)
-            });
+            squared = farthest::<S, V>(zero, from, to, squared, ceiling, stop);
             if squared > ceiling {
                 return f64::INFINITY;
             }
         }
-        self.0.distance_of(squared)
+        let (distance, [a, b]) = (self.0.distance_of(squared), [&a.routes, &b.routes]);
+        let is_sure = !(V::IS_SINGLE && G::CURVED)
+            || excess(distance, a.summary.greater(b.summary))
+                <= spare_error(distance, extents(a, b));
+        distance.only_if(is_sure)
     }
 
     fn explain(links: Vec<Link>) -> Vec<Link> {

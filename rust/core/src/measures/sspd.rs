@@ -2,13 +2,14 @@
 //! distance from the fixes of one curve to the other's polyline, averaged over both directions.
 
 use super::Measure;
-use super::parts::proximity::{Link, Proximal, Proximity};
+use super::parts::proximity::{Link, Proximal, Proximity, excess};
 use crate::Error;
 use crate::bounds::{FeatureBounds, FeatureBox, Features, Gaps, Runs, Sketch};
 use crate::curves::Curve;
 use crate::geometry::{Geometry, MARGIN, Space, in_space};
-use crate::polyline::{Chain, Nearest, Routes, Segments};
-use crate::simd::{Level, Real, vectorize};
+use crate::polyline::{Chain, Nearest, Segments};
+use crate::simd::Real;
+use crate::sweep::{extents, spare_error};
 use crate::threads::Stop;
 use crate::track::Track;
 
@@ -22,11 +23,23 @@ struct Sspd<G>(G);
 impl<G: Space> Sspd<G> {
     /// The sum of the distances from `fixes` to `line`, or infinity once that passes `most`.
     #[inline(always)]
-    fn sum<V: Real>(&self, zero: V, fixes: &Track, line: &Chain, most: f64, stop: &Stop) -> f64 {
-        let (mut nearest, mut sum) = (Nearest::on(line), 0.0);
+    fn sum<S: Segments, V: Real>(
+        &self,
+        zero: V,
+        fixes: &Track<V::Element>,
+        line: &Chain<V::Element>,
+        most: f64,
+        stop: &Stop,
+    ) -> f64 {
+        let (mut nearest, mut sum, mut excesses) = (Nearest::on(line), 0.0, zero);
         for first in (0..fixes.len()).step_by(V::LANES) {
-            let gaps = nearest.gaps::<G, V>(&Routes::<G>::gather(zero, fixes, first, 1));
+            let mut vertices = S::gather(zero, fixes, first, 1);
+            fixes.move_beside(&line.routes, &mut vertices[..G::DIMS]);
+            let gaps = nearest.gaps::<G, S, V>(&vertices);
             let distances = self.0.distance_of(gaps);
+            if V::IS_SINGLE && G::CURVED {
+                excesses = excesses + excess(distances, line.routes.summary);
+            }
             // One by one, so that the width of a vector cannot change the rounding.
             for lane in 0..V::LANES.min(fixes.len() - first) {
                 sum += distances.lane(lane);
@@ -35,7 +48,10 @@ impl<G: Space> Sspd<G> {
                 return f64::INFINITY;
             }
         }
-        sum
+        let is_sure = !(V::IS_SINGLE && G::CURVED)
+            || excesses.greatest() * V::LANES as f64
+                <= spare_error(sum, fixes.len() as f64 * extents(fixes, &line.routes));
+        sum.only_if(is_sure)
     }
 }
 
@@ -47,12 +63,19 @@ impl<G: Space> Proximity for Sspd<G> {
         &self.0
     }
 
-    fn measure(&self, [a, b]: [&Chain; 2], cutoff: f64, level: Level, stop: &Stop) -> f64 {
+    #[inline(always)]
+    fn measure<S: Segments, V: Real>(
+        &self,
+        zero: V,
+        [a, b]: [&Chain<V::Element>; 2],
+        cutoff: f64,
+        stop: &Stop,
+    ) -> f64 {
         let mut distance = 0.0;
         for (fixes, line) in [(&a.routes, b), (&b.routes, a)] {
             let weight = 2.0 * fixes.len() as f64;
             let most = (cutoff * (1.0 + MARGIN) - distance) * weight;
-            distance += vectorize!(level, zero => self.sum(zero, fixes, line, most, stop)) / weight;
+            distance += self.sum::<S, V>(zero, fixes, line, most, stop) / weight;
             if distance == f64::INFINITY {
                 break;
             }

@@ -96,7 +96,7 @@ impl<G: Space, const TIMED: bool> Polylines<G, TIMED> {
     pub fn squared_at<V: Real>(vertex: &[V], segment: &[V], fraction: V) -> V {
         let mut offset = difference::<G, V>(vertex, segment);
         for (offset, &step) in offset.iter_mut().zip(Self::step(segment)) {
-            *offset = *offset - step * fraction;
+            *offset = offset.minus_product(step, fraction);
         }
         dot::<G, V>(&offset, &offset)
     }

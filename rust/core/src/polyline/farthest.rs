@@ -20,8 +20,8 @@ const FIRST_REACH: usize = 32;
 #[inline(always)]
 pub(crate) fn farthest<S: Segments, V: Real>(
     zero: V,
-    from: &Track,
-    line: &Track,
+    from: &Track<V::Element>,
+    line: &Track<V::Element>,
     mut floor: f64,
     ceiling: f64,
     stop: &Stop,
@@ -30,12 +30,14 @@ pub(crate) fn farthest<S: Segments, V: Real>(
     loop {
         let mut simultaneous = 0;
         for first in (spacing / 2..from.len()).step_by(spacing * V::LANES) {
-            let lanes = S::gather(zero, from, first, spacing);
+            let mut lanes = S::gather(zero, from, first, spacing);
+            from.move_beside(line, &mut lanes[..S::DIMS]);
             let mut centre = None;
             if let Some(Timing { opens, next_opens, .. }) = S::TIMING {
                 let now = lanes[opens].lane(V::LANES / 2);
-                let is_over =
-                    |index: usize| index < line.len() && line.fix::<S>(index)[next_opens] < now;
+                let is_over = |index: usize| {
+                    index < line.len() && line.fix::<S>(index)[next_opens].into() < now
+                };
                 while is_over(simultaneous + spacing - 1) {
                     simultaneous += spacing;
                 }
@@ -59,7 +61,7 @@ pub(crate) fn farthest<S: Segments, V: Real>(
 #[inline(always)]
 pub(crate) fn largest_gap<S: Segments, V: Real>(
     lanes: &Fix<V>,
-    line: &Track,
+    line: &Track<V::Element>,
     served: &mut usize,
     simultaneous: Option<usize>,
     floor: f64,
@@ -84,7 +86,7 @@ pub(crate) fn largest_gap<S: Segments, V: Real>(
 #[inline(always)]
 fn scan_outwards<S: Segments, V: Real>(
     lanes: &Fix<V>,
-    line: &Track,
+    line: &Track<V::Element>,
     centre: usize,
     mut gaps: V,
     enough: V,
@@ -97,7 +99,8 @@ fn scan_outwards<S: Segments, V: Real>(
         index < line.len()
             && S::TIMING.is_none_or(|timing| {
                 let segment = line.fix::<S>(index);
-                segment[timing.opens] <= closes && opens <= segment[timing.next_closes]
+                segment[timing.opens].into() <= closes
+                    && opens <= segment[timing.next_closes].into()
             })
     };
     let (mut fronts, mut reach) = ([(centre, 1), (centre.wrapping_sub(1), -1)], FIRST_REACH);

@@ -10,7 +10,7 @@ mod pieces;
 mod routes;
 
 use crate::simd::Real;
-use crate::track::{Fix, Layout, Track};
+use crate::track::{Fix, Layout, Track, broadcast};
 pub(crate) use chords::Polylines;
 pub(crate) use farthest::{farthest, largest_gap};
 pub(crate) use nearest::{Chain, Nearest};
@@ -36,19 +36,21 @@ pub(crate) trait Segments: Layout + Sized {
 
     /// [`Self::gap`] from each lane to segment number `index`.
     #[inline(always)]
-    fn gaps<V: Real>(vertices: &Fix<V>, line: &Track, index: usize) -> V {
-        Self::gap(vertices, &line.broadcast::<Self, V>(vertices[0], index))
+    fn gaps<V: Real>(vertices: &Fix<V>, line: &Track<V::Element>, index: usize) -> V {
+        Self::gap(vertices, &broadcast(vertices[0], line.fix::<Self>(index)))
     }
 
     /// Vertices `first`, `first + spacing` and so on, one per lane. Spare lanes repeat the last.
     #[inline(always)]
-    fn gather<V: Real>(zero: V, track: &Track, first: usize, spacing: usize) -> Fix<V> {
+    fn gather<V: Real>(zero: V, track: &Track<V::Element>, first: usize, spacing: usize) -> Fix<V> {
         let mut fix = [zero; _];
         let channels = Self::TIMING.map_or(Self::DIMS, |timing| timing.closes + 1);
         for (channel, lanes) in fix[..channels].iter_mut().enumerate() {
             *lanes = zero.gather(
                 #[inline(always)]
-                |lane| track.fix::<Self>((first + lane * spacing).min(track.len() - 1))[channel],
+                |lane| {
+                    track.fix::<Self>((first + lane * spacing).min(track.len() - 1))[channel].into()
+                },
             );
         }
         fix

@@ -8,19 +8,20 @@ use std::ops::Range;
 use super::{Polylines, Routes, Segments};
 use crate::curves::Curve;
 use crate::geometry::{MARGIN, Space, Way, sphere};
-use crate::simd::Real;
-use crate::track::{Fix, Track};
+use crate::simd::{Float, Real};
+use crate::track::{Fix, Track, broadcast};
 
 /// Shorter runs cost more in branches than they save.
 const SHORTEST_RUN: usize = 8;
 
-/// A curve as [`Routes`], with the chords of its runs.
+/// A curve as segments, with the chords of its runs. The segments are [`Routes`], or in single
+/// precision uncut [`Polylines`].
 #[derive(Default)]
-pub(crate) struct Chain {
-    pub routes: Track,
+pub(crate) struct Chain<E = f64> {
+    pub routes: Track<E>,
     run: usize,
     corners: Vec<f64>,
-    chords: Track,
+    chords: Track<E>,
     /// How far each run strays from its chord, or a little more.
     strays: Vec<f64>,
 }
@@ -51,7 +52,26 @@ impl Chain {
             self.strays.push(farthest.sqrt() + rounding + bulge);
         }
     }
+}
 
+impl Chain<f32> {
+    /// Becomes a copy of `exact`, whose routes are straight.
+    pub fn round<G: Space>(&mut self, exact: &mut Chain) {
+        /// In single precision, so few segments are quicker to scan than to choose among.
+        const FEW: usize = 48;
+        let bounds = exact.routes.find_box::<G>();
+        self.routes.round::<G>(&exact.routes, bounds);
+        self.strays.clear();
+        self.run = exact.routes.len();
+        if self.run > FEW && !exact.strays.is_empty() {
+            self.run = exact.run;
+            self.chords.round::<G>(&exact.chords, bounds);
+            self.strays.extend(&exact.strays);
+        }
+    }
+}
+
+impl<E: Float> Chain<E> {
     #[inline(always)]
     fn segments(&self, run: usize) -> Range<usize> {
         run * self.run..self.routes.len().min((run + 1) * self.run)
@@ -59,28 +79,28 @@ impl Chain {
 }
 
 /// Finds what is nearest on one chain to vertices that come in the order of their curve.
-pub(crate) struct Nearest<'a> {
-    chain: &'a Chain,
+pub(crate) struct Nearest<'a, E> {
+    chain: &'a Chain<E>,
     /// The run that was last found nearest, and so is tried first.
     run: usize,
 }
 
-impl<'a> Nearest<'a> {
-    pub fn on(chain: &'a Chain) -> Self {
+impl<'a, E: Float> Nearest<'a, E> {
+    pub fn on(chain: &'a Chain<E>) -> Self {
         Self { chain, run: 0 }
     }
 
     /// The least squared gap of each of `vertices`.
     #[inline(always)]
-    pub fn gaps<G: Space, V: Real>(&mut self, vertices: &Fix<V>) -> V {
+    pub fn gaps<G: Space, S: Segments, V: Real<Element = E>>(&mut self, vertices: &Fix<V>) -> V {
         let (chain, tried) = (self.chain, self.run);
-        let mut least = self.gaps_to_run::<G, V>(vertices, tried);
+        let mut least = self.gaps_to_run::<S, V>(vertices, tried);
         let mut distance = least.root() * (1.0 + MARGIN);
         for (run, &stray) in chain.strays.iter().enumerate() {
             let reach = distance + distance.splat(stray);
             let to_chord = Polylines::<G, false>::gaps(vertices, &chain.chords, run);
             if run != tried && V::any(to_chord.at_most(reach * reach)) {
-                let gaps = self.gaps_to_run::<G, V>(vertices, run);
+                let gaps = self.gaps_to_run::<S, V>(vertices, run);
                 let is_nearer = gaps.lane(V::LANES - 1) < least.lane(V::LANES - 1);
                 self.run = std::hint::select_unpredictable(is_nearer, run, self.run);
                 least = least.lesser(gaps);
@@ -90,23 +110,25 @@ impl<'a> Nearest<'a> {
         least
     }
 
+    #[inline(always)]
+    fn gaps_to_run<S: Segments, V: Real<Element = E>>(&self, vertices: &Fix<V>, run: usize) -> V {
+        let mut least = vertices[0].splat(f64::INFINITY);
+        for segment in self.chain.routes.between::<S>(self.chain.segments(run)) {
+            least = least.lesser(S::gap(vertices, &broadcast(least, segment)));
+        }
+        least
+    }
+}
+
+impl Nearest<'_, f64> {
     /// The least squared gap of one vertex, and where it is attained as a fractional number of fixes.
     pub fn point<G: Space>(&mut self, vertex: &Fix<f64>) -> (f64, f64) {
-        let (least, routes) = (self.gaps::<G, f64>(vertex), &self.chain.routes);
+        let (least, routes) = (self.gaps::<G, Routes<G>, f64>(vertex), &self.chain.routes);
         let mut segments = self.chain.segments(self.run);
         let index =
             segments.find(|&index| Routes::<G>::gaps(vertex, routes, index) == least).unwrap_or(0);
         let [start, end] =
             [index, (index + 1).min(routes.len() - 1)].map(|fix| routes.fix::<Routes<G>>(fix));
         (least, index as f64 + Way::<G>::between(start, end).nearest(vertex))
-    }
-
-    #[inline(always)]
-    fn gaps_to_run<G: Space, V: Real>(&self, vertices: &Fix<V>, run: usize) -> V {
-        let mut least = vertices[0].splat(f64::INFINITY);
-        for index in self.chain.segments(run) {
-            least = least.lesser(Routes::<G>::gaps(vertices, &self.chain.routes, index));
-        }
-        least
     }
 }

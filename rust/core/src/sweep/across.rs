@@ -7,7 +7,8 @@
 use std::ops::Range;
 
 use super::pack::{Block, Pack};
-use super::{EXTENTS, Edges, Neighbours, Recurrence, State, Task, least_state};
+use super::single::MOST_UNITS;
+use super::{EXTENTS, Edges, Neighbours, Recurrence, State, Task, UNITS, least_state};
 use crate::geometry::BoundingBox;
 use crate::simd::{Aligned, Float, Real};
 use crate::threads::Stop;
@@ -47,11 +48,21 @@ pub(super) fn sweep<R: Recurrence, V: Real>(
             |lane| a.bounds.diagonal + pack.boxes[lane].diagonal,
         );
     }
-    let ceilings = zero.gather(
+    let mut ceilings = zero.gather(
         #[inline(always)]
         |lane| tasks.get(lane).map_or(f64::NEG_INFINITY, |task| task.ceiling),
     );
     let has_ceilings = !V::any(zero.splat(f64::INFINITY).at_most(ceilings));
+    let is_in_units = recurrence.dearest_cell(0.0).is_some();
+    if is_in_units {
+        frame[UNITS] = zero.gather(|lane| {
+            let dearest = recurrence.dearest_cell(a.bounds.squared_gaps(&pack.boxes[lane]).1);
+            let fixes = a.values.len() / R::CHANNELS + pack.lengths[lane];
+            // Idle lanes may be of any size.
+            (MOST_UNITS / (fixes as f64 * dearest.unwrap_or(1.0))).clamp(1e-30, 1e30)
+        });
+        ceilings = zero.plus_units((ceilings * frame[UNITS]).greater(zero));
+    }
     let (lengths, states) = (pack.lengths, states.take((pack.longest + 1) * R::STATES * V::LANES));
     states.fill(V::Element::nearest(f64::INFINITY));
     let mut rows = Rows { recurrence, zero, a: a.values, frame, fixes: pack.values(), states };
@@ -86,6 +97,9 @@ pub(super) fn sweep<R: Recurrence, V: Real>(
         task.result =
             least_state::<R, V>(load_state::<R, V>(zero, rows.state_at(lengths[lane] - 1)))
                 .lane(lane);
+        if is_in_units && task.result < f64::INFINITY {
+            task.result = f64::from((task.result as f32).to_bits()) / frame[UNITS].lane(lane);
+        }
     }
 }
 

@@ -22,7 +22,9 @@ use crate::track::{Layout, Track};
 use crate::window::Gate;
 use lanes::LaneFiller;
 pub(crate) use pack::Pack;
-pub(crate) use single::{EXTENTS, POSITION_ERROR};
+pub(crate) use single::{
+    EXTENTS, LONGEST_SUM_IN_UNITS, POSITION_ERROR, UNITS, extents, is_in_range, spare_error,
+};
 pub(crate) use trace::{Step, trace};
 use within::Wavefront;
 
@@ -72,6 +74,12 @@ pub(crate) trait Recurrence: Layout + Send + Sync + 'static {
     #[inline(always)]
     fn cell_near<V: Real>(&self, _edges: Edges, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {
         self.cell(a, b, from)
+    }
+
+    /// If it counts in [`UNITS`], the most that a cell costs whose fixes are within this proxy.
+    #[inline(always)]
+    fn dearest_cell(&self, _proxy: f64) -> Option<f64> {
+        None
     }
 
     /// Cell (0, 0).

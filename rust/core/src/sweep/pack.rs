@@ -18,7 +18,7 @@ pub(crate) struct Pack<E> {
     /// Each lane's number of fixes.
     pub lengths: [usize; MAX_PACKED],
     pub(super) longest: usize,
-    pub(super) boxes: [BoundingBox; MAX_PACKED],
+    pub boxes: [BoundingBox; MAX_PACKED],
     /// What times count from in single precision, unless they do not fit.
     pub(super) epoch: Option<i64>,
     values: Aligned<E>,

@@ -9,15 +9,44 @@
 use std::ops::RangeInclusive;
 
 use super::Recurrence;
+use crate::geometry::Space;
 use crate::simd::Float;
-use crate::track::{MAX_CHANNELS, Track};
+use crate::track::{MAX_CHANNELS, Track, finite};
 use crate::window::{FOREVER, GRAIN};
 
 /// In single precision, this channel of a cell's first fix holds the sum of the two boxes' diagonals.
 pub(crate) const EXTENTS: usize = MAX_CHANNELS - 1;
+/// If a recurrence counts in units, this channel of that fix holds how many make a cost of 1.
+pub(crate) const UNITS: usize = MAX_CHANNELS - 2;
 /// The most by which the straight line between two fixes is off, as a share of its length plus
 /// [`EXTENTS`].
 pub(crate) const POSITION_ERROR: f64 = 5e-7;
+
+/// Whether the lines between two tracks, which have their boxes, neither underflow in single
+/// precision nor are too long for it.
+#[inline]
+pub(crate) fn is_in_range<G: Space, E>(a: &Track<E>, b: &Track<E>) -> bool {
+    const SHORTEST: f64 = 1e-10;
+    let squares = SHORTEST.powi(2)..G::LONGEST_IN_SINGLE.powi(2);
+    a.bounds.zip(b.bounds).is_some_and(|(a, b)| squares.contains(&a.squared_gaps(&b).1))
+}
+
+/// The sum of the diagonals of their boxes.
+#[inline]
+pub(crate) fn extents<E>(a: &Track<E>, b: &Track<E>) -> f64 {
+    a.bounds.zip(b.bounds).map_or(0.0, |(a, b)| a.diagonal + b.diagonal)
+}
+
+/// What is left of the stated error of a `distance` after the rounding of single precision.
+#[inline]
+pub(crate) fn spare_error(distance: f64, extents: f64) -> f64 {
+    2e-6 * distance + 4e-7 * extents
+}
+
+/// The most fixes in a pair whose units are so fine that the stated error holds.
+pub(crate) const LONGEST_SUM_IN_UNITS: usize = 2000;
+/// The units in the dearest path that a pair could have: a little under the bits of infinity.
+pub(super) const MOST_UNITS: f64 = 2.1e9;
 
 /// The bits of the normal positive floats.
 const BITS: RangeInclusive<i64> = 0x0080_0000..=0x7F7F_FFFF;
@@ -71,6 +100,8 @@ pub(super) fn convert<R: Recurrence, E: Float>(track: &Track, epoch: i64, mut pu
             } else if E::IS_SINGLE && is_time(channel) {
                 let bits = (value as i64).saturating_sub(epoch) / GRAIN + BITS.start();
                 f32::from_bits(bits.clamp(*BITS.start(), *BITS.end()) as u32).into()
+            } else if E::IS_SINGLE {
+                finite(value).into()
             } else {
                 value
             }));

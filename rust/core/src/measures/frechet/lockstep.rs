@@ -8,7 +8,7 @@ use super::greedy::{Cursor, walk_until};
 use crate::geometry::Space;
 use crate::pages;
 use crate::polyline::{Polylines, Segments, largest_gap};
-use crate::simd::Real;
+use crate::simd::Double;
 use crate::track::Track;
 
 /// With more taut crossings than this, a search for the farthest vertex should start coarsely.
@@ -21,8 +21,6 @@ const NEARBY: usize = 8;
 #[derive(Clone, Copy, Default)]
 struct Crossing {
     squared: f64,
-    /// Where the other curve then is on its segment.
-    fraction: f64,
     /// Twice the i of the cell that it leaves, plus 1 if the curve that passes is the second.
     code: usize,
 }
@@ -38,6 +36,16 @@ impl Crossing {
     fn place(self, k: usize) -> (usize, usize) {
         let (i, j) = (self.code / 2, k - self.code / 2);
         if self.mover() == 0 { (i + 1, j) } else { (j + 1, i) }
+    }
+
+    /// Where the other curve then is on that segment.
+    #[inline(always)]
+    fn fraction<G: Space>(self, k: usize, tracks: [&Track; 2]) -> f64 {
+        let (vertex, segment) = self.place(k);
+        Polylines::<G, true>::fraction_at(
+            Polylines::<G, true>::time(tracks[self.mover()].fix::<Polylines<G, true>>(vertex)),
+            tracks[1 - self.mover()].fix::<Polylines<G, true>>(segment),
+        )
     }
 }
 
@@ -67,7 +75,6 @@ impl Lockstep {
                     Polylines::<G, true>::fraction_at(Polylines::<G, true>::time(vertex), segment);
                 Crossing {
                     squared: Polylines::<G, true>::squared_at(vertex, segment, fraction),
-                    fraction,
                     code,
                 }
             };
@@ -93,7 +100,7 @@ impl Lockstep {
     /// The largest gap from a vertex of either track to the other, or `floor` if that is larger.
     /// Gives only a lower bound, as an error, if that would take too long.
     #[inline(always)]
-    pub fn farthest<G: Space, V: Real>(
+    pub fn farthest<G: Space, V: Double>(
         &mut self,
         zero: V,
         tracks: [&Track; 2],
@@ -181,7 +188,8 @@ impl Lockstep {
             let crossing = self.crossings[k];
             let (mover, (vertex, segment)) = (crossing.mover(), crossing.place(k));
             cursors[mover].index = vertex;
-            cursors[1 - mover] = Cursor::new(tracks[1 - mover], segment, crossing.fraction);
+            cursors[1 - mover] =
+                Cursor::new(tracks[1 - mover], segment, crossing.fraction::<G>(k, tracks));
         }
         let (mut ahead, mut behind) = (cursors[leader], cursors[1 - leader]);
         if !walk_until::<G, true>(&mut ahead, &mut behind, leash, |a, b| a.index + b.index > past) {
@@ -193,7 +201,10 @@ impl Lockstep {
             let k = a.index + b.index;
             let Some(&crossing) = self.crossings.get(k) else { return Some(k) };
             let (i, waiting) = (crossing.code / 2, if crossing.mover() == 0 { b } else { a });
-            if i == a.index && waiting.fraction <= crossing.fraction && crossing.squared <= leash {
+            if i == a.index
+                && crossing.squared <= leash
+                && waiting.fraction <= crossing.fraction::<G>(k, tracks)
+            {
                 return Some(k);
             }
             let (late, early) =

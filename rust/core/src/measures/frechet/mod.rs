@@ -11,10 +11,12 @@
 //!    curves far apart, the discrete distance confirms this bound or the last in place of a walk.
 //! 4. A bisection in which each failed walk names the next critical value.
 //!
-//! These steps depend on the pair alone. A cutoff only ends them early.
+//! These steps depend on the pair alone. A cutoff only ends them early. In single precision, short
+//! curves with no window take the way of [`estimate`] instead.
 
 mod balls;
 mod ends;
+mod estimate;
 mod greedy;
 mod lockstep;
 mod path;
@@ -22,7 +24,7 @@ mod solve;
 mod sweeps;
 mod walk;
 
-use super::parts::timed::Timed;
+use super::parts::timed::{SKIP, Timed};
 use super::{Alignment, Detail, Kernel, Measure};
 use crate::Error;
 use crate::bounds::{Blocks, Bounds, FeatureBounds, FeatureBox, Features, Sketch};
@@ -168,6 +170,13 @@ impl<'a, G: Space, const TIMED: bool> Kernel<'a> for FrechetKernel<'a, G, TIMED>
 
     fn decide(&mut self, cells: &mut [f64]) {
         self.run(cells, true);
+    }
+
+    fn estimate(&mut self, cells: &mut [f64]) {
+        let estimates = if TIMED { Vec::new() } else { self.estimates(cells.len()) };
+        estimates.iter().for_each(|&(column, _)| cells[column] = SKIP);
+        self.run(cells, false);
+        estimates.iter().for_each(|&(column, distance)| cells[column] = distance);
     }
 }
 

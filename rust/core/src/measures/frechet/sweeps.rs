@@ -30,7 +30,7 @@ impl Bracket {
 
 /// The discrete Fréchet distance between the vertices, which bounds the continuous one from above
 /// if there is no window.
-struct Vertices<G>(Polylines<G, false>);
+pub(super) struct Vertices<G>(pub Polylines<G, false>);
 
 impl<G: Space> Layout for Vertices<G> {
     const CHANNELS: usize = Polylines::<G, false>::CHANNELS;

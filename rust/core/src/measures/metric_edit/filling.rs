@@ -15,34 +15,36 @@
 use std::marker::PhantomData;
 
 use super::insert_first::InsertFirst;
-use crate::geometry::Space;
-use crate::simd::{Aligned, Double};
+use crate::geometry::{BoundingBox, Space};
+use crate::simd::{Aligned, Float, Real};
 use crate::threads::Stop;
 use crate::track::{Layout, Track};
 
 /// Vectors per block, whose minima stay in registers.
 const BLOCK: usize = 4;
 
-pub(super) struct Job<'a, G> {
+pub(super) struct Job<'a, G, E> {
     pub space: &'a G,
-    pub a: &'a Track,
+    pub a: &'a Track<E>,
     /// A track, or several interleaved.
-    pub b: &'a [f64],
+    pub b: &'a [E],
+    /// In single precision, the box of each lane's track. Its points count from the centre.
+    pub boxes: &'a [BoundingBox],
     pub stop: &'a Stop,
 }
 
-impl<G: Space> Job<'_, G> {
+impl<G: Space, E: Float> Job<'_, G, E> {
     /// Calls `visit(k, F⁺, G⁺)` for every cell, row by row. `V` has a lane per pair, and so is
     /// either the widest vector `W` or one number.
     #[inline(always)]
-    pub fn fill<V: Double, W: Double>(
+    pub fn fill<V: Real<Element = E>, W: Real<Element = E>>(
         &self,
         zero: V,
         wide: W,
-        scratch: &mut Aligned,
+        scratch: &mut Aligned<E>,
         mut visit: impl FnMut(usize, V, V),
     ) {
-        let (a, b) = (Places::<G, f64>::of(self.a.values()), Places::<G, V>::of(self.b));
+        let (a, b) = (Places::<G, f64, E>::of(self.a.values()), Places::<G, V, E>::of(self.b));
         let (n, m) = (a.len, b.len);
         // A block has `width` numbers in each row, which are those of `columns` columns.
         let (width, columns) = (BLOCK * W::LANES, BLOCK * W::LANES / V::LANES);
@@ -57,14 +59,21 @@ impl<G: Space> Job<'_, G> {
         let (rungs, scratch) = scratch.split_at_mut(width);
         let (drops, scratch) = scratch.split_at_mut(width);
         let (hops_in_b, hops_in_a) = scratch.split_at_mut(hops_before(blocks));
-        f_minus.fill(f64::INFINITY);
-        g_plus.fill(f64::INFINITY);
+        f_minus.fill(E::nearest(f64::INFINITY));
+        g_plus.fill(E::nearest(f64::INFINITY));
         self.fill_hops(&b, wide, hops_in_b);
+        let (mut offsets, bounds) = ([wide; 3], self.a.bounds.unwrap_or_default());
+        for (axis, offset) in offsets.iter_mut().enumerate().filter(|_| E::IS_SINGLE) {
+            *offset = wide.gather(|lane| bounds.centre(axis) - self.boxes[lane].centre(axis));
+        }
 
         for i in (0..n).take_while(|_| !self.stop.raised()) {
-            let place = a.everywhere(wide, i);
+            let mut place = a.everywhere(wide, i);
             for h in (0..i).step_by(W::LANES) {
                 (self.space.distance(&place, &a.from(wide, h)) * 2.0).store(&mut hops_in_a[h..]);
+            }
+            if E::IS_SINGLE {
+                place = [place[0] + offsets[0], place[1] + offsets[1], place[2] + offsets[2]];
             }
             let (mut f_plus_left, mut g_minus_left) =
                 (zero.splat(f64::INFINITY), zero.splat(f64::INFINITY));
@@ -108,7 +117,12 @@ impl<G: Space> Job<'_, G> {
     /// For each block, and each h before its end, 2 d(b[h], b[k]). Unless h < k it is -∞, which
     /// takes that term out of the minimum.
     #[inline(always)]
-    fn fill_hops<V: Double, W: Double>(&self, b: &Places<G, V>, wide: W, hops: &mut [f64]) {
+    fn fill_hops<V: Real, W: Real<Element = E>>(
+        &self,
+        b: &Places<G, V, E>,
+        wide: W,
+        hops: &mut [E],
+    ) {
         let (per_vector, mut slots) = (W::LANES / V::LANES, hops.chunks_exact_mut(W::LANES));
         let steps = wide.gather(
             #[inline(always)]
@@ -137,17 +151,17 @@ impl<G: Space> Job<'_, G> {
 }
 
 /// The places of as many interleaved tracks as `V` has lanes, without the border.
-struct Places<'a, G, V> {
-    values: &'a [f64],
+struct Places<'a, G, V, E> {
+    values: &'a [E],
     len: usize,
     layout: PhantomData<(G, V)>,
 }
 
-impl<'a, G: Space, V: Double> Places<'a, G, V> {
+impl<'a, G: Space, V: Real, E: Float> Places<'a, G, V, E> {
     const FIX: usize = InsertFirst::<G>::CHANNELS * V::LANES;
 
     #[inline(always)]
-    fn of(tracks: &'a [f64]) -> Self {
+    fn of(tracks: &'a [E]) -> Self {
         Self {
             values: &tracks[Self::FIX..],
             len: tracks.len() / Self::FIX - 1,
@@ -157,13 +171,13 @@ impl<'a, G: Space, V: Double> Places<'a, G, V> {
 
     /// Past the end, the last place.
     #[inline(always)]
-    fn axis(&self, index: usize, axis: usize) -> &[f64] {
+    fn axis(&self, index: usize, axis: usize) -> &[E] {
         &self.values[index.min(self.len - 1) * Self::FIX + axis * V::LANES..]
     }
 
     /// Place number `index` in every lane.
     #[inline(always)]
-    fn everywhere<W: Double>(&self, wide: W, index: usize) -> [W; 3] {
+    fn everywhere<W: Real<Element = E>>(&self, wide: W, index: usize) -> [W; 3] {
         let mut place = [wide; 3];
         for (axis, lanes) in place[..G::DIMS].iter_mut().enumerate() {
             *lanes = widen::<V, W>(wide, self.axis(index, axis));
@@ -173,7 +187,7 @@ impl<'a, G: Space, V: Double> Places<'a, G, V> {
 
     /// As many places from number `first` on as fill the lanes.
     #[inline(always)]
-    fn from<W: Double>(&self, wide: W, first: usize) -> [W; 3] {
+    fn from<W: Real<Element = E>>(&self, wide: W, first: usize) -> [W; 3] {
         if V::LANES == W::LANES {
             return self.everywhere(wide, first);
         }
@@ -181,7 +195,7 @@ impl<'a, G: Space, V: Double> Places<'a, G, V> {
         for (axis, lanes) in places[..G::DIMS].iter_mut().enumerate() {
             *lanes = wide.gather(
                 #[inline(always)]
-                |lane| self.axis(first + lane, axis)[0],
+                |lane| self.axis(first + lane, axis)[0].into(),
             );
         }
         places
@@ -190,18 +204,18 @@ impl<'a, G: Space, V: Double> Places<'a, G, V> {
 
 /// The first `V` of `values`, as a `W`.
 #[inline(always)]
-fn widen<V: Double, W: Double>(wide: W, values: &[f64]) -> W {
-    if V::LANES == W::LANES { wide.load(values) } else { wide.splat(values[0]) }
+fn widen<V: Real, W: Real>(wide: W, values: &[W::Element]) -> W {
+    if V::LANES == W::LANES { wide.load(values) } else { wide.splat(values[0].into()) }
 }
 
 /// For each column of a block, the least of 0 and of `block[h] - weights[h]` over its rows h, or
 /// without `BLOCK_FIRST` of `weights[h] - block[h]`. Each weight is a `V`.
 #[inline(always)]
-fn least_differences<V: Double, W: Double, const BLOCK_FIRST: bool>(
+fn least_differences<V: Real, W: Real, const BLOCK_FIRST: bool>(
     zero: W,
-    block: &[f64],
-    weights: &[f64],
-    out: &mut [f64],
+    block: &[W::Element],
+    weights: &[W::Element],
+    out: &mut [W::Element],
 ) {
     let mut least = [zero; BLOCK];
     for (h, row) in block.chunks_exact(BLOCK * W::LANES).enumerate() {

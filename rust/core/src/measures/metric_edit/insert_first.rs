@@ -8,7 +8,7 @@ use crate::measures::Detail;
 use crate::measures::parts::grid::{Grid, LONGEST_SUM_IN_SINGLE};
 use crate::measures::parts::script::{Place, replay};
 use crate::simd::Real;
-use crate::sweep::{Neighbours, Recurrence, State, Step};
+use crate::sweep::{Neighbours, Recurrence, State, Step, extents};
 use crate::threads::Stop;
 use crate::track::{Layout, Track};
 
@@ -68,9 +68,8 @@ impl<G: Space> Grid for InsertFirst<G> {
     /// extents, by which the error is stated.
     fn suits_single(&self, a: &Track, b: &Track) -> bool {
         const MOST_WINDING: f64 = 25.0;
-        let extents = [a, b].map(|track| track.bounds.unwrap_or_default().diagonal);
         a.len() + b.len() <= LONGEST_SUM_IN_SINGLE
-            && a.summary + b.summary <= MOST_WINDING * (extents[0] + extents[1])
+            && a.summary + b.summary <= MOST_WINDING * extents(a, b)
     }
 
     fn columns(&self) -> Columns {

@@ -8,6 +8,7 @@ use crate::track::Track;
 use crate::window::{Gate, TimeWindow, Window};
 
 /// Monotone couplings of the fixes of two curves.
+#[derive(Clone)]
 pub(crate) struct Coupling<G, const WINDOWED: bool> {
     pub space: G,
     pub window: Option<Window>,

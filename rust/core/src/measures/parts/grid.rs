@@ -5,18 +5,16 @@ use crate::curves::{Columns, Curve};
 use crate::geometry::Space;
 use crate::measures::{Alignment, Detail, Kernel, Measure};
 use crate::simd::Level;
-use crate::sweep::{Recurrence, Step, Sweeper, Task, trace};
+use crate::sweep::{LONGEST_SUM_IN_UNITS, Recurrence, Step, Sweeper, Task, is_in_range, trace};
 use crate::threads::Stop;
 use crate::track::{Track, Tracks};
 
 /// Each term of a sum is rounded by about 2e-8 of the total at worst, so the sum over a pair with
 /// this many fixes is right to 1e-5 in single precision.
 pub(crate) const LONGEST_SUM_IN_SINGLE: usize = 400;
-/// Shorter lines would underflow in single precision.
-const SHORTEST_IN_SINGLE: f64 = 1e-10;
 
 /// A measure that one sweep of the grid computes.
-pub(crate) trait Grid: Recurrence + FeatureBounds {
+pub(crate) trait Grid: Recurrence + FeatureBounds + Sized {
     type Space: Space;
     /// Whether results are whole numbers, which leave no room for rounding. In single precision, a
     /// fraction then says that the count is in doubt.
@@ -29,6 +27,11 @@ pub(crate) trait Grid: Recurrence + FeatureBounds {
     /// Whether single precision keeps to its stated error on this pair, if each cell does.
     fn suits_single(&self, _a: &Track, _b: &Track) -> bool {
         true
+    }
+
+    /// The same recurrence counting in whole units, for sums too long for single precision.
+    fn in_units(&self) -> Option<impl Recurrence> {
+        None::<Self>
     }
 
     /// The distance, from the finite result of the recurrence.
@@ -113,17 +116,35 @@ impl<'a, G: Grid> Kernel<'a> for GridKernel<'a, G> {
 
     fn estimate(&mut self, cells: &mut [f64]) {
         self.take_shortcuts(cells, G::SHORTCUT_IN_SINGLE);
-        let Self { grid, row: a, columns, tasks, singles, .. } = self;
         // Those without a task too: a pack may hold them for later rows.
-        columns.iter_mut().chain([&mut *a]).for_each(Track::find_box::<G::Space>);
-        let lengths = SHORTEST_IN_SINGLE.powi(2)..G::Space::LONGEST_IN_SINGLE.powi(2);
+        let tracks = self.columns.iter_mut().chain([&mut self.row]);
+        tracks.for_each(|track| _ = track.find_box::<G::Space>());
+        let grid = self.grid;
+        self.sweep_in_single(grid, cells, |a, b| grid.suits_single(a, b));
+        if let Some(in_units) = grid.in_units() {
+            self.sweep_in_single(&in_units, cells, |a, b| {
+                a.len() + b.len() <= LONGEST_SUM_IN_UNITS
+            });
+        }
+        self.sweep(cells);
+    }
+}
+
+impl<G: Grid> GridKernel<'_, G> {
+    /// Fills in the cells of the pairs that `suits` picks, as far as it can, and drops their tasks.
+    fn sweep_in_single(
+        &mut self,
+        recurrence: &impl Recurrence,
+        cells: &mut [f64],
+        suits: impl Fn(&Track, &Track) -> bool,
+    ) {
+        let Self { row: a, columns, tasks, singles, .. } = self;
         singles.clear();
         singles.extend(tasks.extract_if(.., |task| {
             let b = &columns[task.column];
-            let longest = a.bounds.zip(b.bounds).map(|(a, b)| a.squared_gaps(&b).1);
-            longest.is_some_and(|longest| lengths.contains(&longest)) && grid.suits_single(a, b)
+            suits(a, b) && is_in_range::<G::Space, _>(a, b)
         }));
-        self.sweeper.run_in_single(*grid, self.level, a, columns, singles, self.stop);
+        self.sweeper.run_in_single(recurrence, self.level, a, columns, singles, self.stop);
         let is_open = |task: &mut Task| {
             task.result.is_nan()
                 || (G::COUNTS
@@ -133,11 +154,8 @@ impl<'a, G: Grid> Kernel<'a> for GridKernel<'a, G> {
         tasks.extend(singles.extract_if(.., is_open));
         tasks.sort_unstable_by_key(|task| task.column);
         self.report(&self.singles, cells);
-        self.sweep(cells);
     }
-}
 
-impl<G: Grid> GridKernel<'_, G> {
     /// Fills in the cells that need no sweep, and lists the tasks for the others.
     fn take_shortcuts(&mut self, cells: &mut [f64], least_cells_per_fix: usize) {
         let Self { grid, row: a, columns, tasks, .. } = self;

@@ -2,10 +2,11 @@
 
 use crate::bounds::{Bounds, FeatureBounds};
 use crate::curves::{Columns, Curve};
-use crate::geometry::Space;
+use crate::geometry::{Space, sphere};
 use crate::measures::{Alignment, Detail, Kernel, Measure};
-use crate::polyline::{Chain, Nearest, Routes, Segments};
-use crate::simd::Level;
+use crate::polyline::{Chain, Nearest, Polylines, Routes, Segments};
+use crate::simd::{Level, Real, vectorize};
+use crate::sweep::{is_in_range, spare_error};
 use crate::threads::Stop;
 
 /// A fix of one curve and the nearest point of the other, as fractional numbers of fixes.
@@ -22,11 +23,24 @@ pub(crate) trait Proximity: FeatureBounds + Send + 'static {
 
     fn space(&self) -> &Self::Space;
 
-    /// The distance, or perhaps infinity if that is above `cutoff`.
-    fn measure(&self, chains: [&Chain; 2], cutoff: f64, level: Level, stop: &Stop) -> f64;
+    /// The distance, or perhaps infinity if that is above `cutoff`. In single precision it is also
+    /// infinite if [`excess`] could take it past the stated error.
+    fn measure<S: Segments, V: Real>(
+        &self,
+        zero: V,
+        chains: [&Chain<V::Element>; 2],
+        cutoff: f64,
+        stop: &Stop,
+    ) -> f64;
 
     /// Those of the links from every fix that attain it.
     fn explain(links: Vec<Link>) -> Vec<Link>;
+}
+
+/// The most by which the `distance` to a chord with this much `sag` exceeds that to its arc.
+#[inline(always)]
+pub(crate) fn excess<V: Real>(distance: V, sag: f64) -> V {
+    distance.splat(sag * sag) / distance.greater(distance.splat(sag + 1e-30))
 }
 
 /// The [`Measure`] of a [`Proximity`].
@@ -43,6 +57,32 @@ impl<P: Proximity> Proximal<P> {
             chain.find_runs(self.0.space(), curve);
         }
     }
+
+    fn load_single(&self, chain: &mut Chain<f32>, curve: Curve, exact: &mut Chain) {
+        exact.routes.load(&Polylines::uncut(self.0.space().clone()), curve);
+        if P::NEEDS_RUNS {
+            exact.find_runs(self.0.space(), curve);
+        }
+        chain.round::<P::Space>(exact);
+    }
+
+    fn exact(&self, chains: [&Chain; 2], cutoff: f64, level: Level, stop: &Stop) -> f64 {
+        vectorize!(level, zero => self.0.measure::<Routes<P::Space>, _>(zero, chains, cutoff, stop))
+    }
+
+    /// The distance in single precision and along chords, if that keeps to the stated error.
+    fn estimate(&self, chains: [&Chain<f32>; 2], level: Level, stop: &Stop) -> Option<f64> {
+        let [a, b] = chains.map(|chain| &chain.routes);
+        // The sag of the chords can shorten a distance by this share.
+        let shrinkage = a.summary.greater(b.summary) / sphere::RADIUS;
+        if !is_in_range::<P::Space, _>(a, b) || shrinkage > spare_error(1.0, 0.0) {
+            return None;
+        }
+        let distance = vectorize!(level, zero: f32 => {
+            self.0.measure::<Polylines<P::Space, false>, _>(zero, chains, f64::INFINITY, stop)
+        });
+        distance.is_finite().then_some(distance)
+    }
 }
 
 impl<P: Proximity> Measure for Proximal<P> {
@@ -51,8 +91,8 @@ impl<P: Proximity> Measure for Proximal<P> {
     }
 
     fn kernel<'a>(&'a self, level: Level, stop: &'a Stop) -> Box<dyn Kernel<'a> + 'a> {
-        let (row, columns) = Default::default();
-        Box::new(ProximalKernel { measure: self, level, stop, row, columns })
+        let (doubles, singles, scratch) = Default::default();
+        Box::new(ProximalKernel { measure: self, level, stop, doubles, singles, scratch })
     }
 
     fn align(&self, a: Curve, b: Curve, level: Level, stop: &Stop) -> Alignment {
@@ -70,7 +110,7 @@ impl<P: Proximity> Measure for Proximal<P> {
             }
         }
         Alignment {
-            distance: self.0.measure(chains.each_ref(), f64::INFINITY, level, stop),
+            distance: self.exact(chains.each_ref(), f64::INFINITY, level, stop),
             detail: Detail::Points(P::explain(links).into_iter().map(|link| link.ends).collect()),
         }
     }
@@ -80,29 +120,78 @@ impl<P: Proximity> Measure for Proximal<P> {
     }
 }
 
+/// The row and then the columns, each laid out when a pair first needs it.
+#[derive(Default)]
+struct Chains<'a, E> {
+    waiting: Vec<Option<Curve<'a>>>,
+    chains: Vec<Chain<E>>,
+}
+
+impl<'a, E: Default> Chains<'a, E> {
+    fn set(&mut self, first: usize, curves: &[Curve<'a>]) {
+        let len = self.waiting.len().max(first + curves.len());
+        self.waiting.resize(len, None);
+        self.waiting[first..].iter_mut().zip(curves).for_each(|(slot, &curve)| *slot = Some(curve));
+    }
+
+    fn pair(
+        &mut self,
+        column: usize,
+        mut load: impl FnMut(&mut Chain<E>, Curve),
+    ) -> [&Chain<E>; 2] {
+        if self.chains.len() < self.waiting.len() {
+            self.chains.resize_with(self.waiting.len(), Chain::default);
+        }
+        for index in [0, 1 + column] {
+            if let Some(curve) = self.waiting[index].take() {
+                load(&mut self.chains[index], curve);
+            }
+        }
+        [&self.chains[0], &self.chains[1 + column]]
+    }
+}
+
 struct ProximalKernel<'a, P> {
     measure: &'a Proximal<P>,
     level: Level,
     stop: &'a Stop,
-    row: Chain,
-    columns: Vec<Chain>,
+    doubles: Chains<'a, f64>,
+    singles: Chains<'a, f32>,
+    scratch: Chain,
+}
+
+impl<P: Proximity> ProximalKernel<'_, P> {
+    fn exact(&mut self, column: usize, cutoff: f64) -> f64 {
+        let load = |chain: &mut _, curve: Curve| self.measure.load(chain, curve, P::NEEDS_RUNS);
+        self.measure.exact(self.doubles.pair(column, load), cutoff, self.level, self.stop)
+    }
 }
 
 impl<'a, P: Proximity> Kernel<'a> for ProximalKernel<'a, P> {
     fn set_row(&mut self, row: Curve<'a>) {
-        self.measure.load(&mut self.row, row, P::NEEDS_RUNS);
+        self.doubles.set(0, &[row]);
+        self.singles.set(0, &[row]);
     }
 
     fn set_columns(&mut self, columns: &[Curve<'a>]) {
-        self.columns.resize_with(self.columns.len().max(columns.len()), Chain::default);
-        for (chain, &curve) in self.columns.iter_mut().zip(columns) {
-            self.measure.load(chain, curve, P::NEEDS_RUNS);
-        }
+        self.doubles.set(1, columns);
+        self.singles.set(1, columns);
     }
 
     fn compare(&mut self, cells: &mut [f64]) {
-        for (cell, column) in cells.iter_mut().zip(&self.columns) {
-            *cell = self.measure.0.measure([&self.row, column], *cell, self.level, self.stop);
+        for (column, cell) in cells.iter_mut().enumerate() {
+            *cell = self.exact(column, *cell);
+        }
+    }
+
+    fn estimate(&mut self, cells: &mut [f64]) {
+        for (column, cell) in cells.iter_mut().enumerate() {
+            let load = |chain: &mut _, curve: Curve| {
+                self.measure.load_single(chain, curve, &mut self.scratch)
+            };
+            let chains = self.singles.pair(column, load);
+            let estimate = self.measure.estimate(chains, self.level, self.stop);
+            *cell = estimate.unwrap_or_else(|| self.exact(column, *cell));
         }
     }
 }
