@@ -45,10 +45,9 @@ def pdist(
         once per fix), anywhere on the globe. Windows, and the counts of `EDR` and `LCSS`, stay
         exact. The last digits may depend on the CPU and on the other trips in the call.
 
-        It speeds up `DTW`, `DiscreteFrechet`, `ERP`, `EDR`, `LCSS` and
-        ``MetricEdit("insert_first")``. Other measures stay in double precision, as does any pair
-        that could miss the bound: sums over more than 400 fixes in the two trips together, and
-        windows over times that are not whole milliseconds.
+        A pair stays in double precision where single could miss the bound or would be no quicker:
+        `Frechet` with a window, times finer than a millisecond, and long trips. The manual's page
+        on distances gives each measure's limit.
 
     Returns
     -------
