@@ -1,5 +1,4 @@
 import pickle
-from itertools import pairwise, product
 from pathlib import Path
 
 import numpy as np
@@ -84,15 +83,25 @@ def test_arrivals_follow_the_hour_of_other_days():
     assert model.count(EVERYWHERE, "1h").mean == pytest.approx(20, rel=0.25)
 
 
-def test_a_large_map_is_sampled_and_agrees(model):
-    cuts = list(pairwise(np.linspace(-3500, 3500, 71)))
-    grid = [(w, s, e, n) for (w, e), (s, n) in product(cuts, cuts)]
-    means = np.array([count.mean for count in model.counts(grid, 100, arrivals=False)])
-    assert means.sum() == pytest.approx(
-        model.probability((-3500, -3500, 3500, 3500), 100).sum(), abs=0.1
-    )
-    for cell in np.argsort(means)[-5:]:
-        assert means[cell] == pytest.approx(model.probability(grid[cell], 100).sum(), abs=0.05)
+def test_the_count_for_the_present_is_the_number_there(fork):
+    # Here a track's end is plain from its place, and must not be charged to all the others too.
+    for now in (9010, 15_005):
+        model, there = fc.fit(fork, now=now, model="still"), np.isfinite(fork.at(now)[:, 0])
+        assert model.survival(0) == pytest.approx(1.0 * there[model.ids], abs=0.3)
+        assert model.count(EVERYWHERE, 0).mean == pytest.approx(there.sum(), abs=0.3)
+
+
+def test_a_zone_has_one_count_whether_sampled_or_not_and_whatever_is_asked_with_it(model):
+    disc = shapely.Point(3000, 0).buffer(900)
+    zones = [NORTH, disc, disc.buffer(300), (9e3, 0, 1e4, 1)]
+    for arrivals in (True, False):
+        for zone, count in zip(zones, model.counts(zones, 100, arrivals), strict=True):
+            assert (
+                count.pmf.tolist() == model.count(box=zone, at=100, arrivals=arrivals).pmf.tolist()
+            )
+    # Nobody who has yet to appear can get so far.
+    exact = model.survival(100) @ model.probability(disc, 100)
+    assert model.count(disc, 100).mean == pytest.approx(exact, abs=0.03)
 
 
 @pytest.mark.parametrize("cloak", [0, 200])

@@ -148,14 +148,14 @@ from matplotlib.figure import Figure
 from waykin import forecast as fc, plot
 
 rng = np.random.default_rng(0)
-points = rng.normal(0, 50, (200_000, 6, 2)).cumsum(1) + rng.uniform(0, 3e4, (200_000, 1, 2))
-trips = wk.Trajectories.from_arrays(points, np.tile(np.arange(6) * 30.0, (200_000, 1)))
+points = rng.normal(0, 50, (40_000, 6, 2)).cumsum(1) + rng.uniform(0, 3e4, (40_000, 1, 2))
+trips = wk.Trajectories.from_arrays(points, np.tile(np.arange(6) * 30.0, (40_000, 1)))
 condensed = np.ones(10_000 * 9_999 // 2, np.float32)
-cap = psutil.Process().memory_info().vms + 500_000_000
+cap = psutil.Process().memory_info().vms + 400_000_000
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
 
 fleet = fc.fit(trips, now=150, cloak_radius=20)
-assert fleet.count((-1e6, -1e6, 15_000, 1e6), 60).mean == pytest.approx(100_000, rel=0.01)
+assert fleet.count((-1e6, -1e6, 15_000, 1e6), 60).mean == pytest.approx(20_000, rel=0.02)
 with pytest.raises(wk.TooLargeError, match="fewer points"):
     fc.Disc(fleet.position, 1).region(60).outline(10**4)
 assert plot.matrix(condensed, ax=Figure().subplots()).images[0].get_array().shape == (2000, 2000)

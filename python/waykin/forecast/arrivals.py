@@ -13,7 +13,6 @@ from waykin.forecast.zones import Zone, members
 
 _DAY = 86_400
 _MOST_INSTANTS, _POSITIONS, _TRIALS = 2000, 100_000, 150
-_MEMORIES = (1, 4, 16, np.inf)  # In horizons.
 _SAME_HOUR = 600  # Seconds either side.
 _CELLS = 5  # Along each axis.
 _PRIOR_EVIDENCE = 50  # A zone's own dispersion counts for half after about so many arrivals.
@@ -105,19 +104,20 @@ class Census:
             width = max(_SAME_HOUR, self.spacing)
             return mean_by(np.maximum(1 - np.abs(off) / (2 * width), 0) * (lag + shift > _DAY / 2))
 
-        means = [mean_by(np.exp(-lag / (memory * lead * self.spacing))) for memory in _MEMORIES]
+        def fading(horizons: float) -> Floats:
+            return mean_by(np.exp(-lag / (max(horizons * lead, 1) * self.spacing)))
+
+        lately, recent, slow, ever = map(fading, (1 / 4, 1, 16, np.inf))
         daily, total = same_hour(lead * self.spacing), cells.sum(axis=1)
         daily[-1] = same_hour(ahead - self.instants[-1])[-1]
         # Today may be busier than other days were by this hour, or a holiday.
         by_now = same_hour(-horizon)
-        today = ratio(means[0] @ total + 1, (by_now @ total + 1) * by_now.any(axis=1), 1).clip(0, 2)
-        has_days = daily.any(axis=1, keepdims=True)
-        means += [
-            np.where(has_days, scaled, means[1]) for scaled in (daily, today[:, None] * daily)
-        ]
+        today = ratio(recent @ total + 1, (by_now @ total + 1) * by_now.any(axis=1), 1).clip(0, 2)
         # Where they appear changes more slowly than how many do.
-        lately = mean_by(np.exp(-lag / max(lead * self.spacing / 4, self.spacing))) @ total
-        means += [mean * ((lately + 1) / (mean @ total + 1))[:, None] for mean in means[1:3]]
+        rescaled = slow * ((lately @ total + 1) / (slow @ total + 1))[:, None]
+        has_days = daily.any(axis=1, keepdims=True)
+        means = [recent, ever, rescaled]
+        means += [np.where(has_days, mean, recent) for mean in (daily, today[:, None] * daily)]
         forecasts = np.stack([(mean[:-1] @ cells).ravel() for mean in means], axis=1)
         # With few trials, the blend stays near an even one.
         pull = np.sqrt(10 * (1 + cells.mean())) * np.eye(len(means))

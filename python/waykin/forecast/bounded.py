@@ -13,7 +13,7 @@ from waykin.forecast.maths import discs, simulation
 from waykin.forecast.maths.laws import Law, Segment, UniformDisc
 from waykin.forecast.maths.numerics import Floats, ratio
 from waykin.forecast.model import Model
-from waykin.forecast.zones import Box, Zone
+from waykin.forecast.zones import Zone
 
 
 class Disc(Model):
@@ -132,7 +132,7 @@ class Heading(Model):
         start = law.cloak[0] * simulation.draws(2)[1]
         yield start + law.size[..., None] * (2 * speeds - 1), np.zeros(2)
 
-    def _stays_by_formula(self, box: Box, start: Floats, end: Floats) -> Floats:
+    def _stays_by_formula(self, box: Zone, start: Floats, end: Floats) -> Floats:
         law, lower, upper = self._facing(box, (start + end) / 2)
         top = self._top_velocity()
         walls = lower + law.center, upper + law.center

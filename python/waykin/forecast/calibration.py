@@ -52,6 +52,26 @@ class Calibration:
         span = f"{self.horizons[0]:,g} to {self.horizons[-1]:,g} s ahead"
         return f"<Calibration: level {self.level:g}, {span}, up to {max(self.samples):,} fixes>"
 
+    def scale(self, elapsed: Floats | float) -> Floats:
+        """The three factors, interpolated between the horizons.
+
+        Parameters
+        ----------
+        elapsed : float or array
+            Seconds since the report.
+
+        Returns
+        -------
+        ndarray
+
+        Examples
+        --------
+        >>> from waykin import forecast as fc
+        >>> fc.Calibration(0.9, [60, 600], [[1, 1], [1, 1], [1, 9]], (99, 99)).scale(5)
+        array([1., 1., 1.])
+        """
+        return at_horizon(elapsed, self.horizons, self.scales)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Homing:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -16,10 +17,10 @@ from waykin.forecast.counts import Count, independent_count, open_count, passes_
 from waykin.forecast.fleet import OBJECTS_AT_ONCE, Durations, Fleet
 from waykin.forecast.maths import boxes, ground
 from waykin.forecast.maths.laws import Law
-from waykin.forecast.maths.numerics import Floats, Rows, batches
+from waykin.forecast.maths.numerics import Floats, Rows, batches, ratio
 from waykin.forecast.zones import Zone, ZoneLike, as_zone, as_zones, members
 
-_MOST_EXACT_WORK, _LEAST_DRAWS, _DRAWS_AT_ONCE = 250_000, 64, 2**19
+_MOST_EXACT_WORK, _LEAST_DRAWS, _DRAWS_AT_ONCE = 500, 64, 2**19
 _FLEET_WEIGHT = 0.25  # In analogues: how far the fleet's rate of ending tempers theirs.
 
 
@@ -32,6 +33,7 @@ class Fitted:
     rows: Rows
     """Each object's row in the collection."""
     end_rate: float | None = None
+    step: float = 1
     census: Census | None = None
     """None for a selection, whose counts are of its own objects."""
     unseen: CountedFleet | None = None
@@ -74,7 +76,7 @@ class CountedFleet(Fleet):
             np.take_along_axis(columns[f"analogue_{name}"], order, 0).astype(np.float64)
             for name in ("life", "weight", "goes_on")
         )
-        rate = self._fitted.end_rate
+        rate, step = self._fitted.end_rate, self._fitted.step
 
         def fleet(until: Floats) -> Floats:
             return _FLEET_WEIGHT * np.exp(-np.minimum(rate * until, 300))
@@ -89,15 +91,15 @@ class CountedFleet(Fleet):
             left *= np.where(life < until, gain, 1).prod(axis=0)
             return left
 
-        # Its silence, or its analogues' ending, may each show that a track is over already.
-        by_analogues = lasting(columns["age"])
-        by_silence = columns["going_on"] * lasting(0 * elapsed)
-        share = np.minimum(by_silence / by_analogues, 1) * lasting(elapsed) / lasting(0 * elapsed)
-        return np.asarray(share.clip(0, 1), np.float64)
+        # By Bayes's rule: an object is silent because its next fix is late, or because it ended.
+        late, stepped = columns["silence_chance"], lasting(np.minimum(columns["age"], step))
+        ended = np.maximum(lasting(0 * elapsed) - stepped, 0)
+        going_on = ratio(late * stepped, late * stepped + ended)
+        return (going_on * lasting(elapsed) / lasting(columns["age"])).clip(0, 1)
 
     def count(
         self,
-        zone: ZoneLike,
+        box: ZoneLike,
         at: Durations,
         arrivals: bool = True,
         *,
@@ -110,9 +112,13 @@ class CountedFleet(Fleet):
         probability``, and a negative binomial number of arrivals, learnt from this zone's past.
         A model built by hand, or picked with ``model[rows]``, counts as if ``arrivals=False``.
 
+        With arrivals, where objects times the zone's edges (1 for a box) exceed 500, the chances
+        come from at least 64 seeded draws of each object. The mean is then off by at most about
+        an eighth of the count's standard deviation.
+
         Parameters
         ----------
-        zone : box or polygon
+        box : box or polygon
         at : duration
         arrivals : bool
             False gives the paper's count: of the model's own objects, independent and all going on.
@@ -131,17 +137,13 @@ class CountedFleet(Fleet):
         >>> fc.Disc([[0, 0]] * 40, max_speed=10).count((0, 0, 1000, 1000), at="1min")
         <Count of 40 objects: mean 10.00, 90% in 6 to 15>
         """
-        zones = [as_zone(zone, self._axes, self.lonlat)]
+        zones = [as_zone(box, self._axes, self.lonlat)]
         return self._counts(zones, at, arrivals, threshold, max_objects)[0]
 
     def counts(
         self, zones: Iterable[ZoneLike], at: Durations, arrivals: bool = True
     ) -> list[Count]:
         """`count` for each of many zones, which may overlap.
-
-        Where objects times edges (1 for a box) exceed 250,000, a fitted model takes the chances
-        from at least 64 seeded draws of each object, here and in `count`. A mean is then off by
-        at most about an eighth of the count's standard deviation.
 
         Parameters
         ----------
@@ -170,14 +172,15 @@ class CountedFleet(Fleet):
         def kept(chances: Floats) -> Floats:
             return chances[passes_filters(chances, threshold, most)]
 
-        found = self._chances(zones, self._elapsed(at, "at"), may_sample=fitted is not None)
+        elapsed = self._elapsed(at, "at")
         if not (as_flag(arrivals, "arrivals") and fitted and fitted.census):
-            return [independent_count(len(self), kept(chances)) for _, chances in found]
+            return [independent_count(len(self), kept(p)) for _, p in self._chances(zones, elapsed)]
         ahead, unseen = checks.durations(at, "at"), fitted.unseen
         if len(ahead) != 1:
             raise ValueError("a count with arrivals is at one time: give one, or arrivals=False")
         assert unseen is not None
         lasting, unseen_lasting = self.survival(at), unseen.survival(at)
+        found = self._chances(zones, elapsed, may_sample=True)
         others = unseen._chances(zones, unseen._elapsed(at, "at"), may_sample=True)
         known = (
             np.append(kept(chances * lasting[rows]), more * unseen_lasting[more_rows])
@@ -189,48 +192,46 @@ class CountedFleet(Fleet):
     def _chances(
         self, zones: list[Zone], elapsed: Floats, *, may_sample: bool = False
     ) -> list[tuple[Rows, Floats]]:
-        """For each zone, the objects that may be in it, and their chances."""
-        edges, draws, size = sum(zone.edges for zone in zones), 0, OBJECTS_AT_ONCE
-        if may_sample and edges > _LEAST_DRAWS and edges * len(self) > _MOST_EXACT_WORK:
-            draws = max(_LEAST_DRAWS, _DRAWS_AT_ONCE // len(self))
-            size = 2 * _DRAWS_AT_ONCE // draws
+        """For each zone, the objects that may be in it, and their chances.
+
+        Nothing depends on the other zones, so that `count` and `counts` agree.
+        """
+        is_sampled = [may_sample and zone.edges * len(self) > _MOST_EXACT_WORK for zone in zones]
+        draws = max(_LEAST_DRAWS, _DRAWS_AT_ONCE // max(len(self), 1))
         found = [[(np.empty(0, np.intp), np.empty(0))] for _ in zones]
         with Progress(len(self), "objects", None) as progress:
-            for batch in batches(len(self), size):
+            for batch in batches(
+                len(self), OBJECTS_AT_ONCE // 2 if may_sample else OBJECTS_AT_ONCE
+            ):
                 progress(batch.start)
                 part = self._take(batch)
                 part._refuse_poles(zones, elapsed[batch])
                 law = part._law(elapsed[batch])
-                if draws:
-                    pairs = part._sampled_chances(zones, law, draws, batch.start)
-                else:
-                    pairs = part._exact_chances(zones, law)
-                for parts, (rows, chances) in zip(found, pairs, strict=True):
+                center, extent = part._place(law), law.extent()
+                drawn = _sampled([*compress(zones, is_sampled)], law, center, draws, batch.start)
+                for zone, sample, parts in zip(zones, is_sampled, found, strict=True):
+                    rows, chances = next(drawn) if sample else _exact(zone, law, center, extent)
                     parts.append((rows + batch.start, chances))
         return [
             (np.hstack([p[0] for p in parts]), np.hstack([p[1] for p in parts])) for parts in found
         ]
 
-    def _exact_chances(self, zones: list[Zone], law: Law) -> Iterator[tuple[Rows, Floats]]:
-        center, extent = self._place(law), law.extent() if len(zones) > 1 else None
-        for zone in zones:
-            chances = np.zeros(len(self))
-            for image in zone.images():
-                if extent is None:
-                    chances += image.chance(law, center)
-                else:
-                    near = np.flatnonzero(~boxes.misses(*image.seen_from(center), extent))
-                    chances[near] += image.chance(law.take(near), center[:, near])
-            rows = np.flatnonzero(chances > 0)
-            yield rows, np.minimum(chances[rows], 1)
 
-    def _sampled_chances(
-        self, zones: list[Zone], law: Law, draws: int, seed: int
-    ) -> Iterator[tuple[Rows, Floats]]:
-        center, offsets = self._place(law)[:, None], law.sample(draws, np.random.default_rng(seed))
-        points = ground.wrapped(
-            center + offsets / ground.scale_at(center, self.lonlat), self.lonlat
-        )
-        for inside in members(zones, points.reshape(self._axes, -1)):
-            rows, hits = np.unique(inside % len(self), return_counts=True)
-            yield rows, hits / draws
+def _exact(zone: Zone, law: Law, center: Floats, extent: Floats) -> tuple[Rows, Floats]:
+    chances = np.zeros(len(law.cloak))
+    for image in zone.images():
+        near = np.flatnonzero(~boxes.misses(*image.seen_from(center), extent))
+        chances[near] += image.chance(law.take(near), center.take(near, axis=1))
+    rows = np.flatnonzero(chances > 0)
+    return rows, np.minimum(chances[rows], 1)
+
+
+def _sampled(
+    zones: list[Zone], law: Law, center: Floats, draws: int, seed: int
+) -> Iterator[tuple[Rows, Floats]]:
+    lonlat, center = zones[0].lonlat, center[:, None]
+    offsets = law.sample(draws, np.random.default_rng(seed))
+    points = ground.wrapped(center + offsets / ground.scale_at(center, lonlat), lonlat)
+    for inside in members(zones, points.reshape(len(points), -1)):
+        rows, hits = np.unique(inside % len(law.cloak), return_counts=True)
+        yield rows, hits / draws

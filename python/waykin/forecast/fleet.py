@@ -23,7 +23,7 @@ from waykin.forecast.maths.numerics import (
     ratio,
     solve,
 )
-from waykin.forecast.zones import Box, Zone, ZoneLike, as_zone
+from waykin.forecast.zones import Polygon, Zone, ZoneLike, as_zone
 
 Durations: TypeAlias = "Duration | ArrayLike"
 
@@ -66,7 +66,7 @@ class Fleet(ABC):
         """For one object, repeated per time: paths about its centre, and their margins."""
         raise NotImplementedError
 
-    def _stays_by_formula(self, box: Box, start: Floats, end: Floats) -> Floats | None:
+    def _stays_by_formula(self, box: Zone, start: Floats, end: Floats) -> Floats | None:
         """`_stays_in` for objects in doubt, if the model knows better than to simulate."""
         return None
 
@@ -153,12 +153,9 @@ class Fleet(ABC):
         law = self._law(elapsed)
         return law, *zone.seen_from(self._place(law))
 
-    def _in_zone(self, zone: Zone, elapsed: Floats, tails: bool = False) -> Floats:
+    def _in_zone(self, zone: Zone, elapsed: Floats, tails: bool = True) -> Floats:
         law = self._law(elapsed)
         return zone.chance(law, self._place(law), tails=tails)
-
-    def _in_zone_with_tails(self, zone: Zone, elapsed: Floats) -> Floats:
-        return self._in_zone(zone, elapsed, tails=True)
 
     def _detour(self, start: Floats, end: Floats) -> Floats:
         """How far, on each axis, a centre may stray outside its places at the two times."""
@@ -180,16 +177,16 @@ class Fleet(ABC):
         inside, outside = self._sweep(zone, start, end)
         mean = inside.astype(np.float64)
         instant = np.flatnonzero(start == end)
-        mean[instant] = self._take(instant)._in_zone_with_tails(zone, start[instant])
+        mean[instant] = self._take(instant)._in_zone(zone, start[instant])
         unsure = np.flatnonzero(~inside & ~outside & (start < end))
         part, start, end = self._take(unsure), start[unsure], end[unsure]
         law, lower, upper = part._facing(zone, (start + end) / 2)
         turns = part._turning_times(lower + law.center, upper + law.center, end)
         tolerance = self._TOLERANCE
-        if not isinstance(zone, Box):  # Its edges may be crossed at any time.
+        if isinstance(zone, Polygon):  # Its edges may be crossed at any time.
             turns, tolerance = np.vstack([turns, np.linspace(start, end, 9)]), max(tolerance, 1e-4)
         seconds = integrate(
-            lambda rows, t: part._take(rows)._in_zone(zone, t),
+            lambda rows, t: part._take(rows)._in_zone(zone, t, tails=False),
             start,
             end,
             turns,
@@ -201,11 +198,11 @@ class Fleet(ABC):
     def _stays_in(self, zone: Zone, start: Floats, end: Floats) -> Floats:
         """`always_during`, for times since each report."""
         inside, _ = self._sweep(zone, start, end)
-        at_most = np.minimum(*(self._in_zone_with_tails(zone, elapsed) for elapsed in (start, end)))
+        at_most = np.minimum(*(self._in_zone(zone, elapsed) for elapsed in (start, end)))
         chance = np.where(start == end, at_most, inside)
         unsure = np.flatnonzero(~inside & (at_most > 1e-18) & (start < end))
         part, start, end = self._take(unsure), start[unsure], end[unsure]
-        found = part._stays_by_formula(zone, start, end) if isinstance(zone, Box) else None
+        found = None if isinstance(zone, Polygon) else part._stays_by_formula(zone, start, end)
         if found is None:
             found = np.zeros(len(unsure))
             for row in np.flatnonzero(at_most[unsure] > 1e-5):

@@ -10,14 +10,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from waykin.forecast import checks
-from waykin.forecast.calibration import WEIGHTS, Calibration, Homing, at_horizon
+from waykin.forecast.calibration import WEIGHTS, Calibration, Homing
 from waykin.forecast.fleet import Durations
 from waykin.forecast.maths import corridors, discs, simulation
 from waykin.forecast.maths.laws import Law
 from waykin.forecast.maths.mixtures import Mixture, normal_law
 from waykin.forecast.maths.numerics import Floats, ratio
 from waykin.forecast.model import Model
-from waykin.forecast.zones import Box
+from waykin.forecast.zones import Zone
 
 
 class NormalModel(Model):
@@ -44,7 +44,7 @@ class NormalModel(Model):
         sd = np.sqrt(intensity * self._covariance(elapsed, elapsed) + self.noise**2)
         if not self.calibration:
             return sd[None]
-        return sd * at_horizon(elapsed, self.calibration.horizons, self.calibration.scales)[:, None]
+        return sd * self.calibration.scale(elapsed)[:, None]
 
     def _details(self) -> list[str]:
         if not self.calibration:
@@ -218,7 +218,7 @@ class Gaussian(NormalModel):
     def _covariance(self, earlier: Floats, later: Floats) -> Floats:
         return earlier
 
-    def _stays_by_formula(self, box: Box, start: Floats, end: Floats) -> Floats | None:
+    def _stays_by_formula(self, box: Zone, start: Floats, end: Floats) -> Floats | None:
         has_balls = self._axes == 3 and self._columns["cloak_radius"].any()
         if self.calibration or (has_balls and self._columns["intensity"].any()):
             return None

@@ -92,12 +92,12 @@ class Model(CountedFleet):
         hidden._columns |= {"position": self._points(center, "center"), "cloak_radius": radii}
         return hidden
 
-    def probability(self, zone: ZoneLike, at: Durations) -> Floats:
+    def probability(self, box: ZoneLike, at: Durations) -> Floats:
         """The chance that each object is in the zone at a time.
 
         Parameters
         ----------
-        zone : box or polygon
+        box : box or polygon
         at : duration
 
         Returns
@@ -111,14 +111,14 @@ class Model(CountedFleet):
         >>> fc.Disc([0, 0], max_speed=10).probability((0, 0, 1000, 1000), at="1min")
         array([0.25])
         """
-        return self._over_zone(zone, Model._in_zone_with_tails, self._elapsed(at, "at"))
+        return self._over_zone(box, Model._in_zone, self._elapsed(at, "at"))
 
-    def mean_during(self, zone: ZoneLike, start: Durations, end: Durations) -> Floats:
+    def mean_during(self, box: ZoneLike, start: Durations, end: Durations) -> Floats:
         """The expected share of a span of time that each object is in the zone.
 
         Parameters
         ----------
-        zone : box or polygon
+        box : box or polygon
         start, end : duration
 
         Returns
@@ -132,14 +132,14 @@ class Model(CountedFleet):
         >>> fc.Linear([0, 0], [10, 0]).mean_during((100, -5, 250, 5), 0, 60).round(9)
         array([0.25])
         """
-        return self._over_zone(zone, Model._mean_in_zone, *self._interval(start, end))
+        return self._over_zone(box, Model._mean_in_zone, *self._interval(start, end))
 
-    def always_during(self, zone: ZoneLike, start: Durations, end: Durations) -> Floats:
+    def always_during(self, box: ZoneLike, start: Durations, end: Durations) -> Floats:
         """The chance that each object is in the zone at every instant of a span of time.
 
         Parameters
         ----------
-        zone : box or polygon
+        box : box or polygon
         start, end : duration
 
         Returns
@@ -154,7 +154,7 @@ class Model(CountedFleet):
         >>> fc.Heading([0, 0], [1, 0], max_speed=10).always_during((-5, -5, 150, 5), 0, 60)
         array([0.25])
         """
-        return self._over_zone(zone, type(self)._stays_in, *self._interval(start, end))
+        return self._over_zone(box, type(self)._stays_in, *self._interval(start, end))
 
     def expected_distance(self, points: ArrayLike, at: Durations) -> Floats:
         """The mean distance from each object to its point.

@@ -1,7 +1,5 @@
 """A model that follows the routes that a fleet has taken before."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 
 from waykin.forecast.calibration import at_horizon
@@ -10,33 +8,9 @@ from waykin.forecast.maths.mixtures import Mixture
 from waykin.forecast.maths.numerics import Floats, norm
 from waykin.forecast.tracks import Tracks
 
+ANALOGUES = 16
 _TIMING = 0.15  # Two objects on one road drift apart with this share of the way that they go.
 _WEISZFELD_STEPS = 5
-
-
-@dataclass(frozen=True)
-class Futures:
-    """Where momentum and each analogue would take each object, at one time for each."""
-
-    momentum: Mixture
-    moves: Floats
-    """Of shape (analogues, axes, n)."""
-    weights: Floats
-    unlikeness: Floats
-    """A length to which each analogue's error is taken to be proportional."""
-    noise: float
-
-    def mixture(self, prior: Floats | float, width: Floats | float) -> Mixture:
-        """With weight `prior` on momentum, and centred near the median, which errs least."""
-        base = self.momentum
-        weights = np.vstack([prior * base.weights, self.weights])
-        sd = np.hypot(width * self.unlikeness, self.noise)[:, None].repeat(2, axis=1)
-        sd, means = np.vstack([base.size, sd]), np.vstack([base.center + base.shift, self.moves])
-        pull = weights = weights / weights.sum(axis=0)
-        for _ in range(_WEISZFELD_STEPS):
-            center = np.einsum("kn,kan->an", pull, means) / pull.sum(axis=0)
-            pull = weights / np.sqrt(np.square(means - center).sum(axis=1) + sd[:, 0] ** 2)
-        return Mixture(center, sd, base.cloak, means - center, weights)
 
 
 class RouteMixture(Momentum):
@@ -47,36 +21,47 @@ class RouteMixture(Momentum):
 
     tracks: Tracks
     lookahead: float
-    unit: float
-    """Of the lengths in the analogues' columns."""
-    horizons: Floats
-    blend: Floats
-    """At each horizon: momentum's weight, the analogues' width, and a factor on every spread."""
+    """The seconds over which an analogue's unlikeness to the object comes to show."""
+    horizons: Floats = np.ones(1)
+    blend: Floats = np.ones((2, 1))
+    """At each horizon, the `prior` and the `scale` of `blended`."""
 
     _TOLERANCE = 1e-3  # The mixture jumps whenever an analogue ends.
 
-    def futures(self, elapsed: Floats) -> Futures:
-        """What the mixture is made of. Analogues that were not seen so long have no weight."""
-        columns = self._columns
+    def _futures(self, elapsed: Floats) -> Mixture:
+        """The analogues' normals and then momentum's, about the report and not yet `blended`."""
+        columns, base = self._columns, self._normals(elapsed)
         weights = columns["analogue_weight"] * (columns["analogue_life"] >= elapsed)
         analogue, rows = np.nonzero(weights)
-        moves = np.zeros(columns["correction"].shape)
+        moves = np.zeros((2, *weights.shape))
         fix = columns["analogue"][analogue, rows].astype(np.intp)
         moves[:, analogue, rows] = self.tracks.move(fix, elapsed[rows])
-        settled = -self.unit * np.expm1(-elapsed / self.lookahead)
-        unlikeness = np.hypot(settled * columns["analogue_distance"], _TIMING * norm(moves))
-        moves += settled * columns["correction"]
-        return Futures(
-            self._normals(elapsed), moves.swapaxes(0, 1), weights, unlikeness, self.noise
+        unlikeness = columns["analogue_distance"] * np.expm1(-elapsed / self.lookahead)
+        sd = np.hypot(np.hypot(unlikeness, _TIMING * norm(moves)) / 2, self.noise)
+        return Mixture(
+            0 * base.center,
+            np.vstack([sd[:, None].repeat(2, axis=1), base.size]),
+            base.cloak,
+            np.vstack([moves.swapaxes(0, 1), base.center + base.shift]),
+            np.vstack([weights, base.weights]),
         )
 
     def _law(self, elapsed: Floats) -> Mixture:
-        prior, width, scale = at_horizon(elapsed, self.horizons, self.blend)
-        law = self.futures(elapsed).mixture(prior, width)
-        return replace(law, size=scale * law.size)
+        return blended(self._futures(elapsed), *at_horizon(elapsed, self.horizons, self.blend))
 
     def _detour(self, start: Floats, end: Floats) -> Floats:
         return np.full(1, 1e50)
 
     def _turning_times(self, lower: Floats, upper: Floats, end: Floats) -> Floats:
         return np.linspace(0 * end, end, 7)
+
+
+def blended(futures: Mixture, prior: Floats | float, scale: Floats | float) -> Mixture:
+    """With weight `prior` on momentum and spreads times `scale`, centred near the median."""
+    means, weights = futures.shift, futures.weights.copy()
+    weights[ANALOGUES:] *= prior
+    pull = weights = weights / weights.sum(axis=0)
+    for _ in range(_WEISZFELD_STEPS):
+        center = np.einsum("kn,kan->an", pull, means) / pull.sum(axis=0)
+        pull = weights / np.sqrt(np.square(means - center).sum(axis=1) + futures.size[:, 0] ** 2)
+    return Mixture(center, scale * futures.size, futures.cloak, means - center, weights)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
@@ -11,6 +10,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
+from waykin.collection.regions import polygon_edges
 from waykin.forecast import checks
 from waykin.forecast.maths import boxes, ground
 from waykin.forecast.maths.laws import Law
@@ -23,8 +23,8 @@ _EDGES_AT_ONCE = 8192
 
 
 @dataclass(frozen=True)
-class Zone(ABC):
-    """A closed part of the map within two corners. On the globe, `upper` is east of `lower`."""
+class Zone:
+    """A closed box, which a `Polygon` narrows. On the globe, `upper` is east of `lower`."""
 
     lower: Floats
     upper: Floats
@@ -37,31 +37,28 @@ class Zone(ABC):
         """How many boxes' worth of work a chance is."""
         return 1
 
-    @abstractmethod
-    def chance(self, law: Law, center: Floats, *, tails: bool = False) -> Floats:
-        """That each object is inside, given its law and where on the map that is centred."""
-
-    @abstractmethod
-    def holds(self, points: Floats) -> Mask:
-        """Which of these points, all within the corners, are inside."""
-
-    @abstractmethod
-    def holds_way(self, first: Floats, last: Floats, extent: Floats) -> Mask:
-        """Whether all within `extent` of the box between two places is surely inside."""
-
-    @abstractmethod
-    def keeps(self, center: Floats, offsets: Floats, margin: Floats) -> Mask:
-        """Which paths, as `offsets` from a centre at each time, stay `margin` inside."""
+    @property
+    def longitudes(self) -> float:
+        """How many degrees it spans, if on the globe."""
+        return float(self.upper[0, 0] - self.lower[0, 0]) * self.lonlat
 
     def images(self) -> list[Zone]:
         """The disjoint images of this zone that an object may be near."""
-        is_wide = self.lonlat and self.upper[0, 0] - self.lower[0, 0] > 180
-        return [self, replace(self, turns=1)] if is_wide else [self]
+        is_band = self.longitudes >= 360 and self.edges == 1
+        return [self, replace(self, turns=1)] if self.longitudes > 180 and not is_band else [self]
 
     def seen_from(self, center: Floats) -> tuple[Floats, Floats]:
         """The corners as offsets from `center`, at the scale of the map there."""
         facing, scale = self._facing(center), ground.scale_at(center, self.lonlat)
-        return (self.lower - facing) * scale, (self.upper - facing) * scale
+        lower, upper = (self.lower - facing) * scale, (self.upper - facing) * scale
+        # Neither a pole nor the seam of a box that goes all the way round is a wall.
+        if self.longitudes >= 360:
+            lower[0], upper[0] = -LARGEST_COORDINATE, LARGEST_COORDINATE
+        if self.lonlat and self.lower[1, 0] == -90:
+            lower[1] = -LARGEST_COORDINATE
+        if self.lonlat and self.upper[1, 0] == 90:
+            upper[1] = LARGEST_COORDINATE
+        return lower, upper
 
     def _facing(self, center: Floats) -> Floats:
         """`center`, moved by whole turns of the globe to face this image."""
@@ -71,39 +68,21 @@ class Zone(ABC):
         turns = np.rint(apart) + self.turns * np.where(apart > np.rint(apart), 1, -1)
         return np.stack([center[0] + 360 * turns, center[1]])
 
-
-class Box(Zone):
-    """A zone that fills its corners."""
-
-    def _is_band(self) -> bool:
-        return bool(self.lonlat and self.upper[0, 0] - self.lower[0, 0] >= 360)
-
-    def images(self) -> list[Zone]:
-        return [self] if self._is_band() else super().images()
-
-    def seen_from(self, center: Floats) -> tuple[Floats, Floats]:
-        lower, upper = super().seen_from(center)
-        # Neither a pole nor the seam of a box that goes all the way round is a wall.
-        if self._is_band():
-            lower[0], upper[0] = -LARGEST_COORDINATE, LARGEST_COORDINATE
-        if self.lonlat and self.lower[1, 0] == -90:
-            lower[1] = -LARGEST_COORDINATE
-        if self.lonlat and self.upper[1, 0] == 90:
-            upper[1] = LARGEST_COORDINATE
-        return lower, upper
-
     def chance(self, law: Law, center: Floats, *, tails: bool = False) -> Floats:
+        """That each object is inside, given its law and where on the map that is centred."""
         return law.in_box(*self.seen_from(center), tails=tails)
 
     def holds(self, points: Floats) -> Mask:
+        """Which of these points, all within the corners, are inside."""
         return np.ones(points.shape[1], bool)
 
     def holds_way(self, first: Floats, last: Floats, extent: Floats) -> Mask:
-        return boxes.holds(*self.seen_from(first), extent) & boxes.holds(
-            *self.seen_from(last), extent
-        )
+        """Whether all within `extent` of the box between two places is surely inside."""
+        here, there = self.seen_from(first), self.seen_from(last)
+        return boxes.holds(*here, extent) & boxes.holds(*there, extent)
 
     def keeps(self, center: Floats, offsets: Floats, margin: Floats) -> Mask:
+        """Which paths, as `offsets` from a centre at each time, stay `margin` inside."""
         lower, upper = self.seen_from(center)
         inward = np.outer(margin, np.arange(center.shape[1]) > 0)
         inside = (offsets >= (lower + inward)[..., None]) & (offsets <= (upper - inward)[..., None])
@@ -137,7 +116,7 @@ class Polygon(Zone):
         return np.asarray(shapely.intersects_xy(self.shape, points[0], points[1]), bool)
 
     def holds_way(self, first: Floats, last: Floats, extent: Floats) -> Mask:
-        sure = Box(self.lower, self.upper, self.lonlat, self.turns).holds_way(first, last, extent)
+        sure = super().holds_way(first, last, extent)
         first, last = self._facing(first[:2, sure]), self._facing(last[:2, sure])
         reach = extent[:2, sure] / ground.scale_at(first, self.lonlat)
         corners = np.stack([np.minimum(first, last) - reach, np.maximum(first, last) + reach])
@@ -157,28 +136,22 @@ class Polygon(Zone):
         return np.asarray(shapely.covers(shape, shapely.linestrings(paths.T)), bool)
 
 
-def as_zone(value: ZoneLike, axes: int, lonlat: bool, name: str = "zone") -> Zone:
+def as_zone(value: ZoneLike, axes: int, lonlat: bool, name: str = "the zone") -> Zone:
     """The user's box or polygon, checked. With three axes, one without heights has them all."""
     if not isinstance(value, shapely.Geometry):
-        return Box(*_corners(value, axes, lonlat, name), lonlat)
-    if not isinstance(value, shapely.Polygon | shapely.MultiPolygon) or value.is_empty:
-        kind = "an empty one" if value.is_empty else f"a {value.geom_type}"
-        raise TypeError(f"{name} must be a box or a polygon, not {kind}: buffer() gives an area")
-    if not value.is_valid:
-        raise ValueError(
-            f"{name} is not a valid polygon ({shapely.is_valid_reason(value)}): mend it with "
-            'shapely.make_valid(zone, method="structure")'
-        )
-    lower, upper = _corners(value.bounds, axes, lonlat, name)
+        return Zone(*_corners(value, axes, lonlat, name), lonlat)
     shape = shapely.orient_polygons(shapely.force_2d(value))
+    try:
+        edges = polygon_edges(shape, lonlat)
+    except (TypeError, ValueError) as error:
+        raise type(error)(str(error).replace("the zone", name)) from None
+    if shape.is_empty:
+        raise ValueError(f"{name} is an empty polygon: leave it out")
+    corners = _corners(shape.bounds, axes, lonlat, name)
     if shape.equals(shape.envelope):
-        return Box(lower, upper, lonlat)
+        return Zone(*corners, lonlat)
     shapely.prepare(shape)
-    points, ring = shapely.get_coordinates(
-        shapely.get_rings(shapely.get_parts(shape)), return_index=True
-    )
-    ends = np.stack([points[:-1].T, points[1:].T])[..., ring[:-1] == ring[1:], None]
-    return Polygon(lower, upper, lonlat, shape=shape, ends=ends)
+    return Polygon(*corners, lonlat, shape=shape, ends=edges.T.reshape(2, 2, -1, 1))
 
 
 def as_zones(values: Any, axes: int, lonlat: bool) -> list[Zone]:
@@ -219,13 +192,12 @@ def members(zones: list[Zone], points: Floats) -> Iterator[Rows]:
     points = points.take(order, axis=1)
     for zone in zones:
         west, east, found = zone.lower[0, 0], zone.upper[0, 0], []
+        # A zone that goes all the way round must not hold its seam twice.
+        if is_band := zone.longitudes >= 360:
+            east = west + 360
         for turn in (-360, 0, 360, 720) if zone.lonlat else (0,):
             first = np.searchsorted(points[0], west - turn)
-            # A zone that goes all the way round must not hold its seam twice.
-            is_band = zone.lonlat and east - west >= 360
-            last = np.searchsorted(
-                points[0], (west + 360 if is_band else east) - turn, "left" if is_band else "right"
-            )
+            last = np.searchsorted(points[0], east - turn, "left" if is_band else "right")
             if first < last:
                 rest = points[1:, first:last]
                 is_level = ((rest >= zone.lower[1:]) & (rest <= zone.upper[1:])).all(axis=0)

@@ -9,10 +9,10 @@ from scipy.spatial import KDTree
 from waykin import geometry
 from waykin._progress import Progress
 from waykin.forecast.fitting.history import LATEST_SECONDS, History
-from waykin.forecast.maths import ground
 from waykin.forecast.maths.numerics import Floats, Rows, batches, norm, ratio
+from waykin.forecast.routes import ANALOGUES
 
-_KEPT, _SEARCHED = 16, 48
+_SEARCHED = 3 * ANALOGUES
 _MOST_MOMENTS = 100_000
 _LOOKAHEAD_STEPS = 3  # A difference in velocity counts as the distance that it opens in so many.
 _LOOKBACK_STEPS = 8
@@ -31,10 +31,10 @@ class Analogues:
         if len(fix) > _MOST_MOMENTS:
             fix = np.sort(np.random.default_rng(0).choice(fix, _MOST_MOMENTS, replace=False))
         place, reach, earlier = self._states(fix)
-        self.unit = float(norm(reach).mean()) if reach.any() else 1.0
+        self._unit = float(norm(reach).mean()) if reach.any() else 1.0
         """How far an object usually goes in the lookahead."""
         # Objects at rest would fill every search with one stay.
-        kept = (norm(earlier) > _SLOW * self.unit) | (np.arange(len(fix)) % 5 == 0)
+        kept = (norm(earlier) > _SLOW * self._unit) | (np.arange(len(fix)) % 5 == 0)
         kept |= tracks.age(fix) == 0
         self._fix = np.append(fix[kept], 0)  # The tree's index for "no more".
         states = np.vstack([place, reach, earlier]).T[kept]
@@ -52,22 +52,16 @@ class Analogues:
 
         return place, reach(LATEST_SECONDS), reach(_LOOKBACK_STEPS * self.history.step)
 
-    def of(self, fix: Rows, now: Floats, *, routes: bool) -> dict[str, NDArray[Any]]:
-        """A model's columns, with a row per analogue, as each object would know them at `now`.
-
-        Without `routes` they tell only how long the analogues lasted.
-        """
-        columns: dict[str, NDArray[Any]] = {}
+    def of(self, fix: Rows, now: Floats) -> dict[str, NDArray[Any]]:
+        """A model's columns, with a row per analogue, as each object would know them at `now`."""
+        parts = []
         with Progress(len(fix), "objects", None) as progress:
             for rows in batches(max(len(fix), 1), 4096):
                 progress(rows.start)
-                for name, part in self._of(fix[rows], now[rows], routes).items():
-                    kind = np.intp if name == "analogue" else np.float32
-                    shape = (*part.shape[:-1], len(fix))
-                    columns.setdefault(name, np.empty(shape, kind))[..., rows] = part
-        return columns
+                parts.append(self._of(fix[rows], now[rows]))
+        return {name: np.hstack([part[name] for part in parts]) for name in parts[0]}
 
-    def _of(self, fix: Rows, now: Floats, routes: bool) -> dict[str, NDArray[Any]]:
+    def _of(self, fix: Rows, now: Floats) -> dict[str, NDArray[Any]]:
         tracks, step, states = self.history.tracks, self.history.step, self._states(fix)
         # Near analogues serve as well as the nearest, and `eps` spares most of the search.
         nearest = self._tree.query(np.vstack(states).T, _SEARCHED, eps=1, workers=-1)
@@ -78,34 +72,15 @@ class Analogues:
         order = np.argsort(np.where(is_usable, passes, -1), axis=1, kind="stable")
         objects = np.arange(len(fix))[:, None]
         is_usable[objects, order[:, 1:]] &= np.diff(passes[objects, order], axis=1) != 0
-        best = np.argsort(~is_usable, axis=1, kind="stable")[:, :_KEPT]
+        best = np.argsort(~is_usable, axis=1, kind="stable")[:, :ANALOGUES]
         found, distance, is_usable = (a[objects, best].T for a in (found, distance, is_usable))
 
         distance = np.where(is_usable, distance, 0)
-        scale = _NEAR * np.hypot(norm(states[1]), self.unit / 2)
+        scale = _NEAR * np.hypot(norm(states[1]), self._unit / 2)
         columns = {
+            "analogue_distance": distance,
             "analogue_weight": is_usable / (1 + (distance / scale) ** 2),
             "analogue_life": np.minimum(tracks.life(found), now - tracks.times[found]),
             "analogue_goes_on": self.history.going_on[tracks.of_fix[found]],
         }
-        if routes:  # Lengths are kept in a unit in which single precision holds them.
-            columns["analogue"], columns["analogue_distance"] = found, distance / self.unit
-            columns["correction"] = self._corrections(fix, found) / self.unit
-        return columns
-
-    def _corrections(self, fix: Rows, found: Rows) -> Floats:
-        """What to add to each analogue's move, in the end, for how it differed from the object.
-
-        A difference in velocity fades over the lookahead, and the object closes half of the way
-        to the analogue's road.
-        """
-        tracks = self.history.tracks
-        both = np.vstack([fix, found])
-        back = tracks.fix_at(both, -LATEST_SECONDS)
-        here, behind = tracks.points[:2, both], tracks.points[:2, back]
-        velocity = ratio(
-            ground.offset_to(here, behind, tracks.lonlat), tracks.times[back] - tracks.times[both]
-        )
-        apart = ground.offset_to(here[:, :1], here[:, 1:], tracks.lonlat)
-        correction: Floats = self.lookahead * (velocity[:, :1] - velocity[:, 1:]) + apart / 2
-        return correction
+        return {name: a.astype(np.float32) for name, a in columns.items()} | {"analogue": found}

@@ -1,26 +1,25 @@
 """Forecasts made in the past, against what then happened: the source of every fitted constant."""
 
 from dataclasses import dataclass
-from itertools import product
+from functools import cached_property
 
 import numpy as np
 from scipy.optimize import brentq
 from scipy.special import chdtr, chdtri
 
-from waykin.forecast import routes
 from waykin.forecast.calibration import WEIGHTS, Calibration, Homing
 from waykin.forecast.fitting.history import History
 from waykin.forecast.gaussian import NormalModel, fading_travel
 from waykin.forecast.maths import ground
 from waykin.forecast.maths.mixtures import Mixture
 from waykin.forecast.maths.numerics import Floats, Rows, norm, ratio
+from waykin.forecast.routes import ANALOGUES, RouteMixture, blended
 
 _MOMENTS = 2000
 _FEWEST_FORECASTS, _FEWEST_TRACKS = 30, 10
 _HORIZONS_IN_STEPS = 3.0 ** np.arange(9)
 _WORTH_HOMING = 0.98  # Of the error without it. A smaller gain is as likely luck.
-_PRIORS, _WIDTHS = 4.0 ** np.arange(-3, 2), 2.0 ** np.arange(-4, 2)
-UNTUNED_BLEND = np.array([[1], [0.5], [1.0]])
+_PRIORS = np.array([0.25, 1, 4])
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,8 @@ class Backtest:
     def _distinct(self, rows: Rows) -> int:
         return len(np.unique(self.fix[rows]))
 
-    def best_tau(self) -> float:
+    @cached_property
+    def tau(self) -> float:
         """The fading time with the least mean error, relative to how far objects moved."""
         moving = [o for o in self._near_term if o.moves.any()]
         if not moving:
@@ -156,15 +156,15 @@ class Backtest:
         samples = tuple(self._distinct(o.rows) for o in self.outcomes)
         return Calibration(level, self.horizons, np.transpose(scales), samples)
 
-    def best_blend(self, model: routes.RouteMixture, level: float) -> Floats:
-        """At each horizon, the likeliest mixture, and the factor with which it holds `level`."""
+    def best_blend(self, model: RouteMixture, level: float) -> Floats:
+        """At each horizon, momentum's likeliest weight, and the scale that then holds `level`."""
         blend = []
         for o in self.outcomes:
-            futures = model._take(o.rows).futures(o.elapsed)
-            prior, width = _likeliest(futures, o.moves)
-            law = futures.mixture(prior, width)
+            futures = model._take(o.rows)._futures(o.elapsed)
+            prior = _likeliest_prior(futures, o.moves)
+            law = blended(futures, prior, 1)
             scale = _covering_scale(law, o.moves - law.center, level, self._rank(o, level))
-            blend.append([prior, width, scale])
+            blend.append([prior, scale])
         return np.transpose(blend)
 
 
@@ -172,30 +172,15 @@ def _errors(model: NormalModel, o: Outcomes) -> Floats:
     return o.moves - model._take(o.rows)._normals(o.elapsed).center
 
 
-def _likeliest(futures: routes.Futures, moves: Floats) -> tuple[float, float]:
-    """Momentum's weight and the analogues' width under which these moves were likeliest."""
-
-    def density(squares: Floats, variance: Floats, weights: Floats) -> Floats:
-        heights: Floats = (
-            weights / variance * np.exp(-np.minimum(squares / variance, 99) / 2)
-        ).sum(0)
-        return heights
-
-    base = futures.momentum
-    by_momentum = density(norm(moves - base.center) ** 2, base.size[:, 0] ** 2, base.weights)
-    squares, total = np.square(moves - futures.moves).sum(axis=1), futures.weights.sum(axis=0)
-    by_width = {
-        width: density(
-            squares, (width * futures.unlikeness) ** 2 + futures.noise**2, futures.weights
-        )
-        for width in _WIDTHS
-    }
-
-    def likelihood(choice: tuple[float, float]) -> float:
-        prior, width = choice
-        return float(np.log((prior * by_momentum + by_width[width]) / (prior + total)).sum())
-
-    return max(product(_PRIORS, _WIDTHS), key=likelihood)
+def _likeliest_prior(futures: Mixture, moves: Floats) -> float:
+    """Momentum's weight under which these moves were likeliest."""
+    squares, variance = np.square(moves - futures.shift).sum(axis=1), futures.size[:, 0] ** 2
+    heights = futures.weights / variance * np.exp(-np.minimum(squares / variance, 99) / 2)
+    density, total = (
+        part[:ANALOGUES].sum(axis=0) + np.outer(_PRIORS, part[ANALOGUES:].sum(axis=0))
+        for part in (heights, futures.weights)
+    )
+    return float(_PRIORS[np.log(density / total).sum(axis=1).argmax()])
 
 
 def _covering_scale(law: Mixture, errors: Floats, level: float, rank: float) -> float:
@@ -210,7 +195,7 @@ def _covering_scale(law: Mixture, errors: Floats, level: float, rank: float) -> 
         nearer = (law.weights * (1 + np.tanh(0.85 * z)) / 2).sum(axis=0)
         return level - float(np.quantile(nearer, rank))
 
-    low, high = np.log([1 / 3, 8])
+    low, high = np.log([1 / 8, 8])
     if surplus(low) > 0 or surplus(high) < 0:
         return float(np.exp(low if surplus(low) > 0 else high))
     return float(np.exp(brentq(surplus, low, high, xtol=0.01)))

@@ -22,7 +22,7 @@ from waykin.forecast.fitting.history import History, Log
 from waykin.forecast.fitting.scores import Scores
 from waykin.forecast.maths import ground
 from waykin.forecast.maths.numerics import Floats, Rows, norm
-from waykin.forecast.zones import Box, Zone, as_zones, members
+from waykin.forecast.zones import Zone, as_zones, members
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -203,5 +203,5 @@ def _draw_boxes(past: History, position: Floats, rng: np.random.Generator) -> li
         sides = side * rng.uniform(0.5, 2, (2, 1)) / ground.scale_at(origin, lonlat)
         sides = np.minimum(sides, 180) if lonlat else sides
         lower = origin - sides * rng.random((2, 1))
-        zones.append(Box(lower, lower + sides, lonlat))
+        zones.append(Zone(lower, lower + sides, lonlat))
     return zones

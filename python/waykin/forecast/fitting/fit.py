@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from datetime import tzinfo
 from typing import Any
@@ -18,7 +17,7 @@ from waykin.forecast.arrivals import Census
 from waykin.forecast.bounded import Disc, Heading
 from waykin.forecast.counting import Fitted
 from waykin.forecast.fitting.analogues import Analogues
-from waykin.forecast.fitting.backtest import UNTUNED_BLEND, Backtest
+from waykin.forecast.fitting.backtest import Backtest
 from waykin.forecast.fitting.history import History, Log, Motion
 from waykin.forecast.gaussian import Gaussian, Linear, Momentum, NormalModel
 from waykin.forecast.maths.numerics import Floats, Rows
@@ -107,32 +106,25 @@ def fit_history(
     cloaks = checks.for_each(cloaks, "cloak_radius", len(trips))
 
     latest = past.latest_of_each_mover()
-    age, going_on = past.now - tracks.times[latest], past.going_on[tracks.of_fix[latest]]
-    matters = (age <= oldest) | (going_on > 0)
+    age = past.now - tracks.times[latest]
+    matters = (age <= oldest) | (past.share_of_steps_over(age) > 0)
     fix, age, rows = latest[matters], age[matters], past.row_of(latest[matters])
-    motion, position = past.motion(fix), tracks.points[:, fix].T
-    options = {"cloak_radius": cloaks[rows], "lonlat": tracks.lonlat, "ids": trips.ids[rows]}
+    options = {"cloak_radius": cloaks[rows], "ids": trips.ids[rows]}
     analogues = Analogues(past, since)
     everyone: Model
     if model in ("routes", "momentum") or (model == "clt" and calibrate):
         backtest = Backtest(past, since)
-        build = _learn(model, backtest, level, calibrate)
-        everyone = build(position, motion, options)
-        if isinstance(everyone, RouteMixture):
-            everyone.horizons, everyone.blend = np.ones(1), UNTUNED_BLEND
-            if calibrate:
-                rehearsal = build(backtest.origin.T, backtest.motion, {"lonlat": tracks.lonlat})
-                assert isinstance(rehearsal, RouteMixture)
-                _add_analogues(rehearsal, analogues, backtest.fix, tracks.times[backtest.fix])
-                everyone.horizons = backtest.horizons
-                everyone.blend = backtest.best_blend(rehearsal, level)
+        everyone = _normal(model, backtest, fix, past.motion(fix), **options)
+        if calibrate:
+            rehearsal = _normal(model, backtest, backtest.fix, backtest.motion)
+            _calibrate(everyone, rehearsal, backtest, analogues, level)
     else:
-        everyone = _plain(model, past.step, position, motion, options)
+        everyone = _plain(model, past, fix, lonlat=tracks.lonlat, **options)
     _add_analogues(everyone, analogues, fix, np.full(len(fix), past.now))
-    everyone._columns |= {"age": age, "going_on": going_on[matters]}
+    everyone._columns |= {"age": age, "silence_chance": past.share_of_steps_over(age)}
     is_seen = age <= oldest
     left_out = len(latest) - int(is_seen.sum())
-    everyone._fitted = Fitted(past.log.written(past.now), left_out, rows, past.end_rate)
+    everyone._fitted = Fitted(past.log.written(past.now), left_out, rows, past.end_rate, past.step)
     fitted = everyone if is_seen.all() else everyone[is_seen]
     assert fitted._fitted is not None
     census = Census.of(tracks, past.now, since, past.step, past.end_rate)
@@ -140,11 +132,12 @@ def fit_history(
     return fitted
 
 
-def _plain(model: str, step: float, position: Floats, motion: Motion, options: Any) -> Model:
+def _plain(model: str, past: History, fix: Rows, **options: Any) -> Model:
     """A model that each object's own recent motion settles."""
+    position, motion = past.tracks.points[:, fix].T, past.motion(fix)
     match model:
         case "clt":
-            return Gaussian(position, motion.mean.T, motion.variance.T, step=step, **options)
+            return Gaussian(position, motion.mean.T, motion.variance.T, step=past.step, **options)
         case "disc":
             return Disc(position, motion.top_speed, **options)
         case "heading":
@@ -155,47 +148,50 @@ def _plain(model: str, step: float, position: Floats, motion: Motion, options: A
     return Linear(position, [0, 0], **options)
 
 
-def _learn(
-    model: str, backtest: Backtest, level: float, calibrate: bool
-) -> Callable[[Floats, Motion, Any], NormalModel]:
-    """A maker of normal models, whose constants for the fleet come from the backtest."""
-    tau, fleet, exponent = backtest.best_tau(), backtest.motion, 1.0
-    constants: dict[str, Any] = {"noise": backtest.noise}
+def _normal(
+    model: str, backtest: Backtest, fix: Rows, motion: Motion, **options: Any
+) -> NormalModel:
+    """A model that takes its fading time, and the spread of new objects, from the fleet."""
+    tracks = backtest.history.tracks
+    own, fleet = (
+        m.variance if model == "clt" else m.mean_square[None] for m in (motion, backtest.motion)
+    )
+    usual = np.average(fleet, axis=1, weights=backtest.motion.steps + 1e-9)[:, None]
+    known = np.minimum(motion.steps / _STEPS_TO_TRUST, 1)
+    spread = known * own + (1 - known + _LEAST_INTENSITY) * usual
+    position, options["lonlat"] = tracks.points[:, fix].T, tracks.lonlat
+    made: NormalModel
+    if model == "clt":
+        made = Gaussian(position, motion.mean.T, spread.T, step=backtest.step, **options)
+    else:
+        kind = RouteMixture if model == "routes" else Momentum
+        made = kind(position, motion.latest.T, spread.T, tau=backtest.tau, **options)
+    made.noise = backtest.noise
+    return made
 
-    def intensity(motion: Motion) -> Floats:
-        return motion.variance if model == "clt" else motion.mean_square[None]
 
-    usual = np.average(intensity(fleet), axis=1, weights=fleet.steps + 1e-9)[:, None]
-
-    def build(position: Floats, motion: Motion, options: Any) -> NormalModel:
-        # An object that has only just appeared gets the spread that is usual in the fleet.
-        known = np.minimum(motion.steps / _STEPS_TO_TRUST, 1)
-        own = known * intensity(motion) + (1 - known + _LEAST_INTENSITY) * usual
-        spread = (own**exponent * usual ** (1 - exponent)).T
-        made: NormalModel
-        if model == "clt":
-            made = Gaussian(position, motion.mean.T, spread, step=backtest.step, **options)
-        else:
-            kind = RouteMixture if model == "routes" else Momentum
-            made = kind(position, motion.latest.T, spread, tau=tau, **options)
-        vars(made).update(constants)
-        return made
-
-    def rehearsal() -> NormalModel:
-        return build(backtest.origin.T, fleet, {"lonlat": backtest.history.tracks.lonlat})
-
-    if calibrate:
-        backtest.refuse_too_few(level)
-        if model != "clt":
-            constants["homing"] = backtest.best_homing(rehearsal())
-        exponent = backtest.spread_exponent(rehearsal())
-        constants["calibration"] = backtest.calibrate(rehearsal(), level)
-    return build
+def _calibrate(
+    model: NormalModel, rehearsal: NormalModel, backtest: Backtest, others: Analogues, level: float
+) -> None:
+    """Give `model` the constants that suit `rehearsal`, its like for the backtest's moments."""
+    backtest.refuse_too_few(level)
+    if isinstance(model, Momentum):
+        model.homing = rehearsal.homing = backtest.best_homing(rehearsal)
+    exponent = backtest.spread_exponent(rehearsal)
+    usual = rehearsal._columns["intensity"].mean(axis=1, keepdims=True)
+    for columns in (model._columns, rehearsal._columns):
+        columns["intensity"] = columns["intensity"] ** exponent * usual ** (1 - exponent)
+    model.calibration = rehearsal.calibration = backtest.calibrate(rehearsal, level)
+    if isinstance(model, RouteMixture) and isinstance(rehearsal, RouteMixture):
+        _add_analogues(rehearsal, others, backtest.fix, backtest.history.tracks.times[backtest.fix])
+        model.horizons, model.blend = backtest.horizons, backtest.best_blend(rehearsal, level)
 
 
 def _add_analogues(model: Model, analogues: Analogues, fix: Rows, now: Floats) -> None:
-    columns = analogues.of(fix, now, routes=isinstance(model, RouteMixture))
+    columns = analogues.of(fix, now)
     if isinstance(model, RouteMixture):
         model.tracks, columns["analogue"] = analogues.history.tracks.onward(columns["analogue"])
-        model.lookahead, model.unit = analogues.lookahead, analogues.unit
+        model.lookahead = analogues.lookahead
+    else:  # Survival needs only how long they lasted.
+        del columns["analogue"], columns["analogue_distance"]
     model._columns |= columns

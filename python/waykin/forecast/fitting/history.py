@@ -124,28 +124,32 @@ class History:
         return self.latest[rows]
 
     @cached_property
-    def _steps(self) -> tuple[Floats, int]:
-        """A sorted sample of the times between fixes, and how many steps each stands for."""
+    def _steps(self) -> Floats:
+        """A sorted sample of the times between fixes."""
         tracks, stride = self.tracks, len(self.tracks.times) // _STEPS_SAMPLED + 1
         fix = np.arange(1, len(tracks.times), stride)
         steps = (tracks.times[fix] - tracks.times[fix - 1])[tracks.age(fix) > 0]
-        return np.sort(steps[steps > 0]), stride
+        return np.sort(steps[steps > 0])
 
     @property
     def step(self) -> float:
         """The median time between fixes, or 1 if no object has been seen twice."""
-        steps = self._steps[0]
+        steps = self._steps
         return float(steps[(len(steps) - 1) // 2] + steps[len(steps) // 2]) / 2 if len(steps) else 1
+
+    def share_of_steps_over(self, silence: Floats) -> Floats:
+        """How likely each silence is of a track that goes on. Past the longest step, it is 0."""
+        steps = self._steps
+        longer = len(steps) - np.searchsorted(steps, silence, "right")
+        is_possible = silence <= max(steps.max(initial=0), 2 * self.step)
+        return np.asarray(is_possible * (longer + 0.5) / (len(steps) + 0.5), np.float64)
 
     @cached_property
     def going_on(self) -> Floats:
         """For each track, the share of silences as long as its own after which a fix came."""
-        steps, stride = self._steps
         silence = self.now - self.tracks.times[self.tracks.last]
-        longer = stride * (len(steps) - np.searchsorted(steps, silence, "right"))
-        is_possible = silence <= max(steps.max(initial=0), 2 * self.step)
-        ends = np.count_nonzero(~is_possible)
-        return np.where(silence == 0, 1, is_possible * (longer + 0.5) / (longer + 0.5 + ends))
+        longer = self.share_of_steps_over(silence) * (len(self.tracks.times) - len(silence) + 0.5)
+        return np.where(silence == 0, 1, ratio(longer, longer + np.count_nonzero(longer == 0)))
 
     @cached_property
     def end_rate(self) -> float:
