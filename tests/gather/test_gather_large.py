@@ -146,3 +146,20 @@ def test_a_timetable_is_cut_into_runs_of_departures(ends):
     groups = wk.k_gather(trips, wk.Frechet("45min", ends=ends), k=10)
     assert groups.radius < 1.05 * groups.lower_bound < 1500
     assert groups.sizes.max() <= 11
+
+
+def test_lowering_the_mean_measures_few_pairs_and_nears_the_matrix(monkeypatch):
+    trips = wk.Trajectories.from_arrays(np.random.default_rng(0).normal(size=(600, 1, 2)))
+    measure, cells, among = wk.DiscreteFrechet(), [], distances.Searches.among
+
+    def counted(self, rows, radius):
+        cells.append(len(rows) ** 2)
+        return among(self, rows, radius)
+
+    monkeypatch.setattr(solve, "lower_radius", lambda *_: None)
+    monkeypatch.setattr(distances.Searches, "among", counted)
+    matrix = wk.cdist(trips, trips, measure)
+    ours, best = wk.k_gather(trips, measure, k=8), wk.k_gather(matrix, k=8)
+    assert 0 < sum(cells) < 40 * len(trips)
+    assert np.array_equal(ours.distances, matrix[ours.centers[ours.labels], range(len(trips))])
+    assert ours.distances.mean() < 1.03 * best.distances.mean()

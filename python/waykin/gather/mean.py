@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from waykin._progress import Progress
-from waykin.gather.distances import Rows
+from waykin.gather.distances import Floats, Rows, Searches
+from waykin.gather.neighbors import Neighborhoods
 from waykin.gather.problem import Groups, Problem, first_occurrences
 from waykin.gather.region import LARGEST, Layout, Region
 
@@ -18,25 +19,68 @@ _BUDGET = 3e8
 _THOROUGH_UP_TO = 10_000
 """Rows. Larger sets get one pass, over smaller regions."""
 
+_WORTH_ANOTHER_PASS = 0.003
+"""The share of the mean that a pass must save."""
 
-def lower_mean(problem: Problem, groups: Groups, radius: float, progress: bool | None) -> None:
+
+def lower_mean(
+    problem: Problem, groups: Groups, near: Neighborhoods, radius: float, progress: bool | None
+) -> None:
     """Improve `groups` in passes, each of which cuts the set into regions differently."""
     thorough = len(problem) <= _THOROUGH_UP_TO
     size = min(max(240 if thorough else 100, 8 * problem.k), LARGEST)
     passes = 4 if thorough and len(problem) > size else 1
     budget = _BUDGET if len(problem) <= size else _BUDGET / 8
+    # Measuring every region whole, pass after pass, would cost several searches and gain about 1%.
+    is_sparse = passes > 1 and isinstance(problem.distances, Searches)
+    measured: dict[bytes, Floats] = {}
     with Progress(passes * len(problem), "trips", progress) as report:
         for turn in range(passes):
-            done = turn * len(problem)
+            done, before = turn * len(problem), groups.gap[groups.owner >= 0].sum()
             for rows in _regions(problem, groups, size, turn):
                 report(done := done + len(rows))
                 if not groups.gap[rows].any():
                     continue
-                region = Region(problem, rows, radius, budget)
+                if is_sparse:
+                    matrix = _among_neighbors(near, rows)
+                    _fill_in_groups(problem, matrix, rows, groups.owner[rows], radius, measured)
+                else:
+                    matrix = problem.distances.among(rows, radius)
+                region = Region(problem, rows, matrix, budget)
                 layout = _improve(region, region.read(groups), radius, 4 if thorough else 0)
                 if len(problem) <= size:
                     layout = _perturb(region, layout, radius)
                 region.write(layout, groups)
+            if groups.gap[groups.owner >= 0].sum() >= before * (1 - _WORTH_ANOTHER_PASS):
+                break
+        report(passes * len(problem))
+
+
+def _among_neighbors(near: Neighborhoods, rows: Rows) -> Floats:
+    """The matrix of `rows`, with infinity where neither of a pair lists the other."""
+    listed, gaps = near.rows[rows], near.gaps[rows]
+    i, rank = np.nonzero(np.isin(listed, rows) & np.isfinite(gaps))
+    j = np.searchsorted(rows, listed[i, rank])
+    matrix = np.full((len(rows), len(rows)), np.inf)
+    matrix[i, j] = matrix[j, i] = gaps[i, rank]
+    return matrix
+
+
+def _fill_in_groups(
+    problem: Problem,
+    matrix: Floats,
+    rows: Rows,
+    owner: Rows,
+    radius: float,
+    measured: dict[bytes, Floats],
+) -> None:
+    """Add the distances inside each group. Most groups outlast a pass, and stay in `measured`."""
+    for center in np.unique(owner[((owner[:, None] == owner) & np.isinf(matrix)).any(axis=1)]):
+        members = np.flatnonzero(owner == center)
+        key = rows[members].tobytes()
+        if key not in measured:
+            measured[key] = problem.distances.among(rows[members], radius)
+        matrix[np.ix_(members, members)] = measured[key]
 
 
 def _regions(problem: Problem, groups: Groups, size: int, seed: int) -> Iterator[Rows]:

@@ -75,7 +75,8 @@ def _repair(
             rows = _surroundings(problem, groups, near, worst, width, goal)
             if not len(rows):
                 return
-            region = Region(problem, rows, gaps[worst], budget * _SHARE_PER_ATTEMPT)
+            matrix = problem.distances.among(rows, gaps[worst])
+            region = Region(problem, rows, matrix, budget * _SHARE_PER_ATTEMPT)
             budget -= region.budget
             # Other rows may lie at the region's edge, cut off from their best centres: it is
             # enough that they get no worse.
@@ -131,13 +132,13 @@ def _outwards(near: Neighborhoods, row: int, count: int, step: float) -> Rows:
 
     Under a time window a row has few neighbours, but these lead on to the rest of the timetable.
     """
-    seen = edge = np.unique(near.rows[row, np.isfinite(near.gaps[row])])
-    while len(edge) and len(seen) < count:
-        linked = near.rows[edge].T[(near.gaps[edge] <= step).T]
-        edge = linked[first_occurrences(linked)]
-        edge = edge[~np.isin(edge, seen)]
-        seen = np.r_[seen, edge]
-    return seen
+    edge = np.unique(near.rows[row, np.isfinite(near.gaps[row])]).tolist()
+    seen = dict.fromkeys(edge)
+    while edge and len(seen) < count:
+        linked = near.rows[edge].T[(near.gaps[edge] <= step).T].tolist()
+        edge = [other for other in dict.fromkeys(linked) if other not in seen]
+        seen.update(dict.fromkeys(edge))
+    return np.array(list(seen), np.int64)
 
 
 def _radius(layout: Layout, tolerated: Floats) -> float:

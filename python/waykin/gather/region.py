@@ -1,4 +1,4 @@
-"""A few whole groups with all their distances, where local searches can rearrange them."""
+"""A few whole groups with their distances, where local searches can rearrange them."""
 
 from typing import NamedTuple
 
@@ -26,15 +26,14 @@ class Layout(NamedTuple):
 class Region:
     """Some rows, which must hold every member of any group that they touch.
 
-    It cannot be asked about more than `radius`, since larger distances may not be computed.
+    `matrix` may hold infinity for a pair that was not measured, which then cannot be used.
 
     Assignments draw their rough cost from `budget`, and searches stop when it is gone. Unlike a
     time limit, that gives the same result on every machine.
     """
 
-    def __init__(self, problem: Problem, rows: Rows, radius: float, budget: float) -> None:
-        self.rows, self.k, self.budget = rows, problem.k, budget
-        self.matrix = problem.distances.among(rows, radius)
+    def __init__(self, problem: Problem, rows: Rows, matrix: Floats, budget: float) -> None:
+        self.rows, self.matrix, self.k, self.budget = rows, matrix, problem.k, budget
         distinct, self._people = np.unique(problem.people[rows], return_inverse=True)
         self._has_repeats = len(distinct) < len(rows)
 

@@ -179,7 +179,7 @@ def _solve(
     if refine:
         least = groups.radius(problem.outliers)
         split_large_groups(problem, groups, least)
-        lower_mean(problem, groups, least, progress)
+        lower_mean(problem, groups, near, least, progress)
     radius = groups.radius(problem.outliers)
     groups.join_nearest(problem, np.flatnonzero(groups.owner < 0), radius)
     return groups, radius if exact else bound
