@@ -17,8 +17,15 @@ SHIPS = data._subset("ships of 200 fixes or more", data._ships, 300, fixes=(200,
 
 
 def radius_for(tracks: Tracks, share: float) -> float:
-    """One that matches this share of the pairs, and equals no distance."""
-    return float(np.quantile(wk.pdist(tracks.collection(), wk.Frechet()), share)) * (1 + 1e-7)
+    """One that matches this share of the pairs, to 0.1%. Long tracks' matrix would take long."""
+    trips = tracks.collection()
+    index, wanted = wk.Index(trips, wk.Frechet()), share * math.comb(len(trips), 2)
+    low, high = 1.0, 1e7
+    while high > 1.001 * low:
+        middle = math.sqrt(low * high)
+        found = len(index.within(None, middle, distances=False, progress=False))
+        low, high = (middle, high) if found < wanted else (low, middle)
+    return high
 
 
 def decide(share: float) -> Contender:

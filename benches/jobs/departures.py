@@ -9,7 +9,7 @@ import waykin as wk
 from numpy.random import Generator
 
 from benches import ours
-from benches.job import Call, Contender, Data, Race, takes_at_most
+from benches.job import Call, Contender, Data, Job, MemoryCap, Race, takes_at_most
 from benches.tracks import Track, Tracks
 
 TRIPS = 12_000
@@ -37,19 +37,34 @@ def contender(verb: Callable[..., Any], ends: Any, wraps: bool, share: int = 1) 
     return Contender("" if share == 1 else "a tenth of the trips", prepare)
 
 
-JOBS = [
+DEPARTURES = Data("departures on one route", _departures)
+VERBS = {
+    "within": partial(wk.within, radius=300),
+    "knn": partial(wk.knn, k=10),
+    "k_gather": partial(wk.k_gather, k=5),
+}
+
+JOBS: list[Job] = [
     Race(
         f"{name}, ends={ends}{', wrapping day' * wraps}",
-        Data("departures on one route", _departures),
+        DEPARTURES,
         contender(verb, ends, wraps),
         contender(verb, ends, wraps, share=10),
         takes_at_most(15),
         slow=name == "k_gather",
     )
-    for name, verb in [
-        ("within", partial(wk.within, radius=300)),
-        ("knn", partial(wk.knn, k=10)),
-        ("k_gather", partial(wk.k_gather, k=5)),
-    ]
+    for name, verb in VERBS.items()
     for ends, wraps in [("overlap", False), ("overlap", True), ("wait", False)]
+]
+# Ten times the trips should take at most twelve times the memory: compare each two rows.
+JOBS += [
+    MemoryCap(
+        f"memory of {name}, ends=wait, {TRIPS // share:,} trips",
+        DEPARTURES,
+        contender(verb, "wait", wraps=False, share=share),
+        megabytes=100,
+        slow=True,
+    )
+    for name, verb in VERBS.items()
+    for share in (10, 1)
 ]

@@ -41,7 +41,7 @@ class Fleet(Tracks):
     """Planar tracks in a collection, since a million are too many to hold one by one."""
 
     def __init__(self, trips: wk.Trajectories) -> None:
-        self.trips = trips
+        self.trips, self.seconds = trips, None
 
     def __str__(self) -> str:
         lengths = self.trips.lengths

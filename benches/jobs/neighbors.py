@@ -1,4 +1,4 @@
-"""Nearest neighbours against the last release, and routes against their own radius search."""
+"""Nearest neighbours against the last release and as sets grow, and routes against their search."""
 
 from dataclasses import replace
 from functools import partial
@@ -6,9 +6,10 @@ from functools import partial
 import waykin as wk
 
 from benches import data, ours
-from benches.job import EQUAL, Contender, Race, Target, takes_at_most
+from benches.job import EQUAL, Contender, Data, Race, Target, takes_at_most
+from benches.jobs import large_sets
 from benches.jobs.deciding import FLIGHTS
-from benches.jobs.large_sets import commuters, fleet
+from benches.jobs.large_sets import Source, commuters, fleet, shifted_taxis
 from benches.released import released
 
 
@@ -16,8 +17,8 @@ def search(verb: partial[object]) -> Contender:
     return Contender("", lambda tracks: partial(verb, tracks.collection(), **ours.QUIET_AND_SERIAL))
 
 
-JOBS = [
-    Race(
+def against_release(tracks: Data) -> Race:
+    return Race(
         "DTW knn, k=10",
         tracks,
         search(partial(wk.knn, measure=wk.DTW(), k=10)),
@@ -25,17 +26,34 @@ JOBS = [
         Target(3),
         EQUAL,
     )
-    for tracks in (data.MANY_TAXIS, FLIGHTS, data.SHIPS)
-] + [
-    Race(
-        "Fréchet routes within 300 m",
-        fleet(commuters, 100_000),
-        search(partial(wk.routes, measure=wk.Frechet(), radius=300)),
-        replace(
-            search(partial(wk.within, measure=wk.Frechet(), radius=300, distances=False)),
-            name="our within",
-        ),
-        takes_at_most(1.5),
-        slow=True,
+
+
+def growth(measure: wk.Measure, source: Source) -> Race:
+    knn = partial(large_sets.search, wk.knn, measure, 10)
+    return Race(
+        f"{type(measure).__name__} knn of ten times the trips",
+        fleet(source, 5000),
+        knn(),
+        knn(share=10, name="a tenth of them"),
+        takes_at_most(20),
     )
+
+
+def routes(count: int) -> Race:
+    options = {"measure": wk.Frechet(), "radius": 300}
+    return Race(
+        "Fréchet routes within 300 m",
+        fleet(commuters, count),
+        search(partial(wk.routes, **options)),
+        replace(search(partial(wk.within, **options, distances=False)), name="our within"),
+        takes_at_most(1.5),
+        slow=count >= 100_000,
+    )
+
+
+MEASURES = wk.Frechet(), wk.DTW(), wk.ERP(reference=(0, 0)), wk.SSPD(), wk.LCSS(100)
+JOBS = [
+    *map(against_release, (data.MANY_TAXIS, FLIGHTS, data.SHIPS, fleet(shifted_taxis, 3000))),
+    *(growth(measure, source) for measure in MEASURES for source in (shifted_taxis, commuters)),
+    *map(routes, (20_000, 100_000)),
 ]
