@@ -2,7 +2,8 @@
 //!
 //! The shared curve gives the rows, and each of its fixes is broadcast. Lanes never exchange values,
 //! and each lane's result is read from its own last column. Under a window, only the columns near
-//! its edges pay for testing it.
+//! its edges pay for testing it. With no window, rows visit only the *live* columns, in which some
+//! lane is within its ceiling. The others keep stale values, which are above every ceiling too.
 
 use std::ops::Range;
 
@@ -70,9 +71,15 @@ pub(super) fn sweep<R: Recurrence, V: Real>(
     let origin =
         recurrence.origin(&rows.broadcast(0), &load_fix::<R, V>(zero, rows.fixes, V::LANES));
     let (mut before, mut next_check) = (origin, 1 + Block::ROWS);
+    let mut live = 0..rows.states.len() / Rows::<R, V>::STATE - 1;
     for block in a.plan {
-        if R::CHEAP && block.rows.len() == Block::ROWS {
+        let is_full = R::CHEAP && block.rows.len() == Block::ROWS;
+        if is_full && R::GATE.is_none() {
+            rows.advance_live::<{ Block::ROWS }>(block, &mut live, ceilings);
+        } else if is_full {
             rows.advance_block(block);
+        } else if R::GATE.is_none() && block.rows.start > 0 {
+            rows.advance_live::<1>(block, &mut live, ceilings);
         } else {
             let is_first = block.rows.start == 0;
             let columns = block.columns.start + usize::from(is_first)..block.columns.end;
@@ -83,20 +90,25 @@ pub(super) fn sweep<R: Recurrence, V: Real>(
                 before = [zero.splat(f64::INFINITY); 2];
             }
         }
-        if block.rows.end >= next_check {
+        if R::GATE.is_none() && has_ceilings {
+            rows.trim(&mut live, ceilings);
+        }
+        if block.rows.end >= next_check || live.is_empty() {
             next_check = block.rows.end + CHECK_EVERY;
-            if stop.raised()
-                || (has_ceilings && !V::any(rows.least(block.columns.clone()).at_most(ceilings)))
-            {
+            let is_hopeless = match R::GATE {
+                None => live.is_empty(),
+                Some(_) => has_ceilings && !rows.is_live(block.columns.clone(), ceilings),
+            };
+            if is_hopeless || stop.raised() {
                 tasks.iter_mut().for_each(|task| task.result = f64::INFINITY);
                 return;
             }
         }
     }
     for (lane, task) in tasks.iter_mut().enumerate() {
+        let last = least_state::<R, V>(load_state::<R, V>(zero, rows.state_at(lengths[lane] - 1)));
         task.result =
-            least_state::<R, V>(load_state::<R, V>(zero, rows.state_at(lengths[lane] - 1)))
-                .lane(lane);
+            if has_ceilings { last.only_if(last.at_most(ceilings)) } else { last }.lane(lane);
         if is_in_units && task.result < f64::INFINITY {
             task.result = f64::from((task.result as f32).to_bits()) / frame[UNITS].lane(lane);
         }
@@ -159,14 +171,46 @@ impl<R: Recurrence, V: Real> Rows<'_, R, V> {
         Front { fixes, lefts: [before; COUNT], diagonal }
     }
 
+    /// Advances through the `live` columns, and widens them for as long as a path leads on.
+    #[inline(always)]
+    fn advance_live<const COUNT: usize>(
+        &mut self,
+        block: &Block,
+        live: &mut Range<usize>,
+        ceilings: V,
+    ) {
+        let (outside, end) = (self.zero.splat(f64::INFINITY), block.columns.end);
+        let front = &mut self.start::<COUNT>(block.rows.start, live.start, [outside; 2]);
+        let mut from = live.start;
+        loop {
+            live.end = end.min(live.end + COUNT + 1);
+            self.advance(front, Edges::BOTH, from..live.end);
+            let mut least = outside;
+            for left in front.lefts {
+                least = least.lesser(least_state::<R, V>(left));
+            }
+            if live.end == end || !V::any(least.at_most(ceilings)) {
+                return;
+            }
+            from = live.end;
+        }
+    }
+
+    #[inline(always)]
+    fn trim(&self, live: &mut Range<usize>, ceilings: V) {
+        while live.start < live.end && !self.is_live(live.start..live.start + 1, ceilings) {
+            live.start += 1;
+        }
+        while live.start < live.end && !self.is_live(live.end - 1..live.end, ceilings) {
+            live.end -= 1;
+        }
+    }
+
     #[inline(always)]
     fn advance_block(&mut self, block: &Block) {
         let (Range { start, end }, outside) =
             (block.columns.clone(), [self.zero.splat(f64::INFINITY); 2]);
         let front = &mut self.start::<{ Block::ROWS }>(block.rows.start, start, outside);
-        if R::GATE.is_none() {
-            return self.advance(front, Edges::BOTH, start..end);
-        }
         let [from, until] =
             [block.clear_from, block.clear_until].map(|column| column.max(start).min(end));
         self.advance(front, Edges { left: true, right: false }, start..from.min(until));
@@ -206,16 +250,16 @@ impl<R: Recurrence, V: Real> Rows<'_, R, V> {
         }
     }
 
-    /// The least value in `columns` of the latest row, which every path crosses.
+    /// Whether any lane is within its ceiling in `columns` of the latest row, which every path crosses.
     #[inline(always)]
-    fn least(&self, columns: Range<usize>) -> V {
+    fn is_live(&self, columns: Range<usize>, ceilings: V) -> bool {
         let mut least = self.zero.splat(f64::INFINITY);
         for state in self.states[(columns.start + 1) * Self::STATE..(columns.end + 1) * Self::STATE]
             .chunks_exact(V::LANES)
         {
             least = least.lesser(self.zero.load(state));
         }
-        least
+        V::any(least.at_most(ceilings))
     }
 }
 
