@@ -73,3 +73,18 @@ def test_departures_on_one_route(noise, lonlat, kind, ends):
         radius = np.sort(matrix[0])[1]
         pairs = index.within(None, radius, distances=False)
         assert np.array_equal(np.c_[pairs.i, pairs.j], np.argwhere(np.triu(matrix <= radius, 1)))
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_estimates_of_sums_that_single_precision_cannot_tell_apart(place, level):
+    scale, _, lonlat = PLACES[place]
+    rng, originals = np.random.default_rng(1), [trip.points for trip in dense_trips(place, 6)]
+    copies = [points + rng.normal(0, 1e-7 * scale, points.shape) for points in originals * 14]
+    trips = wk.Trajectories.from_arrays(copies, lonlat=lonlat)
+    for measure in (wk.DTW(), wk.ERP(reference=tuple(originals[0][0]))):
+        matrix, index = wk.cdist(trips[:6], trips, measure), wk.Index(trips, measure)
+        for k in (3, 20):
+            assert np.array_equal(index.knn(trips[:6], k), nearest_by_matrix(matrix, k)), measure
+        for radius in np.sort(matrix[0])[[5, 20]]:
+            pairs = index.within(trips[:6], radius, distances=False)
+            assert np.array_equal(np.c_[pairs.i, pairs.j], np.argwhere(matrix <= radius)), measure

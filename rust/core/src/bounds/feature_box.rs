@@ -186,6 +186,13 @@ impl FeatureBox<'_> {
         fixes.greater(self.rounded_down(query, sides))
     }
 
+    /// How far a kernel's estimate of a sum near `distance` may be off, with room to spare.
+    pub(crate) fn error_of_estimate(&self, query: &Features, distance: f64) -> f64 {
+        let side = |axis: usize| self.high.0[HIGH + axis] - self.low.0[LOW + axis];
+        let diagonals = query.diagonal() + side(0) + side(1) + side(2);
+        1e-4 * distance + 4e-6 * diagonals * (query.len() + self.high.0[FIXES])
+    }
+
     /// `bound`, less all that rounding could have added to it or taken from the distance.
     #[inline(always)]
     pub(crate) fn rounded_down(&self, query: &Features, bound: f64) -> f64 {

@@ -14,7 +14,7 @@ use crate::threads::Stop;
 pub(crate) use feature_box::FeatureBox;
 pub(crate) use features::{AXES, FIRST_TIME_AXIS, Features};
 pub(crate) use free_space::{Blocks, FreeSpace};
-pub(crate) use runs::{Gaps, Runs};
+pub(crate) use runs::{Gaps, Grain, Runs};
 
 /// The lower bounds that a measure offers.
 pub enum Bounds<'a> {
@@ -56,6 +56,12 @@ pub trait FeatureBounds: Sync {
     /// With [`Sketch::Runs`], a lower bound for one pair.
     fn bound_from_gaps(&self, _gaps: &Gaps) -> f64 {
         0.0
+    }
+
+    /// Whether the distance is a sum that the kernel estimates far sooner than it computes it, for
+    /// this query. The features must then include the box.
+    fn is_worth_estimating(&self, _query: &Features) -> bool {
+        false
     }
 
     /// With [`Sketch::Blocks`], the root of the space's `proxy_above` this distance.

@@ -27,12 +27,22 @@ struct Boxes {
     fixes: [f32; LANES],
 }
 
-/// Boxes that cover one curve.
+/// Which of a curve's two covers to use.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Grain {
+    /// One vector of boxes, which rules out most pairs at a fraction of the cost.
+    Coarse,
+    Fine,
+}
+
+/// Boxes that cover one curve, twice over.
 pub struct Runs {
     frame: Frame,
+    coarse: [Boxes; 1],
     boxes: Vec<Boxes>,
     len: usize,
     fixes: usize,
+    dims: usize,
 }
 
 impl Runs {
@@ -64,7 +74,8 @@ impl Runs {
         let share = 2.0 * per_fix * curve.len as f64 / most as f64;
 
         let (frame, boxes) = (Frame::around(points), Vec::with_capacity(most / LANES));
-        let mut runs = Self { frame, boxes, len: 0, fixes: curve.len };
+        let mut runs =
+            Self { frame, coarse: Default::default(), boxes, len: 0, fixes: curve.len, dims: DIMS };
         let (mut start, mut covered) = (0, 0.0);
         for fix in 0..curve.len {
             covered += per_fix + step(fix);
@@ -75,7 +86,31 @@ impl Runs {
                 start = fix + 1;
             }
         }
+        runs.merge();
         runs
+    }
+
+    /// Makes each coarse box of a few consecutive fine ones.
+    fn merge(&mut self) {
+        let [coarse] = &mut self.coarse;
+        (coarse.low, coarse.high) = ([[f32::INFINITY; LANES]; 3], [[f32::NEG_INFINITY; LANES]; 3]);
+        for (at, boxes) in self.boxes.iter().enumerate() {
+            for lane in 0..LANES {
+                let to = (at * LANES + lane) / self.boxes.len();
+                coarse.fixes[to] += boxes.fixes[lane];
+                for axis in 0..3 {
+                    coarse.low[axis][to] = coarse.low[axis][to].min(boxes.low[axis][lane]);
+                    coarse.high[axis][to] = coarse.high[axis][to].max(boxes.high[axis][lane]);
+                }
+            }
+        }
+    }
+
+    fn at(&self, grain: Grain) -> Cover<'_> {
+        match grain {
+            Grain::Coarse => Cover { boxes: &self.coarse, len: LANES, fixes: self.fixes },
+            Grain::Fine => Cover { boxes: &self.boxes, len: self.len, fixes: self.fixes },
+        }
     }
 
     fn push(&mut self, (low, high): ([f64; 3], [f64; 3]), fixes: usize) {
@@ -93,9 +128,17 @@ impl Runs {
     }
 }
 
+/// The runs of one grain.
+#[derive(Clone, Copy)]
+struct Cover<'a> {
+    boxes: &'a [Boxes],
+    len: usize,
+    fixes: usize,
+}
+
 /// The gap between every run of one curve and every run of another.
 pub struct Gaps<'a> {
-    runs: [&'a Runs; 2],
+    runs: [Cover<'a>; 2],
     level: Level,
     /// A row for each run of the first curve.
     table: &'a [[f32; LANES]],
@@ -110,16 +153,21 @@ impl<'a> Gaps<'a> {
     #[inline]
     pub(crate) fn between(
         [a, b]: [&'a Runs; 2],
+        grain: Grain,
         level: Level,
         table: &'a mut Vec<[f32; LANES]>,
     ) -> Option<Self> {
         // Beyond this many, single precision miscounts fixes.
         let (offset, slack) =
             a.frame.seen_from(&b.frame).filter(|_| a.fixes.max(b.fixes) < 1 << 24)?;
+        let (dims, a, b) = (a.dims, a.at(grain), b.at(grain));
         table.resize(table.len().max(a.len * b.boxes.len()), [0.0; LANES]);
         let table = &mut table[..a.len * b.boxes.len()];
         let mut least = [[f32::INFINITY; MOST_RUNS]; 2];
-        dispatch!(level, simd => fill(simd, [a, b], offset, table, &mut least));
+        match dims {
+            2 => dispatch!(level, simd => fill::<_, 2>(simd, [a, b], offset, table, &mut least)),
+            _ => dispatch!(level, simd => fill::<_, 3>(simd, [a, b], offset, table, &mut least)),
+        }
         Some(Self { runs: [a, b], level, table, least, slack })
     }
 
@@ -195,9 +243,9 @@ impl<'a> Gaps<'a> {
 
 /// Writes the gaps, and the least of each row and column. `offset` is from b's origin to a's.
 #[inline(always)]
-fn fill<S: Simd>(
+fn fill<S: Simd, const DIMS: usize>(
     simd: S,
-    [a, b]: [&Runs; 2],
+    [a, b]: [Cover; 2],
     offset: [f32; 3],
     table: &mut [[f32; LANES]],
     [of_rows, of_columns]: &mut [[f32; MOST_RUNS]; 2],
@@ -206,16 +254,16 @@ fn fill<S: Simd>(
     for (run, (row, of_row)) in table.chunks_exact_mut(b.boxes.len()).zip(of_rows).enumerate() {
         let (ours, lane) = (&a.boxes[run / LANES], run % LANES);
         let (mut low, mut high) = ([zero; 3], [zero; 3]);
-        for axis in 0..3 {
+        for axis in 0..DIMS {
             low[axis] = f32x8::splat(simd, ours.low[axis][lane]) + offset[axis];
             high[axis] = f32x8::splat(simd, ours.high[axis][lane]) + offset[axis];
         }
         let mut least = f32x8::splat(simd, f32::INFINITY);
         for ((cells, theirs), of_column) in
-            row.iter_mut().zip(&b.boxes).zip(of_columns.as_chunks_mut::<LANES>().0)
+            row.iter_mut().zip(b.boxes).zip(of_columns.as_chunks_mut::<LANES>().0)
         {
             let mut squared = zero;
-            for axis in 0..3 {
+            for axis in 0..DIMS {
                 let gap = (f32x8::from_slice(simd, &theirs.low[axis]) - high[axis])
                     .max(low[axis] - f32x8::from_slice(simd, &theirs.high[axis]))
                     .max(zero);

@@ -120,6 +120,10 @@ impl<G: Space, const WINDOWED: bool> FeatureBounds for Dtw<G, WINDOWED> {
         )
     }
 
+    fn is_worth_estimating(&self, query: &Features) -> bool {
+        2 * query.len() as usize <= LONGEST_SUM_IN_SINGLE
+    }
+
     fn sketch(&self, curve: Curve) -> Option<Sketch> {
         Some(Sketch::Runs(Runs::of_fixes::<G>(curve)))
     }

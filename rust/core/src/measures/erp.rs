@@ -76,7 +76,11 @@ impl<G: Space> FeatureBounds for Erp<G> {
             .chunks_exact(G::DIMS)
             .map(|point| self.space.distance(point, &self.reference))
             .sum();
-        Features::of(curve).with_sum(curve, &self.reference).with_size(skipping_all)
+        Features::of(curve).with_box(curve).with_sum(curve, &self.reference).with_size(skipping_all)
+    }
+
+    fn is_worth_estimating(&self, query: &Features) -> bool {
+        2 * query.len() as usize <= LONGEST_SUM_IN_SINGLE
     }
 
     /// By the triangle inequality, no step changes the sum of the offsets from the reference, or

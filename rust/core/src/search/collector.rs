@@ -35,6 +35,11 @@ pub(super) trait Collector: Sync {
     /// Offers curves within the limit, and returns the limit from then on.
     fn keep(&self, query: usize, found: &[Rank]) -> Result<Rank, Error>;
 
+    /// How many more curves the query must find before its limit falls.
+    fn vacancies(&self, _query: usize) -> usize {
+        usize::MAX
+    }
+
     /// Whether the query already has this curve.
     fn holds(&self, _query: usize, _index: usize) -> bool {
         false

@@ -1,7 +1,7 @@
 //! What a pair's sketches show, before the kernel meets it.
 
 use super::Search;
-use crate::bounds::{FeatureBounds, FreeSpace, Gaps, Sketch};
+use crate::bounds::{FeatureBounds, FreeSpace, Gaps, Grain, Sketch};
 use crate::curves::Curve;
 use crate::simd::Level;
 
@@ -44,7 +44,7 @@ impl<'a> Filter<'a> {
     }
 
     /// Looks at the query and curve number `index`. Only one that `decides` is told of near pairs.
-    pub fn test(&mut self, index: usize, cutoff: f64, decides: bool) -> Verdict {
+    pub fn test(&mut self, index: usize, grain: Grain, cutoff: f64, decides: bool) -> Verdict {
         let Self { search, bounds, level, .. } = *self;
         let sketch_of = |index: usize| {
             let sketch = || bounds.sketch(search.curves.get(index)).map(Box::new);
@@ -55,7 +55,7 @@ impl<'a> Filter<'a> {
         }
         match (self.indexed_query.map_or(self.sketch.as_ref(), sketch_of), sketch_of(index)) {
             (Some(Sketch::Runs(ours)), Some(Sketch::Runs(theirs))) => {
-                let gaps = Gaps::between([ours, theirs], level, &mut self.gaps);
+                let gaps = Gaps::between([ours, theirs], grain, level, &mut self.gaps);
                 gaps.map_or(Verdict::Unknown, |gaps| {
                     Verdict::AtLeast(bounds.bound_from_gaps(&gaps))
                 })

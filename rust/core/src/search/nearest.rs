@@ -85,6 +85,10 @@ impl Collector for Nearest<'_> {
         Ok(self.offer(query, found))
     }
 
+    fn vacancies(&self, query: usize) -> usize {
+        lock(&self.heaps[query]).indices.iter().filter(|&&index| index < 0).count()
+    }
+
     fn holds(&self, query: usize, index: usize) -> bool {
         self.passes_on && lock(&self.heaps[query]).holds(index)
     }

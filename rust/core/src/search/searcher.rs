@@ -1,17 +1,21 @@
 //! Answering one query through the index.
 
+use std::mem::take;
+
 use super::collector::Goal;
 use super::filter::{Filter, Verdict};
 use super::frontier::{Candidate, Frontier, Kind, Rank, Wanted};
 use super::postings::Tally;
 use super::{Collector, Search, Structure};
 use crate::Error;
-use crate::bounds::{Bounds, Features};
+use crate::bounds::{Bounds, Features, Grain};
 use crate::curves::Curve;
 use crate::measures::Kernel;
 use crate::simd::{Level, MAX_LANES, Real};
 use crate::threads::Stop;
 
+/// Fewer curves leave lanes idle.
+const SMALLEST_BATCH: usize = MAX_LANES / 2;
 const LARGEST_BATCH: usize = 64;
 
 /// What some queries took.
@@ -19,9 +23,11 @@ const LARGEST_BATCH: usize = 64;
 pub(super) struct Effort {
     /// The curves that shared a token with a query.
     pub sharers: usize,
-    /// The curves whose sketches met a query's.
+    /// The coarse sketches that met a query's, or work equal to that.
     pub filtered: usize,
-    /// The curves that the kernel met.
+    /// The curves whose distance the kernel estimated.
+    pub estimated: usize,
+    /// The curves that it met in full precision.
     pub compared: usize,
 }
 
@@ -51,7 +57,9 @@ struct Query {
 struct Room<'a> {
     tally: Tally,
     leaf: Vec<f64>,
-    /// The curves that the kernel is to meet next.
+    /// The curves that the bounds and the filter leave in doubt.
+    candidates: Vec<usize>,
+    /// Those that an estimate does too.
     batch: Vec<usize>,
     curves: Vec<Curve<'a>>,
     cells: Vec<f64>,
@@ -75,18 +83,28 @@ impl<'a> Searcher<'a> {
     /// Hands `collector` every curve that the query whose `turn` it is wants.
     pub fn answer<F: Collector>(&mut self, turn: usize, collector: &F) -> Result<(), Error> {
         self.start(turn, collector);
-        // Small batches keep a falling cutoff fresh at first. Large ones keep the lanes full.
-        let mut size = if F::GOAL == Goal::Nearest { MAX_LANES } else { LARGEST_BATCH };
+        // A search for the nearest first takes just enough to have a cutoff. Small batches then keep
+        // that fresh, and large ones keep the lanes full.
+        let mut vacancies = collector.vacancies(self.query.number);
+        let mut size = MAX_LANES;
         loop {
-            size = LARGEST_BATCH.min(size + 1);
-            self.take_candidates(size / MAX_LANES * MAX_LANES, collector);
-            self.compare(collector);
+            let count = match vacancies.min(LARGEST_BATCH) {
+                0 => size / MAX_LANES * MAX_LANES,
+                vacancies => vacancies.next_multiple_of(SMALLEST_BATCH),
+            };
+            (vacancies, size) = (vacancies.saturating_sub(count), LARGEST_BATCH.min(size + 1));
+            self.take_candidates(count, collector);
+            let is_last = self.room.candidates.len() < count;
+            self.estimate(F::GOAL);
+            if self.room.batch.len() >= if is_last { 1 } else { SMALLEST_BATCH } {
+                self.compare(collector);
+            }
             if !self.room.found.is_empty() {
                 let limit = collector.keep(self.query.number, &self.room.found);
                 self.room.found.clear();
                 self.frontier.limit = limit?;
             }
-            if self.room.batch.is_empty() || self.stop.raised() {
+            if is_last {
                 return Ok(());
             }
         }
@@ -98,6 +116,7 @@ impl<'a> Searcher<'a> {
         let (is_own, is_nearest) = (self.search.queries.is_none(), F::GOAL == Goal::Nearest);
         let first = if is_own && !is_nearest { turn + 1 } else { 0 };
         let wanted = Wanted { first, except: is_own.then_some(number) };
+        self.room.batch.clear();
         self.query = Query { number, ..Query::default() };
         self.filter.iter_mut().for_each(|filter| filter.set_query(number));
         self.frontier.reset(wanted, collector.limit(number), is_nearest);
@@ -117,11 +136,10 @@ impl<'a> Searcher<'a> {
         }
     }
 
-    /// Fills the batch with up to `count` curves that the bounds and the filter leave in doubt.
+    /// Takes up to `count` curves that the bounds and the filter leave in doubt.
     fn take_candidates<F: Collector>(&mut self, count: usize, collector: &F) {
         let Self { frontier, room, query, .. } = self;
-        room.batch.clear();
-        while room.batch.len() < count
+        while room.candidates.len() < count
             && !self.stop.raised()
             && let Some(Candidate { rank, kind }) = frontier.next()
         {
@@ -133,44 +151,89 @@ impl<'a> Searcher<'a> {
                     postings.expand(rank as usize, *bounds, &room.tally, frontier);
                 }
                 _ if collector.holds(query.number, rank.index) => {}
-                (Kind::Curve, ..) if self.filter.is_some() => {
-                    self.effort.filtered += 1;
+                (Kind::Curve | Kind::Screened, ..) if self.filter.is_some() => {
+                    let (grain, kind) = match kind {
+                        Kind::Curve => (Grain::Coarse, Kind::Screened),
+                        _ => (Grain::Fine, Kind::Filtered),
+                    };
+                    self.effort.filtered += if grain == Grain::Coarse { 1 } else { 3 };
                     let (cutoff, decides) = (frontier.limit.cutoff(), F::GOAL == Goal::Decide);
-                    match self.filter.as_mut().map(|it| it.test(rank.index, cutoff, decides)) {
+                    match self.filter.as_mut().map(|it| it.test(rank.index, grain, cutoff, decides))
+                    {
                         Some(Verdict::Near) => room.found.push(rank),
                         Some(Verdict::AtLeast(bound)) => {
                             let rank = Rank::new(bound.greater(rank.distance()), rank.index);
-                            frontier.offer(Candidate { rank, kind: Kind::Filtered });
+                            frontier.offer(Candidate { rank, kind });
                         }
-                        _ => room.batch.push(rank.index),
+                        _ => room.candidates.push(rank.index),
                     }
                 }
-                _ => room.batch.push(rank.index),
+                _ => room.candidates.push(rank.index),
             }
         }
     }
 
+    /// How far an estimate near the limit may be off, if estimates are of use.
+    fn error_of_estimates(&self, goal: Goal) -> Option<f64> {
+        let (Structure::Tree(tree), Bounds::Features(bounds)) =
+            (&self.search.index.structure, &self.bounds)
+        else {
+            return None;
+        };
+        let (query, cutoff) = (&self.query.features, self.frontier.limit.cutoff());
+        // Most of the pairs that a radius leaves in doubt are within it, and would be swept twice.
+        let pays = goal != Goal::Within && cutoff < f64::MAX && bounds.is_worth_estimating(query);
+        let all = tree.region(tree.root()?);
+        pays.then(|| all.error_of_estimate(query, cutoff))
+    }
+
+    /// Moves to the batch the candidates that an estimate, if there is one, leaves in doubt.
+    fn estimate(&mut self, goal: Goal) {
+        let is_full = self.room.candidates.len() >= SMALLEST_BATCH;
+        let Some(error) = self.error_of_estimates(goal).filter(|_| is_full) else {
+            return self.room.batch.append(&mut self.room.candidates);
+        };
+        let (mut candidates, cutoff) =
+            (take(&mut self.room.candidates), self.frontier.limit.cutoff());
+        self.load(&mut candidates, cutoff + 2.0 * error);
+        self.kernel.estimate(&mut self.room.cells);
+        self.effort.estimated += candidates.len();
+        for (index, &estimate) in candidates.drain(..).zip(&self.room.cells) {
+            if goal == Goal::Decide && estimate < cutoff - error {
+                self.room.found.push(Rank::new(estimate, index));
+            } else if estimate <= cutoff + error {
+                self.room.batch.push(index);
+            }
+        }
+        self.room.candidates = candidates;
+    }
+
     /// Has the kernel meet the batch, and notes the curves that are within the limit.
     fn compare<F: Collector>(&mut self, collector: &F) {
-        let (Room { batch, curves, cells, found, .. }, search) = (&mut self.room, self.search);
-        if batch.is_empty() {
-            return;
-        } else if !std::mem::replace(&mut self.query.is_laid_out, true) {
-            self.kernel.set_row(search.queries().get(self.query.number));
-        }
-        batch.sort_unstable_by_key(|&index| search.curves.get(index).len);
-        curves.clear();
-        curves.extend(batch.iter().map(|&index| search.curves.get(index)));
-        self.kernel.set_columns(curves);
+        let (mut batch, limit) = (take(&mut self.room.batch), self.frontier.limit);
+        self.load(&mut batch, limit.cutoff());
+        F::GOAL.ask(&mut *self.kernel, &mut self.room.cells);
         self.effort.compared += batch.len();
-        cells.clear();
-        cells.resize(batch.len(), self.frontier.limit.cutoff());
-        F::GOAL.ask(&mut *self.kernel, cells);
-        for (&index, &distance) in batch.iter().zip(cells.iter()) {
-            if search.queries.is_none() {
+        for (index, &distance) in batch.drain(..).zip(&self.room.cells) {
+            if self.search.queries.is_none() {
                 collector.pass_on(index, Rank::new(distance, self.query.number));
             }
-            found.extend(Some(Rank::new(distance, index)).filter(|&it| it <= self.frontier.limit));
+            self.room.found.extend(Some(Rank::new(distance, index)).filter(|&it| it <= limit));
         }
+        self.room.batch = batch;
+    }
+
+    /// Sorts some curves, gives them to the kernel, and sets a cell for each to `cutoff`.
+    fn load(&mut self, indices: &mut [usize], cutoff: f64) {
+        let (Room { curves, cells, .. }, search) = (&mut self.room, self.search);
+        if !std::mem::replace(&mut self.query.is_laid_out, true) {
+            self.kernel.set_row(search.queries().get(self.query.number));
+        }
+        indices.sort_unstable_by_key(|&index| search.curves.get(index).len);
+        curves.clear();
+        curves.extend(indices.iter().map(|&index| search.curves.get(index)));
+        self.kernel.set_columns(curves);
+        cells.clear();
+        cells.resize(indices.len(), cutoff);
     }
 }

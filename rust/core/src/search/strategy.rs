@@ -77,6 +77,7 @@ impl<'a> Search<'a> {
             let mut effort = lock(&effort);
             effort.sharers += searcher.effort.sharers;
             effort.filtered += searcher.effort.filtered;
+            effort.estimated += searcher.effort.estimated;
             effort.compared += searcher.effort.compared;
         })?;
         Ok(*lock(&effort))
@@ -97,10 +98,10 @@ impl<'a> Search<'a> {
     }
 
     /// About how many pairs the matrix engine does in the time that `effort` took.
-    fn in_pairs(&self, Effort { sharers, filtered, compared }: Effort) -> f64 {
+    fn in_pairs(&self, Effort { sharers, filtered, estimated, compared }: Effort) -> f64 {
         let (sharers, compared) = (sharers as f64, compared as f64);
         match self.index.structure {
-            Structure::Tree(_) => 1.25 * compared + 0.1 * filtered as f64,
+            Structure::Tree(_) => 1.25 * compared + 0.5 * estimated as f64 + 0.04 * filtered as f64,
             // In units of a pair of short strings, which takes a few nanoseconds in a matrix.
             Structure::Postings(_) => {
                 let length = self.curves.fixes() as f64 / self.curves.len().max(1) as f64;

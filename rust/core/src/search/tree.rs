@@ -95,6 +95,11 @@ impl Tree {
         self.nodes.len().checked_sub(1)
     }
 
+    /// What the curves of a node span.
+    pub fn region(&self, node: usize) -> FeatureBox<'_> {
+        FeatureBox { low: &self.nodes[node].low, high: &self.nodes[node].high }
+    }
+
     /// Offers the children of a node, or the curves of a leaf. `bounds` is room to work in.
     pub fn expand(
         &self,
@@ -115,10 +120,10 @@ impl Tree {
             return;
         };
         for child in children {
-            let Node { low, high, lowest_index, members, .. } = &self.nodes[child];
+            let Node { lowest_index, members, .. } = &self.nodes[child];
             if members.end > frontier.wanted.first {
                 frontier.offer(Candidate::group(
-                    measure.lower_bound(query, &FeatureBox { low, high }),
+                    measure.lower_bound(query, &self.region(child)),
                     *lowest_index,
                     child,
                 ));
