@@ -163,3 +163,15 @@ def test_lowering_the_mean_measures_few_pairs_and_nears_the_matrix(monkeypatch):
     assert 0 < sum(cells) < 40 * len(trips)
     assert np.array_equal(ours.distances, matrix[ours.centers[ours.labels], range(len(trips))])
     assert ours.distances.mean() < 1.03 * best.distances.mean()
+
+
+def test_lists_that_end_early_under_waiting_give_the_bound_of_the_matrix():
+    rng, loop = np.random.default_rng(0), np.array([(0, 0), (5000, 0), (0, 0)])
+    starts = np.r_[np.arange(129) * 600, 10**6][:, None]
+    trips = wk.Trajectories.from_arrays(
+        loop + rng.normal(0, 10, (130, 3, 2)), starts + np.array([0, 600, 1200])
+    )
+    measure = wk.Frechet("45min", ends="wait")
+    matrix, groups = wk.cdist(trips, trips, measure), wk.k_gather(trips, measure, k=4)
+    plain.check(groups, matrix, 4)
+    assert groups.lower_bound == wk.k_gather(matrix, k=4).lower_bound > 4000

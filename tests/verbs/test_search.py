@@ -128,6 +128,11 @@ def test_pairs_without_distances():
         pairs.to_hdbscan(2)
 
 
+def test_a_graph_of_decisions_leaves_out_trips_that_never_overlap():
+    trips = wk.Trajectories.from_arrays([[(0, 0)]] * 3, [[0], [1], [99]])
+    assert wk.within(trips, wk.Frechet(5), np.inf, distances=False).to_sparse().nnz == 2
+
+
 def test_more_pairs_than_memory_holds(monkeypatch):
     monkeypatch.setattr(_memory, "available", lambda: 10**6)
     trips = wk.Trajectories.from_arrays(np.zeros((50_000, 1, 2)))

@@ -33,6 +33,10 @@ def slices(count: int, width: int) -> Iterator[slice]:
 class Distances(Protocol):
     """Arguments are rows of the whole set, distinct and in rising order."""
 
+    @property
+    def has_far_ties(self) -> bool:
+        """Whether far rows are all about equally far, so that finding the nearest takes a scan."""
+
     def nearest(
         self, queries: Rows, targets: Rows, count: int, radius: float = FINITE
     ) -> tuple[Rows, Floats]:
@@ -53,6 +57,7 @@ class Matrix:
     """Every distance is known."""
 
     square: Floats
+    has_far_ties = False
 
     def nearest(
         self, queries: Rows, targets: Rows, count: int, radius: float = FINITE
@@ -87,6 +92,11 @@ class Searches:
     measure: Measure
     threads: int | None
     progress: bool | None
+
+    @property
+    def has_far_ties(self) -> bool:
+        """As with the departures on one route, if each waits for the others."""
+        return "times" in self.measure.needs and getattr(self.measure, "ends", None) == "wait"
 
     def nearest(
         self, queries: Rows, targets: Rows, count: int, radius: float = FINITE

@@ -8,8 +8,8 @@ from waykin.gather.problem import Groups, Problem, occurrence_numbers
 
 _ROUNDS = 3
 
-_SLACK = 1.05
-"""A sweep aims this far above the lower bound, so that noise does not break its stride."""
+_SLACKS = 1.05, 1.5
+"""Sweeps aim this far above the lower bound, so that noise does not break their stride."""
 
 _WORTH_A_SWEEP = 0.01
 """The share of rows that must be beyond that."""
@@ -27,13 +27,14 @@ def greedy_groups(problem: Problem, near: Neighborhoods, bound: float) -> Groups
     groups = Groups.empty(len(problem))
     _open_groups(problem, groups, problem.rows, near, FINITE)
     groups.join_nearest(problem, np.flatnonzero(groups.owner < 0), FINITE)
-    radius = _SLACK * bound
-    beyond = np.count_nonzero(groups.gap > radius) - problem.outliers
-    if beyond > _WORTH_A_SWEEP * len(problem):
+    for radius in (slack * bound for slack in _SLACKS):
+        beyond = np.count_nonzero(groups.gap > radius) - problem.outliers
+        if beyond <= _WORTH_A_SWEEP * len(problem):
+            break
         swept = _sweep(problem, near, radius)
         swept.join_nearest(problem, np.flatnonzero(swept.owner < 0), FINITE)
         if 2 * (np.count_nonzero(swept.gap > radius) - problem.outliers) < beyond:
-            return swept
+            groups = swept
     return groups
 
 

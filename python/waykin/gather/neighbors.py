@@ -5,11 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from waykin._memory import check_room
-from waykin.gather.distances import Floats, Mask, Rows, slices
+from waykin.gather.distances import FINITE, Floats, Mask, Rows, slices
 from waykin.gather.problem import Problem, first_in_row, occurrence_numbers
 
 _EXACT_NEIGHBORS = 30_000_000
 """The most neighbours to look up just to make a bound that counts people as high as it can be."""
+
+_SAMPLE, _BEYOND = 64, 1.5
+"""Where far neighbours are dear, lists end this far beyond the largest reach of so many rows."""
 
 
 class Neighborhoods(NamedTuple):
@@ -35,8 +38,7 @@ def neighborhoods(problem: Problem, rows: Rows) -> Neighborhoods:
         f"the neighbours of {len(rows):,} trajectories for k={problem.k:,}",
         "lower k, or gather the set in parts",
     )
-    found, gaps = problem.distances.nearest(rows, rows, width)
-    _put_first(rows, found)
+    found, gaps = _lists(problem, rows, width)
     reach = _reach(problem, found, gaps)
     complete = np.isfinite(reach) | np.isinf(gaps[:, -1]) | (width == len(rows))
     crowded = np.flatnonzero(~complete)
@@ -55,6 +57,19 @@ def neighborhoods(problem: Problem, rows: Rows) -> Neighborhoods:
         reach[crowded] = _reach(problem, found[crowded], gaps[crowded])
         crowded = crowded[np.isinf(reach[crowded])]
     return Neighborhoods(found, gaps, reach, complete)
+
+
+def _lists(problem: Problem, rows: Rows, width: int) -> tuple[Rows, Floats]:
+    """The nearest of `rows` to each. A list that has its k people may lack its far end."""
+    nearest, radius = problem.distances.nearest, FINITE
+    if problem.distances.has_far_ties:
+        sample = rows[:: max(1, len(rows) // _SAMPLE)]
+        radius = min(_BEYOND * float(_reach(problem, *nearest(sample, rows, width)).max()), FINITE)
+    found, gaps = nearest(rows, rows, width, radius)
+    if radius < FINITE and (short := np.isinf(_reach(problem, found, gaps))).any():
+        found[short], gaps[short] = nearest(rows[short], rows, width)
+    _put_first(rows, found)
+    return found, gaps
 
 
 def lower_bound(problem: Problem, near: Neighborhoods) -> tuple[float, Floats]:

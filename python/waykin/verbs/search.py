@@ -140,6 +140,8 @@ class Index:
         [0, 1]
         """
         radius, distances = as_radius(radius), as_flag(distances, "distances")
+        # Only their distances tell the infinitely far pairs, which graphs omit, from the others.
+        distances |= radius == math.inf
         batch, curves = self._queries(queries)
         rows = len(batch.ids)
         counts, j = np.zeros(rows, np.int64), np.empty(0, np.int64)
@@ -251,8 +253,9 @@ def within(
         Arrays are in the coordinates of `trips`. Without queries each pair of `trips` comes once,
         with ``i < j``. With them, ``i`` is the query's row.
     distances : bool, default True
-        False gives the same pairs with no ``distance``, in half the memory. Under `Frechet` and
-        `DiscreteFrechet` that is also quicker, since most pairs can be decided without measuring.
+        False gives the same pairs with no ``distance``, in half the memory. Under `Frechet`,
+        `DiscreteFrechet`, `DTW` and `ERP` that is also quicker, since most pairs can be decided
+        without measuring them exactly. At an infinite `radius` the distances are always given.
     threads : int, optional
         The most threads to use. By default, one per core.
     progress : bool, optional
