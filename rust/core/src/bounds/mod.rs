@@ -26,6 +26,7 @@ pub enum Bounds<'a> {
 
 /// More of a curve than its features, in single precision. A pair's sketches filter it before the
 /// kernel does its work.
+#[expect(clippy::large_enum_variant, reason = "an index keeps each sketch in a box of its own")]
 pub enum Sketch {
     /// For [`FeatureBounds::bound_from_gaps`].
     Runs(Runs),
