@@ -64,6 +64,12 @@ fn default_max_gaps<'py>(py: Python<'py>, log: LogArrays) -> PyResult<Array<'py,
 }
 
 #[pyfunction]
+fn long_steps<'py>(py: Python<'py>, log: LogArrays, limit: f64) -> PyResult<Array<'py, bool>> {
+    let log = log.log()?;
+    Ok(Control::default().run(py, |run| steps::long_steps(&log, limit, run))?.into_pyarray(py))
+}
+
+#[pyfunction]
 fn speeds<'py>(py: Python<'py>, log: LogArrays) -> PyResult<Array<'py, f64>> {
     let log = log.log()?;
     let speeds = PyArray1::zeros(py, log.fixes(), false);
@@ -140,6 +146,7 @@ fn clip<'py>(
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(to_ticks, module)?)?;
     module.add_function(wrap_pyfunction!(default_max_gaps, module)?)?;
+    module.add_function(wrap_pyfunction!(long_steps, module)?)?;
     module.add_function(wrap_pyfunction!(speeds, module)?)?;
     module.add_function(wrap_pyfunction!(travel, module)?)?;
     module.add_function(wrap_pyfunction!(locate, module)?)?;

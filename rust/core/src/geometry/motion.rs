@@ -1,8 +1,9 @@
 //! Movers as points in space: where they are at a fix and between two, with few calls to a sine.
 
-use super::positions::{Position, to_degrees};
-use super::sphere::{RADIUS, SQUARED_RADIUS};
-use super::{Space, Way, difference, dot, each_axis};
+use super::positions::{Position, extremes, to_degrees};
+use super::sphere::{RADIUS, SQUARED_RADIUS, locate};
+use super::way::{SMALL_ANGLE, sin_cos};
+use super::{MARGIN, Space, Way, difference, dot, each_axis};
 use crate::simd::Real;
 
 /// A position as it is stored, padded to three coordinates.
@@ -117,6 +118,21 @@ pub(crate) fn given<G: Space>(point: Point) -> Position {
     if G::CURVED { to_degrees(point) } else { point }
 }
 
+/// The low and high corner of a box that holds the stored points of some given positions, and all
+/// the ways between them.
+#[inline(always)]
+pub(crate) fn corners<G: Space>(given: &[f64]) -> [Point; 2] {
+    let [low, high] = extremes(given, if G::CURVED { 2 } else { G::DIMS });
+    if !G::CURVED {
+        return [low, high];
+    }
+    // A cap that is less than a hemisphere holds the arcs between its points.
+    let middle = locate(low[0].midpoint(high[0]), low[1].midpoint(high[1]));
+    let angle = ((high[0] - low[0] + high[1] - low[1]) / 2.0).to_radians() + MARGIN;
+    let reach = RADIUS * if angle < 1.0 { angle } else { 3.0 };
+    [each_axis(|axis| middle[axis] - reach), each_axis(|axis| middle[axis] + reach)]
+}
+
 /// The stored points of a track's positions.
 ///
 /// Most fixes are near the one before, so their sines and cosines come from an earlier fix's, by
@@ -125,25 +141,20 @@ pub(crate) fn given<G: Space>(point: Point) -> Position {
 pub(crate) fn stored<G: Space>(
     track: impl Iterator<Item = Position>,
 ) -> impl Iterator<Item = Point> {
-    /// Radians. The series below are then right to a hundredth of a micrometre.
-    const NEAR: f64 = 0.01;
     let mut known = [(0.0, (0.0, 1.0)); 2];
     track.map(move |position| {
         if !G::CURVED {
             return position;
         }
-        let mut sin_cos = |axis: usize| {
+        let mut of_axis = |axis: usize| {
             let angle = position[axis].to_radians();
-            if (angle - known[axis].0).abs() > NEAR {
+            if (angle - known[axis].0).abs() > SMALL_ANGLE {
                 known[axis] = (angle, angle.sin_cos());
             }
-            let (turn, (sin, cos)) = (angle - known[axis].0, known[axis].1);
-            let square = turn * turn;
-            let aside = turn * (1.0 + square * (square * (1.0 / 120.0) - 1.0 / 6.0));
-            let ahead = 1.0 + square * (square * (1.0 / 24.0) - 0.5);
+            let ((aside, ahead), (sin, cos)) = (sin_cos(angle - known[axis].0), known[axis].1);
             (sin * ahead + cos * aside, cos * ahead - sin * aside)
         };
-        let ((sin_lon, cos_lon), (sin_lat, cos_lat)) = (sin_cos(0), sin_cos(1));
+        let ((sin_lon, cos_lon), (sin_lat, cos_lat)) = (of_axis(0), of_axis(1));
         [RADIUS * cos_lat * cos_lon, RADIUS * cos_lat * sin_lon, RADIUS * sin_lat]
     })
 }

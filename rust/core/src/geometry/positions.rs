@@ -4,8 +4,10 @@
 //! meets it once, and spares most of that trigonometry by working on differences of degrees.
 
 use super::sphere::{self, RADIUS, SQUARED_RADIUS};
+use super::way::sin_cos;
 use super::{Flat, Geometry, Space, Sphere, Way, each_axis};
 use crate::Error;
+use crate::simd::Real;
 use crate::threads::Run;
 
 /// Padded with zeros to three coordinates.
@@ -20,6 +22,34 @@ pub fn padded(given: &[f64]) -> Position {
     each_axis(|axis| *given.get(axis).unwrap_or(&0.0))
 }
 
+/// The least and the greatest of each coordinate, over one position or more.
+#[inline(always)]
+pub(crate) fn extremes(given: &[f64], dims: usize) -> [Position; 2] {
+    // Two positions at a time, so that no comparison waits for the one before.
+    let (mut low, mut high) = ([f64::INFINITY; 6], [f64::NEG_INFINITY; 6]);
+    let mut include = |values: &[f64]| {
+        for (lane, &value) in values.iter().enumerate() {
+            (low[lane], high[lane]) = (low[lane].lesser(value), high[lane].greater(value));
+        }
+    };
+    given.chunks_exact(2 * dims).for_each(&mut include);
+    include(&given[given.len() - dims..][..dims]);
+    [
+        each_axis(|axis| if axis < dims { low[axis].lesser(low[dims + axis]) } else { 0.0 }),
+        each_axis(|axis| if axis < dims { high[axis].greater(high[dims + axis]) } else { 0.0 }),
+    ]
+}
+
+/// Copies as many coordinates as fit. A copy of a length known only at run time would be a call.
+#[inline(always)]
+pub(crate) fn store(position: Position, row: &mut [f64]) {
+    for (axis, value) in position.into_iter().enumerate() {
+        if let Some(slot) = row.get_mut(axis) {
+            *slot = value;
+        }
+    }
+}
+
 /// Degrees east from one longitude to another, the shorter way round.
 #[inline(always)]
 pub(crate) fn eastward(from: f64, to: f64) -> f64 {
@@ -30,15 +60,7 @@ pub(crate) fn eastward(from: f64, to: f64) -> f64 {
 /// The squared sine of half an angle.
 #[inline(always)]
 fn haversine(degrees: f64) -> f64 {
-    /// Radians. Up to here, three terms of the series are right to the last bit.
-    const SMALL: f64 = 0.005;
-    let half = (degrees / 2.0).to_radians();
-    let square = half * half;
-    if half.abs() <= SMALL {
-        square * (1.0 + square * (square * (2.0 / 45.0) - 1.0 / 3.0))
-    } else {
-        half.sin().powi(2)
-    }
+    sin_cos((degrees / 2.0).to_radians()).0.powi(2)
 }
 
 impl Geometry {
@@ -136,7 +158,7 @@ impl Step {
     }
 
     /// The position at a fraction of the way. Longitudes run to 360 if one of the ends' is over 180.
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, fraction: f64) -> Position {
         let Self { start, end, .. } = *self;
         if fraction == 0.0 || fraction == 1.0 {
@@ -180,7 +202,7 @@ pub fn map_rows<const INPUTS: usize>(
     run.fill(results, ROWS_PER_JOB * width, cells, |start, chunk, _| {
         for (row, result) in (start / width..).zip(chunk.chunks_exact_mut(width)) {
             let computed = compute(inputs.map(|(values, len)| padded(&values[row * len..][..len])));
-            result.iter_mut().zip(computed).for_each(|(to, from)| *to = from);
+            store(computed, result);
         }
     })
 }

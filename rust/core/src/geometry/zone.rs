@@ -1,6 +1,6 @@
 //! A closed region whose edges are straight in the data's own coordinates.
 
-use super::positions::{Position, Step, eastward};
+use super::positions::{Position, Step, eastward, extremes};
 use super::{Geometry, LARGEST_COORDINATE, MARGIN, all_within};
 use crate::Error;
 
@@ -80,6 +80,18 @@ impl<'a> Zone<'a> {
         let mut near = false;
         self.visit(1, &reach(geometry, start, end).1, &mut |_| near = true);
         near
+    }
+
+    /// Whether no step between any of some given positions can meet an edge.
+    #[inline]
+    pub(crate) fn is_clear_of(&self, geometry: Geometry, given: &[f64]) -> bool {
+        let [low, high] = match geometry {
+            Geometry::Plane | Geometry::Sphere => extremes(given, 2),
+            Geometry::Solid => extremes(given, 3),
+            Geometry::Table => return false,
+        };
+        let wraps = geometry == Geometry::Sphere && high[0] - low[0] > 180.0;
+        !wraps && !self.is_near(geometry, low, high)
     }
 
     /// Every place where `step` enters or leaves, and perhaps others, in no order.

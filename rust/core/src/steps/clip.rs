@@ -8,6 +8,8 @@ use crate::threads::{Run, Stop};
 
 /// Crossings closer than this fraction of a step are one, as at a corner.
 const SAME_CROSSING: f64 = 1e-12;
+/// So many steps are passed over at once if no piece can start or end on them.
+const STEPS_PER_BLOCK: usize = 8;
 
 /// Where a piece starts or ends.
 #[derive(Clone, Copy)]
@@ -65,15 +67,23 @@ impl Clip<'_> {
                 ends.push(here());
             }
         };
-        let mut inside = in_zone(first);
-        for row in (first..=last).take_while(|_| !stop.raised()) {
-            let fix = || End { row, cut: None };
+        let (mut row, mut inside) = (first, in_zone(first));
+        while !stop.raised() {
+            let fix = move || End { row, cut: None };
             if inside && in_time(row) {
                 set(true, &fix);
             }
             if row == last {
                 set(false, &fix);
                 break;
+            }
+            if (row - first) % STEPS_PER_BLOCK == 0 {
+                let to = last.min(row + STEPS_PER_BLOCK);
+                if in_time(row) && in_time(to) && self.is_uneventful(row, to) {
+                    set(inside, &fix);
+                    row = to;
+                    continue;
+                }
             }
             let near = self.zone.as_ref().filter(|zone| {
                 zone.is_near(log.geometry(), log.position(row), log.position(row + 1))
@@ -92,9 +102,16 @@ impl Clip<'_> {
                     set(kept, &|| self.end_at(row, &step, pair[0]));
                 }
             }
-            inside = stays;
+            (row, inside) = (row + 1, stays);
         }
         ends
+    }
+
+    /// Whether there is no gap and no edge from one fix to a later one.
+    fn is_uneventful(&self, from: usize, to: usize) -> bool {
+        let (geometry, positions) = (self.log.geometry(), self.log.coordinates(from..to + 1));
+        !self.gaps[from + 1..=to].contains(&true)
+            && self.zone.as_ref().is_none_or(|zone| zone.is_clear_of(geometry, positions))
     }
 
     /// The two ends of a step, and between them, in order, wherever it may enter or leave.

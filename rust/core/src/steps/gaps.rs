@@ -1,6 +1,7 @@
 //! How long a step may be before it is a gap.
 
 use super::Log;
+use super::log::runs;
 use crate::Error;
 use crate::threads::Run;
 
@@ -23,6 +24,17 @@ pub fn default_max_gaps(log: &Log, run: &mut Run) -> Result<Vec<f64>, Error> {
     let mut of_all = None;
     let mut shared = || *of_all.get_or_insert_with(|| max_gap((0..log.tracks()).flat_map(steps)));
     Ok(own.into_iter().map(|limit| limit.unwrap_or_else(&mut shared)).collect())
+}
+
+/// Whether the step that leads to each fix lasts more than `limit` ticks.
+pub fn long_steps(log: &Log, limit: f64, run: &mut Run) -> Result<Vec<bool>, Error> {
+    let mut flags = vec![false; log.fixes()];
+    let lengths = (0..log.tracks()).map(|track| log.rows(track).len());
+    let mut tracks = Vec::from_iter(runs(&mut flags, lengths));
+    log.for_each_track(&mut tracks, log.fixes() as f64, run, |track, flags, _| {
+        log.mark_long_steps(log.rows(track), limit, &mut flags[1..]);
+    })?;
+    Ok(flags)
 }
 
 fn max_gap(steps: impl Iterator<Item = f64> + Clone) -> f64 {

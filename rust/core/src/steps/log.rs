@@ -100,6 +100,12 @@ impl<'a> Log<'a> {
         padded(&self.points[row * self.dims..][..self.dims])
     }
 
+    /// The positions of some fixes, one after another.
+    #[inline(always)]
+    pub(crate) fn coordinates(&self, rows: Range<usize>) -> &[f64] {
+        &self.points[rows.start * self.dims..rows.end * self.dims]
+    }
+
     /// The ticks from one fix to another; zero if there are no times.
     #[inline(always)]
     pub fn elapsed(&self, from: usize, to: usize) -> f64 {
@@ -107,6 +113,21 @@ impl<'a> Log<'a> {
             Some(Ticks::Whole(ticks)) => ticks[to].wrapping_sub(ticks[from]) as f64,
             Some(Ticks::Real(ticks)) => ticks[to] - ticks[from],
             None => 0.0,
+        }
+    }
+
+    /// Flags each step between `rows` that lasts more than `limit` ticks, in a loop that vectorises.
+    pub(super) fn mark_long_steps(&self, rows: Range<usize>, limit: f64, flags: &mut [bool]) {
+        fn mark<T: Copy>(ticks: &[T], flags: &mut [bool], is_long: impl Fn(T, T) -> bool) {
+            let steps = ticks.iter().zip(&ticks[1..]);
+            flags.iter_mut().zip(steps).for_each(|(flag, (&from, &to))| *flag = is_long(from, to));
+        }
+        match self.ticks {
+            Some(Ticks::Whole(ticks)) => mark(&ticks[rows], flags, |from, to| {
+                (limit as i64).wrapping_sub(to.wrapping_sub(from)) < 0
+            }),
+            Some(Ticks::Real(ticks)) => mark(&ticks[rows], flags, |from, to| to - from > limit),
+            None => {}
         }
     }
 

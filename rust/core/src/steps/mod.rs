@@ -14,7 +14,7 @@ use crate::curves::{Curve, Curves};
 use crate::geometry::Geometry;
 use crate::threads::{Run, Stop};
 pub use clip::{Clip, End};
-pub use gaps::{LEAST_MAX_GAP, default_max_gaps};
+pub use gaps::{LEAST_MAX_GAP, default_max_gaps, long_steps};
 pub use jumps::drop_jumps;
 pub use log::{Log, Ticks, to_ticks};
 pub use resample::{Sampler, Samples, locate};

@@ -8,6 +8,7 @@ use std::ops::Range;
 use super::Log;
 use super::log::runs;
 use crate::Error;
+use crate::geometry::positions::store;
 use crate::threads::Run;
 
 /// A fix that is within this relative error of a sample is at it, as with a period of a third.
@@ -90,22 +91,27 @@ impl<'a> Sampler<'a> {
         log.for_each_track(&mut tracks, cells, run, |track, ((rows, times), points), stop| {
             let mut slots = rows.iter_mut().zip(times.iter_mut());
             let mut points = points.chunks_exact_mut(dims.max(1));
-            let since_start = |row| log.elapsed(log.rows(track).start, row);
+            let (start, phase) = (log.rows(track).start, self.phases[track]);
             for (mut row, last, numbers) in self.stretches(track) {
+                let time_after =
+                    |row| if row < last { log.elapsed(start, row + 1) } else { f64::INFINITY };
+                let (mut since, mut until) = (log.elapsed(start, row), time_after(row));
                 let mut step = None;
                 for (number, slot) in numbers.zip(&mut slots).take_while(|_| !stop.raised()) {
-                    let time = self.phases[track] + number as f64 * self.period;
-                    while row < last && since_start(row + 1) <= time * (1.0 + ROUNDING) {
-                        (row, step) = (row + 1, None);
+                    let time = phase + number as f64 * self.period;
+                    while row < last && until <= time * (1.0 + ROUNDING) {
+                        (row, since, until, step) = (row + 1, until, time_after(row + 1), None);
                     }
-                    let (next, since) = (last.min(row + 1), since_start(row));
-                    let moved = row < last && time > since;
-                    (*slot.0, *slot.1) = (row as i64, if moved { time } else { since });
-                    if let Some(point) = points.next() {
-                        let fraction =
-                            if moved { (time - since) / log.elapsed(row, next) } else { 0.0 };
-                        let position = step.get_or_insert_with(|| log.step(row, next)).at(fraction);
-                        point.iter_mut().zip(position).for_each(|(to, from)| *to = from);
+                    let time = if row < last && time > since { time } else { since };
+                    (*slot.0, *slot.1) = (row as i64, time);
+                    match points.next() {
+                        Some(point) if time == since => store(log.position(row), point),
+                        Some(point) => {
+                            let next = last.min(row + 1);
+                            let step = step.get_or_insert_with(|| log.step(row, next));
+                            store(step.at((time - since) / (until - since)), point);
+                        }
+                        None => {}
                     }
                 }
             }

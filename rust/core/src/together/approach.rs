@@ -82,14 +82,17 @@ pub(super) struct Piece<'a> {
     slack: f64,
 }
 
-/// Calls `visit` on each piece of the time that two stretches share, in order.
+/// Calls `visit`, in order, on the whole pieces that cover some of the time that two stretches share.
 #[inline(always)]
-pub(super) fn for_each_piece<G: Space>(curves: &[Curve; 2], mut visit: impl FnMut(&Piece)) {
-    let [a, b] = [curves[0].times, curves[1].times];
-    let (first, last) = (a[0].greater(b[0]), a[a.len() - 1].lesser(b[b.len() - 1]));
-    let step_at = |times: &[f64]| times[1..times.len() - 1].partition_point(|&time| time <= first);
-    let mut steps = Steps { curves, from: [step_at(a), step_at(b)] };
-    let mut start = steps.moment::<G>(first);
+pub(super) fn for_each_piece<G: Space>(
+    curves: &[Curve; 2],
+    [first, last]: [f64; 2],
+    mut visit: impl FnMut(&Piece),
+) {
+    let step_at =
+        |curve: Curve| curve.times[1..curve.len - 1].iter().filter(|&&time| time <= first).count();
+    let mut steps = Steps { curves, from: curves.map(step_at) };
+    let mut start = steps.moment::<G>(steps.span(0).0.greater(steps.span(1).0));
     loop {
         let ends = [steps.span(0).1, steps.span(1).1];
         let end = steps.moment::<G>(ends[0].lesser(ends[1]));

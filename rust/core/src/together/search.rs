@@ -1,14 +1,16 @@
 //! Sharing the search for encounters among threads, a few stretches at a time.
 
+use std::hint::black_box;
 use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::approach::{Closest, for_each_piece};
-use super::stretch::{self, Stretch};
+use super::stretch::{self, Course, Stretch};
 use super::tree::Tree;
 use super::{Encounter, Movers, Rules};
 use crate::Error;
+use crate::curves::Curve;
 use crate::geometry::Space;
 use crate::threads::{Queue, Run, Stop, lock};
 
@@ -25,10 +27,12 @@ pub(super) fn search<G: Space>(
     let own = stretch::cut_all(space, movers, rules, run)?;
     let theirs = others.map(|side| stretch::cut_all(space, side, rules, run)).transpose()?;
     let (sides, theirs) = ([movers, others.unwrap_or(movers)], theirs.as_ref().unwrap_or(&own));
+    let (tree, courses) = stretch::index::<G>(theirs, sides[1], rules.radius, run)?;
     let search = Search {
         sides,
-        stretches: [&own, theirs],
-        tree: stretch::index::<G>(theirs, sides[1], rules.radius, run)?,
+        stretches: &own,
+        tree,
+        courses,
         is_triangle: others.is_none(),
         reach: space.proxy_at_most(rules.radius),
         rules,
@@ -39,9 +43,11 @@ pub(super) fn search<G: Space>(
 
 struct Search<'a> {
     sides: [Movers<'a>; 2],
-    stretches: [&'a [Stretch]; 2],
-    /// Of the second side's stretches.
+    /// Those of the first side.
+    stretches: &'a [Stretch],
+    /// Of the second side's stretches, as are the courses.
     tree: Tree,
+    courses: Vec<Course>,
     is_triangle: bool,
     /// The proxy of the radius.
     reach: f64,
@@ -50,7 +56,7 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn jobs(&self) -> usize {
-        self.stretches[0].len().div_ceil(STRETCHES_PER_JOB)
+        self.stretches.len().div_ceil(STRETCHES_PER_JOB)
     }
 
     /// Tries a few jobs from all over, and fails if a quarter of them find eight times their share
@@ -103,8 +109,8 @@ impl Search<'_> {
             let mut latest = vec![usize::MAX; self.sides[1].curves.len()];
             while let Some(job) = queue.next().map(|turn| jobs[turn]) {
                 let (mut found, mut first) = (Vec::new(), job * STRETCHES_PER_JOB);
-                let end = self.stretches[0].len().min(first + STRETCHES_PER_JOB);
-                for track in self.stretches[0][first..end].chunk_by(|a, b| a.track == b.track) {
+                let end = self.stretches.len().min(first + STRETCHES_PER_JOB);
+                for track in self.stretches[first..end].chunk_by(|a, b| a.track == b.track) {
                     found.extend(self.along::<G>(
                         first..first + track.len(),
                         &mut latest,
@@ -129,22 +135,28 @@ impl Search<'_> {
         latest: &mut [usize],
         stop: &Stop,
     ) -> Vec<Encounter> {
-        let (mut found, mut near) = (Vec::new(), Vec::new());
-        let [own, theirs] = self.stretches;
+        let (mut found, mut near, mut room) = (Vec::new(), Vec::new(), Default::default());
+        let (own, radius) = (self.stretches, self.rules.radius);
         for &stretch in &own[part.clone()] {
-            let bounds = stretch::bounds::<G>(stretch.of::<G>(&self.sides[0]), self.rules.radius);
-            near.clear();
-            self.tree.search(&bounds, &mut near);
-            if self.is_triangle {
-                near.retain(|&other| theirs[other].track > stretch.track);
+            let bounds = stretch::bounds::<G>(stretch.of::<G>(&self.sides[0]), radius);
+            let course = Course::of::<G>(stretch, &self.sides[0]);
+            let first_track = if self.is_triangle { stretch.track + 1 } else { 0 };
+            for &place in self.tree.search(&bounds, &mut room) {
+                let other = &self.courses[place];
+                if other.stretch.track >= first_track
+                    && let Some(span) = course.chance::<G>(other, radius)
+                {
+                    near.push((other.stretch, span));
+                }
             }
+            near.iter().for_each(|(other, _)| warm(other.of::<G>(&self.sides[1])));
             // Each pair's pieces must come in order of time.
-            near.sort_unstable();
-            for other in near.iter().map(|&other| theirs[other]) {
+            near.sort_unstable_by_key(|(other, _)| other.first);
+            for (other, span) in near.drain(..) {
                 if stop.raised() {
                     return Vec::new();
                 }
-                self.compare::<G>([stretch, other], &mut latest[other.track], &mut found);
+                self.compare::<G>([stretch, other], span, &mut latest[other.track], &mut found);
             }
         }
         // A short encounter may yet be joined to one of the job before or after.
@@ -164,12 +176,13 @@ impl Search<'_> {
 
     /// Those of one of the first side's stretches.
     fn times<G: Space>(&self, stretch: usize) -> &[f64] {
-        self.stretches[0][stretch].of::<G>(&self.sides[0]).times
+        self.stretches[stretch].of::<G>(&self.sides[0]).times
     }
 
     fn compare<G: Space>(
         &self,
         pair: [Stretch; 2],
+        span: [f64; 2],
         latest: &mut usize,
         found: &mut Vec<Encounter>,
     ) {
@@ -179,7 +192,7 @@ impl Search<'_> {
             return;
         }
         let curves = [pair[0].of::<G>(&self.sides[0]), pair[1].of::<G>(&self.sides[1])];
-        for_each_piece::<G>(&curves, |piece| {
+        for_each_piece::<G>(&curves, span, |piece| {
             if piece.stays_beyond::<G>(self.reach) || (share_owner && piece.coincides()) {
                 return;
             }
@@ -195,4 +208,11 @@ impl Search<'_> {
             });
         });
     }
+}
+
+/// Reads both ends of a curve. Done for many in a row, their waits for memory overlap.
+#[inline(always)]
+fn warm(Curve { points, times, .. }: Curve) {
+    let ends = |values: &[f64]| values[0] + values[values.len() - 1];
+    black_box(ends(times) + ends(points) + points[points.len() / 2]);
 }

@@ -58,11 +58,62 @@ impl Bounds {
         })
     }
 
+    /// Whether the two meet in space.
     #[inline(always)]
-    fn meets(&self, other: &Self) -> bool {
-        // No early exit, so that this vectorises.
-        (0..4).fold(true, |all, axis| {
-            all & (self.low[axis] <= other.high[axis]) & (other.low[axis] <= self.high[axis])
+    pub fn meets<G: Space>(&self, other: &Self) -> bool {
+        (0..G::DIMS)
+            .all(|axis| self.low[axis] <= other.high[axis] && other.low[axis] <= self.high[axis])
+    }
+
+    /// Its low and high corner from `origin`, in single precision.
+    ///
+    /// Rounding keeps order, so boxes that meet still do.
+    #[inline(always)]
+    fn rounded(&self, origin: &[f64; 4]) -> Corners {
+        [self.low, self.high].map(|corner| [0, 1, 2, 3].map(|k| (corner[k] - origin[k]) as f32))
+    }
+}
+
+type Corners = [[f32; 4]; 2];
+
+/// The [`Corners`] of a family of boxes, side by side. A missing one is NaN, which meets nothing.
+#[repr(align(64))]
+struct Node([[[f32; FANOUT]; 4]; 2]);
+
+impl Node {
+    fn of(family: impl Iterator<Item = Corners>) -> Self {
+        let mut node = [[[f32::NAN; FANOUT]; 4]; 2];
+        for (child, corners) in family.enumerate() {
+            for (lanes, &value) in node.as_flattened_mut().iter_mut().zip(corners.as_flattened()) {
+                lanes[child] = value;
+            }
+        }
+        Self(node)
+    }
+
+    fn around(&self) -> Corners {
+        let [low, high] = self.0;
+        let extreme = |lanes: [f32; FANOUT], pick| lanes.into_iter().fold(f32::NAN, pick);
+        let (least, greatest): (fn(_, _) -> _, fn(_, _) -> _) = (f32::min, f32::max);
+        [low.map(|lanes| extreme(lanes, least)), high.map(|lanes| extreme(lanes, greatest))]
+    }
+
+    /// Which children meet a box. All are tried, in vectors, before any branch on the answers.
+    #[inline(always)]
+    fn meeting(&self, [low, high]: &Corners) -> impl Iterator<Item = usize> {
+        let mut flags: [u32; FANOUT] = std::array::from_fn(|child| 1 << child);
+        for axis in 0..4 {
+            for (child, flag) in flags.iter_mut().enumerate() {
+                let meets =
+                    (self.0[0][axis][child] <= high[axis]) & (low[axis] <= self.0[1][axis][child]);
+                *flag &= u32::from(meets).wrapping_neg();
+            }
+        }
+        let mut bits = flags.into_iter().fold(0, |bits, flag| bits | flag);
+        std::iter::from_fn(move || {
+            let child = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+            bits &= bits - 1;
+            Some(child)
         })
     }
 }
@@ -71,68 +122,51 @@ impl Bounds {
 pub(super) type Leaf = (Bounds, usize);
 
 pub(super) struct Tree {
-    leaves: Vec<Leaf>,
-    /// From the bottom up, the box round each [`FANOUT`] boxes of the level below.
-    levels: Vec<Vec<Bounds>>,
+    /// Amid the boxes, where single precision is finest.
+    origin: [f64; 4],
+    /// From the leaves up to the root.
+    levels: Vec<Vec<Node>>,
 }
 
 impl Tree {
-    pub fn new(mut leaves: Vec<Leaf>, run: &mut Run) -> Result<Self, Error> {
+    /// Puts `leaves` in the order by which the tree knows them.
+    pub fn new(leaves: &mut [Leaf], run: &mut Run) -> Result<Self, Error> {
         const LEAVES_PER_JOB: usize = 1 << 12;
         const CELLS_PER_CUT: f64 = 15.0;
         let cells = CELLS_PER_CUT * leaves.len() as f64;
         let mut size = leaves.len().next_power_of_two();
         while size > LEAVES_PER_JOB {
-            run.fill(&mut leaves, size, cells, |_, leaves, _| cut(leaves, size / 2))?;
+            run.fill(leaves, size, cells, |_, leaves, _| cut(leaves, size / 2))?;
             size /= 2;
         }
-        run.fill(&mut leaves, size, 10.0 * cells, |_, leaves, _| arrange(leaves))?;
+        run.fill(leaves, size, 10.0 * cells, |_, leaves, _| arrange(leaves))?;
 
-        let mut levels = vec![parents(&leaves, |leaf| leaf.0)];
-        while let Some(top) = levels.last().filter(|top| top.len() > FANOUT) {
-            levels.push(parents(top, |&bounds| bounds));
+        let origin = leaves.get(leaves.len() / 2).map_or([0.0; 4], |leaf| leaf.0.low);
+        let lowest = |family: &[Leaf]| Node::of(family.iter().map(|leaf| leaf.0.rounded(&origin)));
+        let mut levels = vec![Vec::from_iter(leaves.chunks(FANOUT).map(lowest))];
+        while let Some(top) = levels.last().filter(|top| top.len() > 1) {
+            let parent = |family: &[Node]| Node::of(family.iter().map(Node::around));
+            levels.push(top.chunks(FANOUT).map(parent).collect());
         }
-        Ok(Self { leaves, levels })
+        Ok(Self { origin, levels })
     }
 
-    /// Adds to `found` the numbers of the boxes that meet `query`.
-    pub fn search(&self, query: &Bounds, found: &mut Vec<usize>) {
-        self.descend(&self.levels, 0, query, found);
-    }
-
-    fn descend(
-        &self,
-        levels: &[Vec<Bounds>],
-        first: usize,
-        query: &Bounds,
-        found: &mut Vec<usize>,
-    ) {
-        let Some((level, below)) = levels.split_last() else {
-            let leaves = &self.leaves[first..];
-            found.extend(meeting(leaves, |leaf| leaf.0.meets(query)).map(|at| leaves[at].1));
-            return;
-        };
-        for at in meeting(&level[first..], |bounds| bounds.meets(query)) {
-            self.descend(below, (first + at) * FANOUT, query, found);
+    /// The places of the leaves that meet `query`, and of any that miss it by a rounding error.
+    ///
+    /// It goes a level at a time, so that many nodes are on their way from memory at once.
+    pub fn search<'a>(&self, query: &Bounds, room: &'a mut [Vec<usize>; 2]) -> &'a [usize] {
+        let (query, [found, parents]) = (query.rounded(&self.origin), room);
+        found.clear();
+        found.extend(0..self.levels[self.levels.len() - 1].len());
+        for level in self.levels.iter().rev() {
+            std::mem::swap(found, parents);
+            found.clear();
+            for &node in &*parents {
+                level[node].meeting(&query).for_each(|child| found.push(node * FANOUT + child));
+            }
         }
+        found
     }
-}
-
-/// Which of the first [`FANOUT`] items pass a test. All are tried before any branch on the answers.
-#[inline(always)]
-fn meeting<T>(items: &[T], meets: impl Fn(&T) -> bool) -> impl Iterator<Item = usize> {
-    let tests = items.iter().take(FANOUT).enumerate();
-    let mut bits = tests.fold(0_u32, |bits, (at, item)| bits | u32::from(meets(item)) << at);
-    (0..bits.count_ones()).map(move |_| {
-        let at = bits.trailing_zeros() as usize;
-        bits &= bits - 1;
-        at
-    })
-}
-
-fn parents<T>(children: &[T], bounds: impl Fn(&T) -> Bounds) -> Vec<Bounds> {
-    let around = |family: &[T]| family.iter().map(&bounds).reduce(Bounds::union);
-    children.chunks(FANOUT).filter_map(around).collect()
 }
 
 /// Orders leaves so that each aligned block of a power of two is compact.

@@ -1,9 +1,10 @@
 //! The route, and the parts of a track that are near enough to hold a pass.
 
 use std::iter::once;
+use std::ops::Range;
 
 use super::Window;
-use crate::geometry::motion::{Point, bulge, partway, stored};
+use crate::geometry::motion::{Point, bulge, corners, partway, stored};
 use crate::geometry::{Flat, MARGIN, Space};
 use crate::steps::Log;
 use crate::together::tree::Bounds;
@@ -13,6 +14,8 @@ use crate::together::tree::Bounds;
 const STRAIGHT: f64 = 1e-3;
 /// Metres. Nor by less than this, whatever the radius.
 const FINEST: f64 = 1e-3;
+/// So many steps are passed over at once if their box is far from the route.
+const STEPS_PER_BLOCK: usize = 32;
 
 pub(super) struct Route {
     pub points: Vec<Point>,
@@ -40,6 +43,22 @@ impl Route {
             bounds = bounds.union(ends.widened(bulge::<G>(&step[0], &step[1])));
         }
         Self { points, bounds: bounds.widened(radius * (1.0 + MARGIN)), tolerance }
+    }
+
+    /// The runs of a track's `rows` that are left once blocks of steps far from the route are out.
+    fn near<G: Space>(&self, log: &Log, rows: Range<usize>) -> Vec<Range<usize>> {
+        let mut runs: Vec<Range<usize>> = Vec::new();
+        for first in rows.clone().step_by(STEPS_PER_BLOCK) {
+            let block = first..rows.end.min(first + STEPS_PER_BLOCK + 1);
+            let [low, high] = corners::<G>(log.coordinates(block.clone()));
+            if self.bounds.meets::<G>(&Bounds::at(low, 0.0).union(Bounds::at(high, 0.0))) {
+                match runs.last_mut() {
+                    Some(run) if run.end > first => run.end = block.end,
+                    _ => runs.push(block),
+                }
+            }
+        }
+        runs
     }
 
     /// Its points in the direction of `window`.
@@ -94,32 +113,33 @@ impl Reach {
             let fix = (row - rows.start) as f64;
             Vertex { point, fix, time: if is_timed { log.elapsed(rows.start, row) } else { fix } }
         };
-        self.0.clear();
-        let mut before = [0.0; 3];
-        for (row, point) in rows.clone().zip(stored::<G>(rows.clone().map(|row| log.position(row))))
-        {
-            if row > rows.start && route.bounds.meets_step::<G>(&before, &point) && !gaps[row] {
-                let (from, to) = (vertex(row - 1, before), vertex(row, point));
-                if self.0.is_empty() {
-                    self.0.push(from);
-                }
-                for (at, point) in chords::<G>(before, point, route.tolerance) {
-                    let time = from.time + at * (to.time - from.time);
-                    self.0.push(Vertex { point, fix: from.fix + at, time });
-                }
-            } else {
-                if !self.0.is_empty() {
-                    visit(self);
-                    self.0.clear();
-                }
-                if route.bounds.meets_step::<G>(&point, &point) {
-                    self.0.push(vertex(row, point));
-                }
+        let mut close = |reach: &mut Self| {
+            if !reach.0.is_empty() {
+                visit(reach);
+                reach.0.clear();
             }
-            before = point;
-        }
-        if !self.0.is_empty() {
-            visit(self);
+        };
+        for near in route.near::<G>(log, rows.clone()) {
+            let (first, mut before) = (near.start, [0.0; 3]);
+            for (row, point) in near.clone().zip(stored::<G>(near.map(|row| log.position(row)))) {
+                if row > first && route.bounds.meets_step::<G>(&before, &point) && !gaps[row] {
+                    let (from, to) = (vertex(row - 1, before), vertex(row, point));
+                    if self.0.is_empty() {
+                        self.0.push(from);
+                    }
+                    for (at, point) in chords::<G>(before, point, route.tolerance) {
+                        let time = from.time + at * (to.time - from.time);
+                        self.0.push(Vertex { point, fix: from.fix + at, time });
+                    }
+                } else {
+                    close(self);
+                    if route.bounds.meets_step::<G>(&point, &point) {
+                        self.0.push(vertex(row, point));
+                    }
+                }
+                before = point;
+            }
+            close(self);
         }
     }
 
