@@ -117,3 +117,19 @@ def test_on_the_globe_across_the_antimeridian():
     times = 10.0 * np.arange(len(longitudes))
     trips = Trajectories.from_arrays([np.outer(longitudes, (1, 0))], [times], lonlat=True)
     assert np.setdiff1d(times, trips.drop_jumps(70)[0].times).tolist() == [400, 3000]
+
+
+def test_a_logged_flight_stays_although_its_two_sides_agree():
+    there_and_back = journey((300, 25), (300, 200), (60, 0), (300, -200), (300, 25))
+    assert dropped(there_and_back, 70, every=10) == []
+    xs = journey((300, 25), (300, 230), (300, 20))
+    times = 10 * np.arange(len(xs))
+    times[601:] += 86_400
+    assert len(kept(xs, 70, times)) == len(xs)
+
+
+def test_an_excursion_goes_although_few_fixes_lie_beyond_it():
+    xs = journey((80, 10), every=15)
+    xs[2:22] += 1e5
+    assert dropped(xs, 50, every=15) == [*range(2, 22)]
+    assert dropped(xs[::-1], 50, every=15) == [*range(59, 79)]

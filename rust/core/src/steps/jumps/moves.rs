@@ -35,6 +35,8 @@ struct Section {
     last: usize,
     /// The number of fixes in its runs.
     weight: usize,
+    /// The time spent cruising since the run before.
+    flown: f64,
 }
 
 pub(super) struct Moves<'a, G> {
@@ -84,9 +86,11 @@ impl<G: Space> Moves<'_, G> {
                 continue;
             }
             if last - first >= FEW {
-                let mut section = Section { first, last, weight: last - first + 1 };
+                let flown =
+                    sections.last().map_or(0.0, |before: &Section| self.flown(before.last, first));
+                let mut section = Section { first, last, weight: last - first + 1, flown };
                 while let Some(at) = self.resumed(&sections, section) {
-                    section.first = sections[at].first;
+                    (section.first, section.flown) = (sections[at].first, sections[at].flown);
                     section.weight += sections[at].weight;
                     sections.truncate(at);
                 }
@@ -94,13 +98,24 @@ impl<G: Space> Moves<'_, G> {
             }
             first = last + 1;
         }
-        let is_slip = |end: Section, next: Section| {
-            self.time(end.first, end.last) < BRIEF && 4 * end.weight < next.weight
+        // `comes_back` if the fix beyond such a section agrees with the rest of the track.
+        let is_slip = |end: Section, next: Section, comes_back: bool| {
+            let time = self.time(end.first, end.last);
+            (time < BRIEF && 4 * end.weight < next.weight)
+                || (comes_back && time < LASTING && end.weight < next.weight)
         };
-        if matches!(sections[..], [.., next, end] if is_slip(end, next)) {
+        if let [.., next, end] = sections[..]
+            && is_slip(
+                end,
+                next,
+                end.last + 1 < self.curve.len && self.reaches(next.last, end.last + 1),
+            )
+        {
             sections.pop();
         }
-        if matches!(sections[..], [end, next, ..] if is_slip(end, next)) {
+        if let [end, next, ..] = sections[..]
+            && is_slip(end, next, end.first > 0 && self.reaches(end.first - 1, next.first))
+        {
             sections.remove(0);
         }
         sections
@@ -108,16 +123,16 @@ impl<G: Space> Moves<'_, G> {
 
     /// Which of the `earlier` sections `next` carries on, after at most a passing excursion.
     fn resumed(&self, earlier: &[Section], next: Section) -> Option<usize> {
-        let (mut away, mut strays) = (0.0, 0);
+        let (mut away, mut strays) = (next.flown, 0);
         for (at, section) in earlier.iter().enumerate().rev().take(DEEPEST) {
-            if strays < section.weight + next.weight && self.meet(section.last, next.first) {
-                return Some(at);
-            }
-            away += self.time(section.first, section.last);
-            strays += section.weight;
             if away >= LASTING {
                 break;
             }
+            if strays < section.weight + next.weight && self.meet(section.last, next.first) {
+                return Some(at);
+            }
+            away += self.time(section.first, section.last) + section.flown;
+            strays += section.weight;
         }
         None
     }
@@ -133,6 +148,12 @@ impl<G: Space> Moves<'_, G> {
                     && (bad == 1 || is_stale || self.distance(from, to) < jump / 2.0)
             })
         })
+    }
+
+    /// The time of the steps over the limit from one fix to another, if they are a cruise.
+    fn flown(&self, from: usize, to: usize) -> f64 {
+        let fast = (from..to).filter(|&fix| !self.reaches(fix, fix + 1));
+        self.cruise(from..to + 1).map_or(0.0, |_| fast.map(|fix| self.time(fix, fix + 1)).sum())
     }
 
     /// The usual speed of these fixes, if it is over the limit and gets somewhere, as noise does not.
