@@ -194,10 +194,30 @@ def test_by_time_of_day():
     trips = from_arrays(paths, [[0, 100], [day, day + 100]])
     assert not wk.encounters(trips, radius=10)
     assert spans(wk.encounters(trips.retime("day"), radius=10)) == [(46, 54)]
-    past_midnight = from_arrays(paths, [[0, 100], [day - 1, day + 100]])
-    with pytest.raises(ValueError, match="more than 24 hours"):
-        wk.encounters(past_midnight.retime("day"), radius=10)
-    assert len(wk.encounters(past_midnight.retime("day", day_starts="04:00"), radius=10)) == 1
+
+
+@pytest.mark.parametrize("day_starts", ["00:00", "04:00"])
+def test_the_day_wraps_at_midnight(day_starts):
+    paths, day = [[(0, 0), (0, 0)]] * 3, 86_400
+    trips = from_arrays(paths, [[120, 300], [day - 120, day + 180], [5 * day - 60, 5 * day + 500]])
+    by_day = trips.retime("day", day_starts=day_starts)
+    met, shift = wk.encounters(by_day, radius=1), 4 * 3600 * (day_starts == "04:00")
+    assert (met.i.tolist(), met.j.tolist()) == ([0, 0, 1], [1, 2, 2])
+    assert met.start.tolist() == [(start - shift) % day for start in (120, 120, -60)]
+    assert met.duration.tolist() == [60, 180, 240]
+    across = wk.encounters(by_day[:1], by_day[1:], radius=1)
+    assert (across.j.tolist(), across.duration.tolist()) == ([0, 1], [60, 180])
+    groups = wk.convoys(by_day, radius=1, min_duration=0, min_speed=0)
+    assert ([*map(list, groups.members)], groups.duration.tolist()) == ([[0, 1, 2]], [60])
+    assert not wk.encounters(by_day[:0], radius=1)
+
+
+def test_a_track_of_several_days_has_no_one_place_at_a_time_of_day():
+    trips = from_arrays([np.zeros((49, 2))] * 2, [3600 * np.arange(49)] * 2)
+    with pytest.raises(ValueError, match="more than a day"):
+        wk.encounters(trips.retime("day"), radius=1)
+    met = wk.encounters(trips.split(every="1d").retime("day"), radius=1)
+    assert met.duration.tolist() == [23 * 3600] * 4
 
 
 def test_more_than_memory_holds(monkeypatch):

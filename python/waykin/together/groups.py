@@ -18,16 +18,16 @@ from waykin.collection.episodes import (
     own_times,
     time_columns,
 )
-from waykin.collection.fixes import Fixes, offsets_of
+from waykin.collection.fixes import Clock, Fixes, offsets_of, ranges
 from waykin.collection.trajectories import Trajectories, zone_of
 from waykin.durations import Duration
 from waykin.geometry import Floats
 from waykin.io.writing.sheet import Shapes
+from waykin.together.days import starting_in_the_day, timelines
 from waykin.together.parts import lines_of, parts_of
 from waykin.together.terms import (
     as_side,
     as_terms,
-    check_one_day,
     number_alike,
     owners_of,
     searching,
@@ -177,8 +177,8 @@ def convoys(
     terms = as_terms(fixes, radius, min_duration, min_speed, max_break)
     most = min(MOST_MEMBERS, _memory.available() // _BYTES_PER_MEMBER)
     wanted = as_count(min_size, "min_size", 2), terms.min_duration, most
-    check_one_day(fixes)
-    side = as_side(fixes, number_alike(owners_of(trips))[0], max_gap, threads)
+    (line,) = timelines([fixes], max_gap)
+    side = as_side(line, number_alike(owners_of(trips))[0], threads)
     with searching(terms, "lower it, raise min_speed", progress) as report:
         # However brief a link is, it may hold a group together.
         links = terms._replace(min_duration=0)
@@ -190,10 +190,15 @@ def convoys(
             "min_duration or min_speed"
         )
     (sizes, rows), (start, end) = found
+    if fixes.clock is Clock.WRAPPING_DAY:
+        kept = starting_in_the_day(start)
+        rows = rows[ranges(offsets_of(sizes)[kept], sizes[kept])]
+        sizes, start, end = sizes[kept], start[kept], end[kept]
     offsets = offsets_of(sizes)
-    members = (rows[first:last] for first, last in pairwise(offsets.tolist()))
     leaders, track = np.unique(rows[offsets[:-1]], return_inverse=True)
-    bare = replace(fixes, columns={}, sampling=None, places=None, place_labels=None)
+    rows = line.rows[rows]
+    members = (rows[first:last] for first, last in pairwise(offsets.tolist()))
+    bare = replace(line.fixes, columns={}, sampling=None, places=None, place_labels=None)
     return Convoys(
         own_times(start, fixes),
         own_times(end, fixes),

@@ -21,15 +21,15 @@ from waykin.collection.episodes import (
     point_shapes,
     time_columns,
 )
-from waykin.collection.fixes import Fixes
+from waykin.collection.fixes import Clock, Fixes
 from waykin.collection.trajectories import Trajectories, zone_of
 from waykin.durations import Duration
 from waykin.geometry import Floats
 from waykin.io.writing.sheet import Shapes
+from waykin.together.days import starting_in_the_day, timelines
 from waykin.together.terms import (
     as_side,
     as_terms,
-    check_one_day,
     number_alike,
     owners_of,
     searching,
@@ -177,8 +177,9 @@ def encounters(
 
     Only steps that take time count, so a fix with a gap or nothing on both sides meets nobody.
 
-    After ``retime("day")`` the result is who is in one place at one time of day, on whatever dates;
-    after ``retime("start")``, who would meet had all set out together.
+    After ``retime("day")`` the result is who is in one place at one time of day, on whatever dates
+    and across midnight: each starts within the day, and may end after it. After
+    ``retime("start")`` it is who would meet had all set out together.
 
     Examples
     --------
@@ -200,16 +201,22 @@ def encounters(
             labels.append(others.persons)
         else:
             labels, terms = [trips.sources, others.sources], terms._replace(owners_are_sure=False)
-    check_one_day(*sides)
+    lines = timelines(sides, max_gap)
     own, *theirs = (
-        as_side(side, owners, max_gap, threads)
-        for side, owners in zip(sides, number_alike(*labels), strict=True)
+        as_side(line, owners, threads)
+        for line, owners in zip(lines, number_alike(*labels), strict=True)
     )
     with searching(terms, "lower it, raise min_duration or min_speed", progress) as report:
         (i, j), (start, end, time, distance, points) = _core.encounters(
             own, theirs[0] if theirs else None, fixes.geometry, terms, (threads, report)
         )
     del own, theirs  # Their copies of the fixes are the largest thing held.
+    points = own_points(points, fixes)
+    if fixes.clock is Clock.WRAPPING_DAY:
+        i, j, kept = lines[0].rows[i], lines[-1].rows[j], starting_in_the_day(start)
+        kept = kept[np.lexsort((start[kept], j[kept], i[kept]))]
+        i, j, points = i[kept], j[kept], points[kept]
+        start, end, time, distance = (column[kept] for column in (start, end, time, distance))
     return Encounters(
         start=own_times(start, fixes),
         end=own_times(end, fixes),
@@ -219,7 +226,7 @@ def encounters(
         j=j,
         distance=distance,
         time=own_times(time, fixes),
-        points=own_points(points, fixes),
+        points=points,
         other_ids=None if others is None else others.ids,
         other_persons=None if others is None else others.persons,
         _setting=Setting.of(fixes, zone_of(trips)),

@@ -17,9 +17,8 @@ from waykin.collection.arguments import (
     need_times,
 )
 from waykin.collection.fixes import Clock, Fixes
-from waykin.collection.gaps import find_gaps
 from waykin.collection.trajectories import Trajectories, fixes_of
-from waykin.times.zones import DAY
+from waykin.together.days import Timeline
 
 _BYTES_PER_ENCOUNTER = 200
 """At the peak, while they are sorted and turned into columns."""
@@ -74,17 +73,6 @@ def timed_fixes(trips: object, name: str, verb: str) -> Fixes:
     return fixes
 
 
-def check_one_day(*sides: Fixes) -> None:
-    """Refuse a wrapping day on which some would meet at different turns of the clock."""
-    ticks = [s.ticks() for s in sides if s.clock is Clock.WRAPPING_DAY and s.offsets[-1]]
-    if ticks and max(map(np.max, ticks)) - min(map(np.min, ticks)) > DAY:
-        raise ValueError(
-            'after retime("day") these trajectories cover more than 24 hours, so some run into '
-            'the next day\'s: cut them first with split(every="1d"), or give retime a quiet hour '
-            'as in day_starts="04:00"'
-        )
-
-
 def number_alike(*labels: NDArray[Any]) -> list[NDArray[np.int64]]:
     """A number for each label, which equal labels share across the arrays."""
     if all(column.dtype == np.int64 for column in labels):
@@ -102,11 +90,10 @@ def owners_of(trips: Trajectories) -> NDArray[Any]:
 
 
 def as_side(
-    fixes: Fixes, owners: NDArray[np.int64], max_gap: object, threads: int | None
+    line: Timeline, owners: NDArray[np.int64], threads: int | None
 ) -> tuple[_core.Curves, NDArray[np.bool_], NDArray[np.int64]]:
-    """A collection as Rust searches it."""
-    gaps = find_gaps(fixes, max_gap)
-    return fixes.to_curves(fixes.ticks(), threads), gaps, owners
+    """Tracks as Rust searches them. `owners` has a number for each row of the collection."""
+    return line.fixes.to_curves(line.fixes.ticks(), threads), line.gaps, owners[line.rows]
 
 
 @contextmanager
