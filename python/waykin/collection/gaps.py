@@ -25,7 +25,7 @@ def find_gaps(fixes: Fixes, max_gap: object = None, *, quiet: bool = False) -> N
         silences, limits = fixes.sampling.T
         gaps = np.minimum(fixes.step_ticks(), silences) > (limits if limit is None else limit)
     else:
-        gaps = fixes.step_ticks() > (_core.LEAST_MAX_GAP if limit is None else limit)
+        gaps = _long_steps(fixes, _core.LEAST_MAX_GAP if limit is None else limit)
     if not gaps.any():
         return np.asarray(gaps)
     rows, ticks = np.flatnonzero(gaps), fixes.exact_ticks()
@@ -62,7 +62,7 @@ def thin(fixes: Fixes, kept: NDArray[np.bool_]) -> Fixes:
 def inherit(pieces: Fixes, whole: Fixes, rows: NDArray[Any]) -> Fixes:
     """Pieces of `whole` at `rows`, with just its gaps, although their median steps differ."""
     if whole.sampling is None and (
-        whole.times is None or pieces.step_ticks().max(initial=0) <= _core.LEAST_MAX_GAP
+        whole.times is None or not _long_steps(pieces, _core.LEAST_MAX_GAP).any()
     ):
         return pieces
     return replace(pieces, sampling=sampling_of(whole).take(rows, axis=0))
@@ -73,3 +73,7 @@ def with_max_gap(fixes: Fixes, ticks: float) -> Fixes:
     sampling = np.empty((fixes.offsets[-1], 2))
     sampling[:, 0], sampling[:, 1] = fixes.step_ticks(), ticks
     return replace(fixes, sampling=sampling)
+
+
+def _long_steps(fixes: Fixes, ticks: float) -> NDArray[np.bool_]:
+    return _core.long_steps((fixes.offsets, None, fixes.exact_ticks()), ticks)
