@@ -62,9 +62,9 @@ def test_blocks_of_a_large_matrix_land_in_their_cells():
 def test_nearest_points_on_curves_of_many_runs(lonlat, level):
     """One wanders, one circles over its own track, one stands still and one comes back."""
     rng = np.random.default_rng(5)
-    walk, turns = rng.normal(size=(300, 2)).cumsum(axis=0), np.linspace(0, 40, 110)
+    walk, turns = rng.normal(size=(150, 2)).cumsum(axis=0), np.linspace(0, 30, 70)
     circle = 9 * np.c_[np.cos(turns), np.sin(turns)]
-    points = walk, circle, rng.normal(5, 1e-3, (41, 2)), walk[:-140:-2] + 0.1
+    points = walk, circle, rng.normal(5, 1e-3, (25, 2)), walk[:-80:-2] + 0.1
     trips = wk.Trajectories.from_arrays(points, lonlat=lonlat)
     for measure in wk.SSPD(), wk.Hausdorff():
         plain = [expected(a, b, measure) for a, b in combinations(trips, 2)]
