@@ -38,7 +38,7 @@ def contender(verb: Callable[..., Any], ends: Any, wraps: bool, share: int = 1) 
 
 
 DEPARTURES = Data("departures on one route", _departures)
-VERBS = {
+VERBS: dict[str, Callable[..., Any]] = {
     "within": partial(wk.within, radius=300),
     "knn": partial(wk.knn, k=10),
     "k_gather": partial(wk.k_gather, k=5),

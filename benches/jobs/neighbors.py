@@ -1,7 +1,9 @@
 """Nearest neighbours against the last release and as sets grow, and routes against their search."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import waykin as wk
 
@@ -13,7 +15,7 @@ from benches.jobs.large_sets import Source, commuters, fleet, shifted_taxis
 from benches.released import released
 
 
-def search(verb: partial[object]) -> Contender:
+def search(verb: Callable[..., Any]) -> Contender:
     return Contender("", lambda tracks: partial(verb, tracks.collection(), **ours.QUIET_AND_SERIAL))
 
 
@@ -40,7 +42,7 @@ def growth(measure: wk.Measure, source: Source) -> Race:
 
 
 def routes(count: int) -> Race:
-    options = {"measure": wk.Frechet(), "radius": 300}
+    options: dict[str, Any] = {"measure": wk.Frechet(), "radius": 300}
     return Race(
         "Fréchet routes within 300 m",
         fleet(commuters, count),
