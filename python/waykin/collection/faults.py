@@ -97,7 +97,7 @@ def _stand_in_zeros(rows: Rows, known: NDArray[np.bool_]) -> NDArray[np.bool_]:
     steps = np.maximum(np.bincount(ids.values[real] % len(nearest), minlength=len(nearest)) - 1, 1)
     surround = ((low <= 0) & (high >= 0)).all(axis=1)
     reach = np.where(surround, (high - low).max(axis=1) / steps, 0).clip(_NEAR_ZERO, _LONGEST_STEP)
-    return zero & (nearest > reach)[ids.values]
+    return np.asarray(zero & (nearest > reach)[ids.values])
 
 
 def _off_the_globe(rows: Rows, known: NDArray[np.bool_]) -> NDArray[np.bool_]:

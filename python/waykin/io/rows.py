@@ -191,7 +191,7 @@ def _is_as_written(roles: Roles, columns: Mapping[str, Column]) -> bool:
         return False
     ids = columns["id"]
     is_ours = roles.time in ({}, {"time": "time"})
-    return is_ours and np.count_nonzero(ids.changes()) < len(texts_of(ids))
+    return is_ours and int(ids.changes().sum()) < len(texts_of(ids))
 
 
 def _as_kept(column: Column, table: Table, mark: str | None) -> Column:

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from waykin.columns import Column
 from waykin.io.table import relabel
 
-_NO_NAME = frozenset(["NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "\\N", "-"])
+_NO_NAME = frozenset(
+    ["NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "\\N", "-", "--", "?"]
+)
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 

@@ -35,7 +35,8 @@ ID_WORDS = keys_of("id identifier no nr num number code key uuid serial name")
 _TRIPS = keys_of("trip trajectory traj track journey ride flight voyage storm session")
 _MOVERS = keys_of(
     f"{PEOPLE} vehicle veh taxi cab bus car truck van bike scooter vessel ship boat aircraft drone "
-    "animal individual agent pedestrian ped player device tracker collar tag imei icao"
+    "animal individual agent pedestrian ped player device tracker collar tag imei icao imo "
+    "platform particle"
 )
 _PORTO = {"tripid", "taxiid", "timestamp", "polyline"}
 _FLYING = keys_of("icao24 callsign groundspeed squawk")
@@ -121,7 +122,9 @@ def choose(table: Table, options: Options) -> Roles:
     if are_lines and options.id is None and ids == (person,):
         ids = ()  # A mover's lines are separate trips.
     is_timetabled = options.id is None and ids and words(ids[0]) & _TRIPS
-    days = [key for key in keys if re.fullmatch("(trip)?(start|service|operating)(date|day)", key)]
+    days = [
+        key for key in keys if re.fullmatch("(.*trip)?(start|service|operating)(date|day)", key)
+    ]
     return Roles(
         ids,
         person,

@@ -24,7 +24,15 @@ from waykin.io.names import (
 from waykin.io.options import Options
 
 _PARTS = "year", "month", "day", "hour", "minute", "second"
-_SHORT = {"yr": "year", "mo": "month", "dy": "day", "hr": "hour", "min": "minute", "sec": "second"}
+_SHORT = {
+    "yr": "year",
+    "mon": "month",
+    "mo": "month",
+    "dy": "day",
+    "hr": "hour",
+    "min": "minute",
+    "sec": "second",
+}
 _DAY = r"\d{1,4}[-/. ]\w{1,9}[-/., ]+\d{2,4}|[a-z]{3,9} \d\d?\b,? \d{4}"
 _DATE = rf"([a-z]+,? )?({_DAY}|(19|20)\d\d[01]\d[0-3]\d)"
 _LOOKS = {
@@ -34,7 +42,7 @@ _LOOKS = {
     "number": numbers.ANY_SPELLING,
     "instant": rf"{_DATE}(.{{1,5}}\d:\d\d|t\d{{4}}).*|[a-z ]+\d+ \d+:.* \d{{4}}",
 }
-_TIME_WORDS = keys_of("time timestamp datetime ts epoch unix unixtime utc millis")
+_TIME_WORDS = keys_of("time timestamp datetime ts epoch unix unixtime utc millis now")
 _BESIDE_ELAPSED = keys_of("rel relative sim simulation s ms")
 _ELAPSED = keys_of("time t elapsed sec secs second seconds") | _BESIDE_ELAPSED
 _TIME_OF_DAY = re.compile("time(?!zone)|clock|^(hour|hr|hhmm(ss)?)$")
