@@ -5,7 +5,6 @@ Arrays must be aligned and in C order.
 
 # ruff: noqa: F403
 from waykin._core.curves import *
-from waykin._core.delimited import *
 from waykin._core.forecast import *
 from waykin._core.geometry import *
 from waykin._core.grid import *

@@ -145,7 +145,7 @@ def _load(
 ) -> dict[str, Column]:
     position = roles.position
     forms = [numbers.PLAIN, numbers.POINTED] if position.lonlat else [numbers.PLAIN]
-    needed = dict.fromkeys(position.axes, Shortcuts(forms, kinds=["number"]))
+    needed = dict.fromkeys(position.axes, Shortcuts(forms))
     needed |= timing.shortcuts(roles.time, table.head, options, mark)
     as_written = [*roles.id, roles.person, roles.place, position.geometry, *position.hemispheres]
     needed |= dict.fromkeys(filter(None, as_written), Shortcuts())

@@ -3,7 +3,7 @@
 import glob
 import os
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from waykin._core import NotPlainError
 from waykin._sql import database
 from waykin.columns import Column
 from waykin.io.cells.positions import read_axes
 from waykin.io.choosing.positions import choose_position
-from waykin.io.formats.delimited.general import open_delimited
-from waykin.io.formats.delimited.plain import plain_table
+from waykin.io.formats.delimited.scan import open_delimited
 from waykin.io.formats.frames import frame_table, is_frame
 from waykin.io.formats.geojson import read_geojson
 from waykin.io.formats.gis import read_gis
@@ -88,9 +86,6 @@ def frame_points(source: Any) -> tuple[NDArray[np.float64], bool] | None:
 def _read(
     kind: str, files: Mapping[Path, str], given: Iterable[PathLike], options: Options
 ) -> Rows:
-    if kind in _DELIMITED:
-        with suppress(NotPlainError):
-            return read_rows(plain_table(files, options), options)
     with _opened(kind, files, given, options) as table:
         return read_rows(table, options)
 

@@ -55,8 +55,6 @@ class Shortcuts(NamedTuple):
     """Whether a cell has a value, and so must fit."""
     fit_head: bool = False
     """Whether the first form is known to fit the first rows, which spares trying it on them."""
-    kinds: Sequence[str] = ("text",)
-    """The same choice for `waykin._core.Scanner`, which knows only the commonest spellings."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 //! `waykin._core`: arrays in, one call, arrays out. Its stubs describe it for Python.
 
 mod curves;
-mod delimited;
 mod forecast;
 mod geometry;
 mod grid;
@@ -19,7 +18,6 @@ use pyo3::prelude::*;
 #[pymodule]
 fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     curves::register(module)?;
-    delimited::register(module)?;
     forecast::register(module)?;
     geometry::register(module)?;
     grid::register(module)?;

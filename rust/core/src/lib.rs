@@ -7,7 +7,6 @@ mod arrange;
 mod bisect;
 pub mod bounds;
 mod curves;
-pub mod delimited;
 pub mod geometry;
 pub mod measures;
 mod pages;

@@ -29,16 +29,15 @@ def shortcuts(column: Column, mark: str | None) -> Shortcuts:
     grouped = [numbers.grouped(_CLOSED, mark)] if mark else []
     floats = [*grouped, numbers.PLAIN] if mark == "," else [numbers.PLAIN, *grouped]
     floats = [f"CASE WHEN {_NOT_A_CODE} THEN {form} END" for form in floats]
-    kinds = ["text"] if mark == "," else ["number", "text"]
     if all_fit(r"0|-?[1-9]\d{0,18}"):
-        return Shortcuts([numbers.WHOLE, *floats], _FILLED, True, ["whole", *kinds])
+        return Shortcuts([numbers.WHOLE, *floats], _FILLED, fit_head=True)
     if all_fit(r"[\d.,e\xa0\u202f+-]*\d[.,]?|-?inf") and not all_fit(r"\d{4}-\d\d-\d\d"):
         fit_head = mark != "," and all_fit(r"-?(0|[1-9]\d{0,14})(\.\d*)?")
-        return Shortcuts(floats, _FILLED, fit_head, kinds)
+        return Shortcuts(floats, _FILLED, fit_head)
     if all_fit("true|false"):
         return Shortcuts([_BOOLEAN], _FILLED, fit_head=True)
     if all_fit(r"\d{4}-\d\d-\d\d.*"):
-        return Shortcuts(ISO_SHORTCUTS, _FILLED, kinds=["instant", "utc", "text"])
+        return Shortcuts(ISO_SHORTCUTS, _FILLED)
     return Shortcuts()
 
 

@@ -38,14 +38,12 @@ def shortcuts(
         return dict.fromkeys(when.values(), Shortcuts())
     counts = [numbers.WHOLE] if mark == "," else [numbers.WHOLE, numbers.PLAIN]
     spelling = Spelling(day_first=options.day_first, is_clock=len(when) > 1)
-    count_kinds = ("whole", "number")[: len(counts)]
-    time_kinds = ["instant", "utc", *["clock"] * spelling.is_clock]
     found = {}
     for name in when.values():
         sample = texts_of(head[name])
         are_numbers = all(re.fullmatch(numbers.ANY_SPELLING, cell) for cell in sample[-3:])
         forms = counts if are_numbers else text.shortcuts(sample, spelling)
-        found[name] = Shortcuts(forms, kinds=count_kinds if are_numbers else time_kinds)
+        found[name] = Shortcuts(forms)
     return found
 
 

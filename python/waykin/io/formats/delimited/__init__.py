@@ -1,1 +1,1 @@
-"""Delimited text: `general` reads any, and `plain` is a fast path that gives the same table."""
+"""Delimited text: its characters, its layout, and DuckDB's scan of its rows."""
