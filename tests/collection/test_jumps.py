@@ -70,6 +70,13 @@ def test_a_brief_bad_run_at_either_end_goes(length):
     assert dropped(xs, 70) == [*range(length), *range(301 - length, 301)]
 
 
+@pytest.mark.parametrize("bad", [range(2, 10), range(31, 39)])
+def test_a_short_excursion_near_an_end_goes_and_the_end_stays(bad):
+    xs = journey((40, 10), every=15)
+    xs[bad] += 1e5
+    assert dropped(xs, 50, every=15) == [*bad]
+
+
 def test_bad_fixes_after_a_silence_go():
     xs = [*range(10), 900, 901, 902, *range(10, 20)]
     assert kept(xs, 2, [*range(10), *range(1000, 1013)]) == [*range(10), *range(13, 23)]

@@ -164,7 +164,9 @@ impl<G: Space> Moves<'_, G> {
             let middle = paces.len() / 2;
             *paces.select_nth_unstable_by(middle, f64::total_cmp).1
         };
-        if fixes.len() <= FEW + 1 {
+        // Two jumps, out and back, also make most strides of a short range fast.
+        let fast_steps = (fixes.start + 1..fixes.end).filter(|&fix| !self.reaches(fix - 1, fix));
+        if fixes.len() <= FEW + 1 || fast_steps.count() <= FEW / 2 {
             return None;
         }
         let (step, stride) = (median_pace(1), median_pace(FEW));
