@@ -414,3 +414,30 @@ def test_unpadding_gives_back_the_cells(separator):
         padded = (separator.join(spaces() + cell + spaces() for cell in row) for row in rows)
         plain = "\n".join(map(separator.join, rows))
         assert unpadded("\n".join(padded).encode(), separator).decode() == plain
+
+
+def test_ids_spelled_like_nulls_survive_csv(tmp_path):
+    ids = ["NA", "null", "a"]
+    wk.Trajectories.from_arrays([[[0, 1], [2, 3]]] * 3, ids=ids).write(tmp_path / "a.csv")
+    assert wk.read(tmp_path / "a.csv").ids.tolist() == ids
+
+
+def test_sparse_fixes_may_pass_through_zero(tmp_path):
+    rows = "".join(f"a,{k + 2},{k * 2.5},{k * 3.5}\n" for k in range(-2, 3))
+    (tmp_path / "a.csv").write_text("id,time,lat,lon\n" + rows)
+    assert wk.read(tmp_path / "a.csv").lengths.tolist() == [5]
+
+
+def test_seventeen_digits_are_dates_whatever_the_unit(tmp_path):
+    (tmp_path / "a.csv").write_text("id,time,x,y\na,20240131123000250,1,2\n")
+    times = wk.read(tmp_path / "a.csv", time_unit="us")[0].times
+    assert str(times[0]) == "2024-01-31T12:30:00.250000"
+
+
+def test_degrees_under_the_names_that_waykin_writes_are_doubted(tmp_path):
+    rows = "".join(f"a,2024-01-31 12:3{k},13.40{k}1,52.5\n" for k in range(5))
+    (tmp_path / "a.csv").write_text("id,time,x,y\n" + rows)
+    with pytest.warns(UserWarning, match="lon='x', lat='y'"):
+        assert not wk.read(tmp_path / "a.csv").lonlat
+    assert wk.read(tmp_path / "a.csv", lon="x", lat="y").lonlat
+    assert not wk.read(tmp_path / "a.csv", x="x", y="y").lonlat

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from waykin._warnings import warn
 from waykin.collection.fixes import Fixes
 from waykin.geometry import LARGEST_COORDINATE
 from waykin.io.cells.labels import labels_of
@@ -54,9 +55,8 @@ def describe(dropped: Mapping[str, int]) -> str:
 
 
 def check_planar(fixes: Fixes, roles: Mapping[str, str]) -> None:
-    """Refuse an x and a y that move as degrees do, unless they are named as waykin writes them."""
-    is_ours = [roles.get(role) for role in ("id", "time", "x")] == ["id", "time", "x"]
-    if "x" not in roles or is_ours or fixes.points is None or fixes.times is None:
+    """Refuse an x and a y that move as degrees do. Only warn if waykin may have written them."""
+    if "x" not in roles or fixes.points is None or fixes.times is None:
         return
     points, times = fixes.points[:10_000, :2], fixes.times[:10_000]
     seconds = times.astype("M8[s]").astype(float) if times.dtype.kind == "M" else times
@@ -72,10 +72,13 @@ def check_planar(fixes: Fixes, roles: Mapping[str, str]) -> None:
         and np.median(lengths[moves]) < 0.5
     ):
         x, y = roles["x"], roles["y"]
-        raise ValueError(
+        doubt = (
             f"the columns {x!r} and {y!r} seem to hold degrees: pass lon={x!r}, lat={y!r} if "
             f"they do, or x={x!r}, y={y!r} if they are on a plane"
         )
+        if [roles.get(role) for role in ("id", "time", "x")] != ["id", "time", "x"]:
+            raise ValueError(doubt)
+        warn(f"reading x and y as planar, but {doubt}")
 
 
 def _stand_in_zeros(rows: Rows, known: NDArray[np.bool_]) -> NDArray[np.bool_]:
