@@ -120,7 +120,7 @@ def test_anonymous_commutes_notebook():
 def test_zone_count_notebook():
     coverage = run("zone_count")["table"].groupby("model")["coverage"].mean()
     assert coverage["routes"] == pytest.approx(0.9, abs=0.05)
-    assert coverage["uncalibrated CLT"] < 0.6
+    assert coverage["paper"] < 0.6
 
 
 def test_collections_and_results_have_compact_displays():

@@ -162,6 +162,7 @@ def test_steps_and_meetings_on_any_logs(attempt, data, geometry, length, duratio
         kept = attempt(thin, geometry, length)
         assert kept is None or kept.sum() >= tracks
     attempt(_core.speeds, log)
+    attempt(_core.long_steps, log, duration)
     attempt(_core.travel, log, gaps)
     attempt(_core.locate, log, gaps, np.full(tracks, duration, float))
     attempt(_core.count_samples, (log, gaps, np.zeros(tracks), duration))

@@ -54,11 +54,6 @@ fn to_space(degrees: Rows) -> Computed {
 }
 
 #[pyfunction]
-fn to_degrees(vectors: Rows) -> Computed {
-    map([vectors], 2, |[vector]| positions::to_degrees(vector))
-}
-
-#[pyfunction]
 fn to_local<'py>(origins: Rows<'py>, points: Rows<'py>) -> Computed<'py> {
     map([origins, points], 2, |[origin, point]| positions::to_local(origin, point))
 }
@@ -72,7 +67,6 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(distances, module)?)?;
     module.add_function(wrap_pyfunction!(interpolate, module)?)?;
     module.add_function(wrap_pyfunction!(to_space, module)?)?;
-    module.add_function(wrap_pyfunction!(to_degrees, module)?)?;
     module.add_function(wrap_pyfunction!(to_local, module)?)?;
     module.add_function(wrap_pyfunction!(from_local, module)?)?;
     module.add("EARTH_RADIUS", waykin_core::geometry::sphere::RADIUS)

@@ -1,4 +1,4 @@
-//! `waykin._core`: arrays in, one call, arrays out. Its stubs describe it for Python.
+//! `waykin._core`: arrays in, one call, arrays out. `_core.pyi` describes it for Python.
 
 mod curves;
 mod forecast;

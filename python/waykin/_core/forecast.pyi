@@ -1,3 +1,0 @@
-from waykin._core.running import _Floats
-
-def poisson_binomial(probabilities: _Floats) -> tuple[int, _Floats]: ...
