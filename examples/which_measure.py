@@ -1,6 +1,6 @@
 """Three experiments that compare the measures on real data.
 
-    python examples/which_measure.py ../shared/data
+    python examples/which_measure.py DATA_FOLDER
 
 The folder holds porto_trips.parquet and marc_foursquare_nyc.parquet. Prints the Markdown tables
 of docs/which-measure.md. Needs pandas.
