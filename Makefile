@@ -42,7 +42,8 @@ test: .venv/group-dev build
 test-oldest: build
 	$(BIN)/pip install --quiet uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/oldest
-	$(BIN)/uv pip compile --quiet --resolution lowest-direct --upgrade --no-deps --extra all pyproject.toml -o .venv/oldest.txt
+	$(BIN)/uv pip compile --quiet --resolution lowest-direct --upgrade --no-deps --no-strip-extras \
+		--extra all pyproject.toml -o .venv/oldest.txt
 	$(BIN)/uv pip install --quiet --python .venv/oldest -r .venv/oldest.txt --group test "python-dateutil<3"
 	PYTHONPATH=$(CURDIR)/python .venv/oldest/bin/pytest --numprocesses 2 \
 		-W ignore::DeprecationWarning -W "ignore:Precomputed sparse input was not sorted"
