@@ -233,3 +233,13 @@ def test_bad_options(capsys):
     with pytest.raises(SystemExit, match="2"):
         run("pdist trips.csv --measure euclid -o d.npy")
     assert len(capsys.readouterr().err.splitlines()) == 1
+
+
+@pytest.mark.parametrize("route", ["route.parquet", "route.csv"])
+def test_a_route_of_numbered_places_is_found_in_every_format(trips, route):
+    pd.DataFrame({"id": 1, "place": [5, 7, 8, 9]}).to_parquet("days.parquet")
+    stops = pd.DataFrame({"id": 1, "place": [7, 8]})
+    stops.to_parquet("route.parquet")
+    stops.to_csv("route.csv", index=False)
+    assert run(f"find days.parquet --route {route} --measure edit --radius 0 -o out.csv") == 0
+    assert table("out.csv")[["start", "end"]].to_numpy().tolist() == [[1, 2]]

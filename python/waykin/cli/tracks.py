@@ -4,6 +4,7 @@ from argparse import Namespace
 
 import waykin as wk
 from waykin.cli.command import MAP, chosen, command, load_for_table, load_other, option, write
+from waykin.cli.trip_options import with_places_as_text
 
 _RADIUS = option("-r", "--radius", type=float, required=True, help="metres for lon/lat")
 _MAX_BREAK = option("--max-break", metavar="DURATION", help="join encounters across less")
@@ -70,7 +71,7 @@ def convoys(options: Namespace) -> str:
 )
 def find(options: Namespace) -> str:
     """Write every pass along a route."""
-    route = wk.read(options.route, time=False, keep=False)
+    route = with_places_as_text(wk.read(options.route, time=False, keep=False))
     if len(route) != 1:
         raise ValueError(f"{options.route} holds {len(route):,} trajectories: --route needs one")
     settings = chosen(options, "radius", "max_gap")

@@ -51,7 +51,7 @@ def load(files: list[str], options: argparse.Namespace) -> Trajectories:
     names = *_COLUMNS, "tz", "time_unit", "time_format", "day_first", "encoding", "columns", "keep"
     trips = read(files, **{name: getattr(options, name) for name in names})
     if any(getattr(options, name, None) for name in ("queries", "route", "ground")):
-        trips = _with_places_as_text(trips)
+        trips = with_places_as_text(trips)
     day = {"tz": options.day_tz, "day_starts": options.day_starts}
     if options.drop_jumps is not None:
         trips = trips.drop_jumps(options.drop_jumps)
@@ -86,7 +86,7 @@ def _length(text: str) -> float:
         raise ValueError(f"--stops starts with a radius, as in 100 2min, not {text!r}") from None
 
 
-def _with_places_as_text(trips: Trajectories) -> Trajectories:
+def with_places_as_text(trips: Trajectories) -> Trajectories:
     """Tower 7 is text in a CSV file and a number in Parquet, yet one place in both."""
     if (labels := (fixes := fixes_of(trips)).place_labels) is None:
         return trips
