@@ -69,6 +69,12 @@ def outlines(shapes: Shapes) -> Fixes:
     return Fixes(offsets, np.ascontiguousarray(points), shapes.lonlat, columns=columns)
 
 
+def never_moves(points: Floats, starts: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Whether each line is one position, and so would be invisible."""
+    low, high = np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
+    return np.asarray((low == high).all(axis=1))
+
+
 def unwrap(points: Floats, starts: NDArray[np.int64], meridian: float) -> Floats:
     """Move longitudes by whole turns, so that no line jumps and all are near `meridian`."""
     placed = points.copy()

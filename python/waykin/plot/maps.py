@@ -27,7 +27,7 @@ from waykin.plot.canvas import (
     as_groups,
     colors_of,
 )
-from waykin.plot.map_view import Map, outlines
+from waykin.plot.map_view import Map, never_moves, outlines
 from waykin.plot.sides import Side, links
 from waykin.verbs import pair
 from waykin.verbs.inputs import One
@@ -86,7 +86,7 @@ def trajectories(
     view.ax.add_collection(lines)
 
     colors = np.resize(lines.get_edgecolor(), (len(order), 4))
-    is_still = (np.minimum.reduceat(placed, starts) == np.maximum.reduceat(placed, starts)).all(1)
+    is_still = never_moves(placed, starts)
     if len(still := np.flatnonzero(is_still[order])):
         x, y = placed[starts[order[still]]].T
         view.ax.scatter(x, y, s=9, c=colors[still], zorder=lines.get_zorder())

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from waykin._extras import require
 from waykin._files import replacing
-from waykin.plot.map_view import central_meridian, unwrap
+from waykin.plot.map_view import central_meridian, never_moves, unwrap
 
 _BASE_MAP = "https://basemaps.cartocdn.com/gl/positron-gl-style/style.json"
 _WORLD_PIXELS = 512
@@ -154,9 +154,9 @@ def _globe(low: NDArray[np.float64], high: NDArray[np.float64]) -> dict[str, Any
 
 
 def _as_json(layer: Layer, placed: NDArray[np.float64]) -> list[dict[str, Any]]:
-    """The layers of deck.gl. A line that never moves would be invisible, so it becomes a point."""
+    """The layers of deck.gl. A line that never moves becomes a point."""
     starts = layer.offsets[:-1]
-    is_still = (np.minimum.reduceat(placed, starts) == np.maximum.reduceat(placed, starts)).all(1)
+    is_still = never_moves(placed, starts)
     points, colors = placed.tolist(), np.rint(layer.colors[:, :3] * 255).astype(int).tolist()
     by_kind: dict[str, list[dict[str, Any]]] = {layer.kind: [], "points": []}
     for row, (start, end) in enumerate(pairwise(layer.offsets.tolist())):
