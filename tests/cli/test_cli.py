@@ -229,6 +229,31 @@ def test_an_error_is_one_line_and_writes_nothing(trips, tmp_path, capsys, line, 
     assert (tmp_path / "trips.csv").read_bytes() == before
 
 
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("knn trips.csv -k 1 -o out.gpx", "must end in .csv or .csv.gz or .parquet"),
+        ("within trips.csv -r 1 -o out.html", "must end in"),
+        ("gather trips.csv -k 2 -o out.gpx", "must end in"),
+        ("anonymize trips.csv -k 2 -o out.gpx", "must end in"),
+        ("cdist trips.csv --queries trips.csv -o d.zarr", "must end in .npy"),
+        ("routes trips.csv -r 1 -o nowhere/out.html", "no folder"),
+        ("routes trips.csv -r 1 -o out.geojson", "are planar"),
+        ("encounters trips.csv -r 1 -o out.GPX", "are planar"),
+        ("routes days.csv --measure edit -r 1 -o out.html", "no positions"),
+        ("routes trips.csv -r 1 -o out.gpkg", "needs pyogrio"),
+    ],
+)
+def test_an_unusable_output_is_refused_before_the_work(
+    trips, tmp_path, monkeypatch, capsys, line, message
+):
+    (tmp_path / "days.csv").write_text("id,place\n1,a\n2,b\n")
+    monkeypatch.setitem(sys.modules, "pyogrio", None)
+    monkeypatch.delattr(wk, line.split()[0].replace("gather", "k_gather"))
+    assert run(line) == 1
+    assert message in capsys.readouterr().err
+
+
 def test_bad_options(capsys):
     with pytest.raises(SystemExit, match="2"):
         run("pdist trips.csv --measure euclid -o d.npy")

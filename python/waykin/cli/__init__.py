@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from waykin._checks import as_threads
 from waykin._sql import database
-from waykin.cli import measure_options
+from waykin.cli.command import start
 from waykin.cli.parser import build_parser
 
 _NEGATIVE_LIST = re.compile(r"-[\d.][^,]*,")
@@ -25,10 +25,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         warnings.simplefilter("default", UserWarning)
         warnings.showwarning = lambda message, *_, **__: _tell("warning", message, options.flags)
         try:
-            if options.command.compares:  # Refused quickly, and so before the trips are read.
-                options.measure = measure_options.choose(options)
             with database(as_threads(options.threads)):
-                print(options.command.run(options))
+                print(start(options))
         except (ValueError, TypeError, OSError, MemoryError, ImportError) as error:
             _tell("error", str(error) or "out of memory", options.flags)
             return 1

@@ -12,16 +12,8 @@ from numpy.typing import NDArray
 import waykin as wk
 from waykin._files import replacing
 from waykin.cli import trip_options
-from waykin.cli.command import (
-    TABLE,
-    chosen,
-    command,
-    load_for_table,
-    load_other,
-    load_to_write,
-    option,
-    write,
-)
+from waykin.cli.command import chosen, command, load, load_other, option
+from waykin.cli.output import TABLE, Output, is_store, write
 from waykin.io.writing.files import write_sheet
 from waykin.io.writing.sheet import Sheet
 
@@ -35,34 +27,37 @@ _QUERIES = option("--queries", metavar="FILE", help="search for these, not for e
 @command(
     "trips.parquet --measure frechet --window 5min --retime start -o d.npy",
     *_NUMBERS,
-    output="a .npy file in SciPy's condensed order, with the ids beside it in .ids.csv; "
-    "or a .zarr store, which resumes if it is interrupted",
+    output=Output(
+        (".npy", ".zarr"),
+        ".npy is in SciPy's condensed order, with the ids beside it in .ids.csv, and .zarr is a "
+        "store, which resumes if it is interrupted",
+        id_files=("ids",),
+    ),
 )
 def pdist(options: Namespace) -> str:
     """Write the distance between every two trajectories."""
-    settings = chosen(options, "dtype", "precision")
-    if options.output.suffix.lower() == ".zarr":
-        trips = load_to_write(options)
+    trips, settings = load(options), chosen(options, "dtype", "precision")
+    if is_store(options.output):
         wk.pdist_to_zarr(trips, options.measure, options.output, **settings)
         return f"Wrote the matrix of {len(trips):,} trajectories to {options.output}"
-    (ids,) = _beside_matrix(options, "ids")
-    trips = load_to_write(options, options.output, ids)
-    return _write_matrix(wk.pdist(trips, options.measure, **settings), options.output, {ids: trips})
+    return _write_matrix(wk.pdist(trips, options.measure, **settings), options, trips)
 
 
 @command(
     "week.csv --queries today.csv --measure dtw -o d.npy",
     option("--queries", metavar="FILE", required=True, help="the trips that give the rows"),
     *_NUMBERS,
-    output="a .npy file, with the ids beside it in .ids.csv and .query_ids.csv",
+    output=Output(
+        (".npy",),
+        "the ids go beside it in .ids.csv and .query_ids.csv",
+        id_files=("ids", "query_ids"),
+    ),
 )
 def cdist(options: Namespace) -> str:
     """Write the distance from each query to each trajectory."""
-    ids, query_ids = _beside_matrix(options, "ids", "query_ids")
-    trips = load_to_write(options, options.output, ids, query_ids)
-    queries = trip_options.load([options.queries], options)
+    trips, queries = load(options), trip_options.load([options.queries], options)
     matrix = wk.cdist(queries, trips, options.measure, **chosen(options, "dtype", "precision"))
-    return _write_matrix(matrix, options.output, {ids: trips, query_ids: queries})
+    return _write_matrix(matrix, options, trips, queries)
 
 
 @command(
@@ -73,7 +68,7 @@ def cdist(options: Namespace) -> str:
 )
 def knn(options: Namespace) -> str:
     """Write the k nearest trajectories to each."""
-    trips, queries = load_for_table(options), load_other(options.queries, options)
+    trips, queries = load(options), load_other(options.queries, options)
     found = wk.knn(trips, options.measure, queries=queries, **chosen(options, "k"))
     return write(found, options.output)
 
@@ -87,18 +82,14 @@ def knn(options: Namespace) -> str:
 )
 def within(options: Namespace) -> str:
     """Write the pairs of trajectories that are within a radius."""
-    trips, queries = load_for_table(options), load_other(options.queries, options)
+    trips, queries = load(options), load_other(options.queries, options)
     settings = chosen(options, "radius", "distances")
     return write(wk.within(trips, options.measure, queries=queries, **settings), options.output)
 
 
-def _beside_matrix(options: Namespace, *names: str) -> list[Path]:
-    if options.output.suffix.lower() != ".npy":
-        raise ValueError(f"a matrix is written as .npy, so {options.output} must end in that")
-    return [options.output.with_suffix(f".{name}.csv") for name in names]
-
-
-def _write_matrix(matrix: NDArray[Any], path: Path, ids: dict[Path, wk.Trajectories]) -> str:
+def _write_matrix(matrix: NDArray[Any], options: Namespace, *sides: wk.Trajectories) -> str:
+    path = options.output
+    ids = dict(zip(options.command.output.beside(path), sides, strict=True))
     try:
         # No file replaces an old one until all are on disk, so that a matrix keeps its own ids.
         with ExitStack() as drafts:

@@ -3,7 +3,8 @@
 from argparse import Namespace
 
 import waykin as wk
-from waykin.cli.command import MAP, TABLE, chosen, command, load_for_table, option, write
+from waykin.cli.command import chosen, command, load, option
+from waykin.cli.output import BOXES, MAP, TABLE, write
 
 
 def count_or_fraction(text: str) -> float:
@@ -22,9 +23,9 @@ _OUTLIERS = option("--outliers", type=count_or_fraction, help="a count or a frac
 )
 def routes(options: Namespace) -> str:
     """Write the route of each trip: as a table, or on a map with the trips."""
-    trips = load_for_table(options)
+    trips = load(options)
     found = wk.routes(trips, options.measure, **chosen(options, "radius", "min_size"))
-    if options.output.name.lower().endswith((".csv", ".csv.gz", ".parquet")):
+    if TABLE.allows(options.output):
         return write(found, options.output)
     write(trips.assign(route=found.labels), options.output, color="route")
     return f"Wrote {found!r} to {options.output}"
@@ -41,7 +42,7 @@ def routes(options: Namespace) -> str:
 def gather(options: Namespace) -> str:
     """Put the trajectories into tight groups of at least k."""
     settings = chosen(options, "k", "outliers", "refine", "exact")
-    return write(wk.k_gather(load_for_table(options), options.measure, **settings), options.output)
+    return write(wk.k_gather(load(options), options.measure, **settings), options.output)
 
 
 @command(
@@ -52,9 +53,9 @@ def gather(options: Namespace) -> str:
     option("--fixes", type=int, metavar="N", help="the most boxes in a group (default: 8)"),
     _OUTLIERS,
     option("--ids-are-persons", action="store_true", help="each id is a different person"),
-    output=MAP,
+    output=BOXES,
 )
 def anonymize(options: Namespace) -> str:
     """Write groups of at least k people, each as a sequence of boxes."""
     settings = chosen(options, "k", "cell", "slot", "fixes", "outliers", "ids_are_persons")
-    return write(wk.anonymize(load_for_table(options), options.measure, **settings), options.output)
+    return write(wk.anonymize(load(options), options.measure, **settings), options.output)

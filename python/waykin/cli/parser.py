@@ -51,7 +51,8 @@ def _add_options(parser: argparse.ArgumentParser, command: Command) -> None:
     for flags, settings in command.options:
         parser.add_argument(*flags, **settings)
     if command.output is not None:
-        parser.add_argument("-o", "--output", type=_path, required=True, help=command.output)
+        about = "; ".join(filter(None, [f"a {command.output} file", command.output.note]))
+        parser.add_argument("-o", "--output", type=_path, required=True, help=about)
         parser.add_argument(
             "--progress",
             action=argparse.BooleanOptionalAction,

@@ -3,7 +3,8 @@
 from argparse import Namespace
 
 import waykin as wk
-from waykin.cli.command import MAP, chosen, command, load_for_table, load_other, option, write
+from waykin.cli.command import chosen, command, load, load_other, option
+from waykin.cli.output import MAP, write
 from waykin.cli.trip_options import with_places_as_text
 
 _RADIUS = option("-r", "--radius", type=float, required=True, help="metres for lon/lat")
@@ -14,7 +15,7 @@ _TOGETHER = "radius", "min_duration", "min_speed", "max_break", "max_gap"
 @command("log.csv --stops 100 2min -o legs.gpkg", output=MAP, compares=False)
 def trips(options: Namespace) -> str:
     """Read a log, cut and prepare it, and write its trips."""
-    return write(load_for_table(options), options.output)
+    return write(load(options), options.output)
 
 
 @command(
@@ -27,7 +28,7 @@ def trips(options: Namespace) -> str:
 def stops(options: Namespace) -> str:
     """Write where and when each trajectory stays in one place."""
     silence = {} if options.max_gap is None else {"max_gap": options.max_gap}
-    found = load_for_table(options).stops(options.radius, options.min_duration, **silence)
+    found = load(options).stops(options.radius, options.min_duration, **silence)
     return write(found, options.output)
 
 
@@ -43,7 +44,7 @@ def stops(options: Namespace) -> str:
 )
 def encounters(options: Namespace) -> str:
     """Write every interval in which two movers are within a radius."""
-    movers = load_for_table(options), load_other(options.others, options)
+    movers = load(options), load_other(options.others, options)
     return write(wk.encounters(*movers, **chosen(options, *_TOGETHER)), options.output)
 
 
@@ -59,7 +60,7 @@ def encounters(options: Namespace) -> str:
 )
 def convoys(options: Namespace) -> str:
     """Write the groups that travel together."""
-    found = wk.convoys(load_for_table(options), **chosen(options, *_TOGETHER, "min_size"))
+    found = wk.convoys(load(options), **chosen(options, *_TOGETHER, "min_size"))
     return write(found, options.output)
 
 
@@ -75,5 +76,5 @@ def find(options: Namespace) -> str:
     if len(route) != 1:
         raise ValueError(f"{options.route} holds {len(route):,} trajectories: --route needs one")
     settings = chosen(options, "radius", "max_gap")
-    passes = wk.find(route[0], load_for_table(options), options.measure, **settings)
+    passes = wk.find(route[0], load(options), options.measure, **settings)
     return write(passes, options.output)
