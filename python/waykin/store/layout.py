@@ -1,7 +1,8 @@
 """The files of a store, as docs/large-sets.md describes them."""
 
 import os
-import tempfile
+import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -85,8 +86,9 @@ def create(path: Path, grid: Grid, labels: NDArray[Any], origin: dict[str, Any])
     # A folder that exists is kept: it may be a mount point, or someone's working directory.
     home = path if path.exists() else path.parent
     home.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=_DRAFT, dir=home) as scratch:
-        draft = Path(scratch, "store")
+    # Not `tempfile`'s: on Windows, what is moved out of that stays readable by its owner alone.
+    draft = home / f"{_DRAFT}{secrets.token_hex(8)}"
+    try:
         group = zarr.create_group(draft, zarr_format=3, attributes={"waykin": header})
         _write_ids(group, "ids", encoded)
         if kind == "json" and ((typed := ids.encode(labels, typed=True)[1]) != encoded).any():
@@ -100,18 +102,24 @@ def create(path: Path, grid: Grid, labels: NDArray[Any], origin: dict[str, Any])
             compressors=zarr.codecs.Crc32cCodec(),
             chunk_key_encoding={"name": "default", "separator": "/"},
         )
-        source, target = draft, path
-        if home == path:
-            # All travels inside one member, so that one rename settles which run was first.
-            (draft / _PACKED).mkdir()
-            _move_rest(draft, draft / _PACKED)
-            source, target = draft / "distances", path / "distances"
-        try:
-            source.rename(target)
-        except OSError:
-            # If another run was first, its store is checked like any that exists.
-            if not (path / "distances").exists():
-                raise
+        _move_into_place(draft, path)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _move_into_place(draft: Path, path: Path) -> None:
+    source, target = draft, path
+    if draft.parent == path:
+        # All travels inside one member, so that one rename settles which run was first.
+        (draft / _PACKED).mkdir()
+        _move_rest(draft, draft / _PACKED)
+        source, target = draft / "distances", path / "distances"
+    try:
+        source.rename(target)
+    except OSError:
+        # If another run was first, its store is checked like any that exists.
+        if not (path / "distances").exists():
+            raise
 
 
 def unpack(path: Path) -> None:

@@ -32,12 +32,10 @@ class StoredMatrix:
 
     Examples
     --------
-    >>> import tempfile
     >>> import waykin as wk
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     matrix = wk.pdist_to_zarr(["home", "hole", "work"], wk.Edit(), folder)
-    ...     matrix.is_complete, matrix.block([0], [1, 2]).tolist()
-    (True, [[2.0, 6.0]])
+    >>> matrix = wk.pdist_to_zarr(["home", "hole", "work"], wk.Edit(), "words.zarr")
+    >>> matrix.is_complete, matrix[0].tolist()
+    (True, [0.0, 2.0, 6.0])
     """
 
     def __init__(self, path: PathLike) -> None:
@@ -183,13 +181,11 @@ def open_matrix(path: PathLike) -> StoredMatrix:
 
     Examples
     --------
-    >>> import tempfile
     >>> import waykin as wk
     >>> trips = wk.Trajectories.from_arrays([[(0, 0)], [(3, 4)]], ids=["a", "b"])
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     _ = wk.pdist_to_zarr(trips, wk.DTW(), f"{folder}/dtw.zarr")
-    ...     matrix = wk.open_matrix(f"{folder}/dtw.zarr")
-    ...     matrix.ids.tolist(), float(matrix[1, 0])
+    >>> _ = wk.pdist_to_zarr(trips, wk.DTW(), "dtw.zarr")
+    >>> matrix = wk.open_matrix("dtw.zarr")
+    >>> matrix.ids.tolist(), float(matrix[1, 0])
     (['a', 'b'], 5.0)
     """
     return StoredMatrix(path)

@@ -74,19 +74,17 @@ def pdist_to_zarr(
 
     Examples
     --------
-    >>> import tempfile
     >>> import waykin as wk
     >>> trips = wk.Trajectories.from_arrays([[(0, y), (9, y)] for y in (0, 1, 5)])
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     matrix = wk.pdist_to_zarr(trips, wk.Frechet(), f"{folder}/frechet.zarr")
-    ...     matrix[2].tolist(), matrix.condensed().tolist()
+    >>> matrix = wk.pdist_to_zarr(trips, wk.Frechet(), "frechet.zarr")
+    >>> matrix[2].tolist(), matrix.condensed().tolist()
     ([5.0, 4.0, 0.0], [1.0, 5.0, 4.0])
     """
     batch, folder = as_many(trips, "trips", measure), layout.as_path(path)
     count, threads = len(batch.ids), as_threads(threads)
     grid = _even_grid(count, as_count(block_size, "block_size", 1), as_float_type(dtype))
-    bar = Progress(count * (count - 1) // 2, "pairs", progress)
-    single = is_single(precision)
+    total, single = count * (count - 1) // 2, is_single(precision)
+    bar = Progress(total, "pairs", progress)
     _check_client(client)
     if count:  # A measure that does not suit these times is refused before anything is written.
         Prepared(batch._replace(fixes=batch.fixes.between(0, 1)), measure)
@@ -106,7 +104,7 @@ def pdist_to_zarr(
     _check_size(folder, store.grid, len(missing))
 
     work = blocks.Work(batch.fixes, measure, store.grid, threads, single)
-    earlier = count * (count - 1) // 2 - sum(map(store.grid.pairs, blocks.each_block(missing)))
+    earlier = total - sum(map(store.grid.pairs, blocks.each_block(missing)))
     with bar:
 
         def report(pairs: int) -> None:
