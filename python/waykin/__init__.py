@@ -36,9 +36,9 @@ from waykin.privacy.release import Release
 from waykin.store.stored_matrix import StoredMatrix, open_matrix
 from waykin.store.writing import pdist_to_zarr
 from waykin.together import Convoys, Encounters, Passes, convoys, encounters, find
-from waykin.verbs.matrix import cdist, pdist
+from waykin.verbs.matrix import cdist, matrix_frame, pdist
 from waykin.verbs.pair import EditStep, Match, distance, match
-from waykin.verbs.results import Neighbors, Pairs, matrix_frame
+from waykin.verbs.results import Neighbors, Pairs
 from waykin.verbs.routes import Routes, routes
 from waykin.verbs.search import Index, knn, within
 

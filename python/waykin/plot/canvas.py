@@ -1,4 +1,4 @@
-"""Axes, legends and the colours of groups."""
+"""Axes, legends and colours."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -19,6 +19,8 @@ PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 """Text properties under which a dollar sign in a user's label is a dollar sign."""
 
 BLUE, ORANGE, RED, GREY = "tab:blue", "tab:orange", "tab:red", "0.7"
+
+SCALE = colormaps["viridis"].with_extremes(bad=GREY)
 
 LONGEST_LEGEND = 12
 
@@ -49,6 +51,11 @@ def add_legend(ax: Axes, entries: Mapping[Any, Artist]) -> None:
     )
     for text, label in zip(legend.get_texts(), entries, strict=True):
         text.set(text=str(label), **PLAIN)
+
+
+def even_sample(count: int, most: int) -> NDArray[np.int64]:
+    """Up to `most` of `count` rows, evenly spaced from the first to the last."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
 
 
 def colors_of(codes: NDArray[np.int64]) -> Floats:

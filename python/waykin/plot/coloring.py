@@ -3,7 +3,6 @@
 from typing import Any, TypeAlias
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.colors import to_rgba_array
 from numpy.typing import NDArray
 
@@ -12,12 +11,11 @@ from waykin.columns import Column
 from waykin.geometry import Floats
 from waykin.io.writing.plain import in_seconds, to_plain
 from waykin.io.writing.sheet import Sheet, typed
-from waykin.plot.canvas import GREY, LONGEST_LEGEND, RED, as_groups, colors_of
+from waykin.plot.canvas import LONGEST_LEGEND, RED, SCALE, as_groups, colors_of
 
 Legend: TypeAlias = dict[str, Floats | None]
 """Lines of text, with the colour that each explains."""
 
-_SCALE = colormaps["viridis"].with_extremes(bad=GREY)
 _SCALED_PERCENTILES = 2, 98
 """Beyond these the colour stays, so that a few wild values do not take the whole scale."""
 
@@ -83,7 +81,7 @@ def _as_hues(values: Column) -> tuple[Floats, Legend]:
 def _on_a_scale(values: Column) -> tuple[Floats, Legend]:
     numbers = np.where(values.is_null(), np.nan, values.values.astype(np.float64))
     if not (known := numbers[np.isfinite(numbers)]).size:
-        return _SCALE(numbers), {}
+        return SCALE(numbers), {}
     low, high = np.percentile(known, _SCALED_PERCENTILES)
     if low == high:
         low, high = known.min(), known.max()
@@ -92,5 +90,5 @@ def _on_a_scale(values: Column) -> tuple[Floats, Legend]:
         labels = [f"{mark.astype('M8[s]')}" for mark in marks.astype("M8[us]")]
     else:
         labels = [f"{mark:.4g}" for mark in marks]
-    colors, shown = (_SCALE((part - low) / (high - low or 1)) for part in (numbers, marks))
+    colors, shown = (SCALE((part - low) / (high - low or 1)) for part in (numbers, marks))
     return colors, dict(zip(labels, shown, strict=True))

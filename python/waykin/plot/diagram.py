@@ -18,7 +18,7 @@ from waykin.collection.arguments import as_amount, length_unit
 from waykin.geometry import Floats
 from waykin.measures import DTW, DiscreteFrechet, Frechet
 from waykin.measures.windowed import window_of
-from waykin.plot.canvas import PLAIN, RED, add_legend, axes
+from waykin.plot.canvas import PLAIN, RED, add_legend, axes, even_sample
 from waykin.plot.sides import Side, links
 from waykin.verbs.inputs import One
 from waykin.verbs.pair import distance, match
@@ -124,7 +124,7 @@ def _samples(side: Side, measure: Coupling) -> Floats:
     """The fractional indices of the pixels along one axis."""
     if isinstance(measure, Frechet):
         return np.linspace(0, len(side) - 1, _PIXELS)
-    return np.linspace(0, len(side) - 1, min(len(side), _PIXELS)).round()
+    return even_sample(len(side), _PIXELS).astype(np.float64)
 
 
 def _extent(samples: Floats) -> tuple[float, float]:

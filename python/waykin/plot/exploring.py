@@ -16,6 +16,7 @@ from waykin.collection.trajectories import Trajectories, contents_of, fixes_of
 from waykin.columns import Column
 from waykin.io.writing.plain import to_plain
 from waykin.io.writing.sheet import Shapes, Sheet
+from waykin.plot.canvas import even_sample
 from waykin.plot.coloring import Coloring, Legend
 from waykin.plot.map_view import outlines
 from waykin.plot.web_map import Layer, WebMap
@@ -88,7 +89,7 @@ def _sheet_to_draw(thing: object) -> tuple[Sheet, Shapes]:
 def _layer(sheet: Sheet, shapes: Shapes, coloring: Coloring, legend: Legend) -> Layer:
     lines = outlines(shapes)
     count = len(lines.offsets) - 1
-    rows = np.linspace(0, count - 1, min(count, _MOST_SHAPES)).round().astype(np.int64)
+    rows = even_sample(count, _MOST_SHAPES)
     if len(rows) < count:
         legend[f"showing {len(rows):,} of {count:,}"] = None
     rows, columns = coloring.grey_first(rows), coloring.for_tooltips() | sheet.typed()

@@ -7,7 +7,6 @@ from math import isqrt
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
@@ -15,7 +14,7 @@ from waykin.collection.labels import ids_and_persons
 from waykin.collection.trajectories import Trajectories, Trajectory
 from waykin.gather.inputs import as_square
 from waykin.geometry import Floats
-from waykin.plot.canvas import GREY, as_groups, axes
+from waykin.plot.canvas import SCALE, as_groups, axes, even_sample
 
 _A_MATRIX = "the result of wk.pdist(trips, measure)"
 _MOST_PIXELS = 2000
@@ -63,8 +62,7 @@ def matrix(
         raise ValueError("the matrix has no rows: give the distances of at least one trajectory")
     names, codes = ids_and_persons(size, ids, None)[0], as_groups(groups, size).codes
     codes = np.where(codes < 0, size, codes)
-    sample = np.linspace(0, size - 1, min(size, _MOST_PIXELS)).round().astype(np.int64)
-    rows = np.argsort(codes, kind="stable")[sample]
+    rows = np.argsort(codes, kind="stable")[even_sample(size, _MOST_PIXELS)]
     square = pick(rows)
     order = _leaf_order(square)
     order = order[np.argsort(codes[rows[order]], kind="stable")]
@@ -73,7 +71,7 @@ def matrix(
     ax = axes(ax)
     image = ax.imshow(
         square,
-        cmap=colormaps["viridis"].with_extremes(bad=GREY),
+        cmap=SCALE,
         vmin=0,
         extent=(-0.5, size - 0.5, size - 0.5, -0.5),
     )

@@ -121,7 +121,7 @@ def check_comparable(a: Fixes, b: Fixes, measure: Measure) -> None:
         if a.lonlat != b.lonlat:
             raise ValueError(
                 "cannot compare longitude and latitude with planar x and y: if an array holds "
-                "degrees, pass lonlat=True"
+                "degrees, pass lonlat=True to distance, match or Trajectories.from_arrays"
             )
         if a.points.shape[1] != b.points.shape[1]:
             raise ValueError("cannot compare points with a height and points without: drop it")

@@ -1,16 +1,19 @@
-"""The verbs that give every distance."""
+"""The verbs that give every distance, and their result as a frame."""
 
 from __future__ import annotations
 
+from collections.abc import Hashable, Iterable
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from waykin import _core
 from waykin._checks import as_threads, one_of
-from waykin._memory import allocate
+from waykin._extras import require
+from waykin._memory import allocate, check_room
 from waykin._progress import Progress
+from waykin.collection.labels import as_column, as_list
 from waykin.measures import Measure
 from waykin.verbs.inputs import Many, as_many
 from waykin.verbs.prepared import Prepared
@@ -132,6 +135,62 @@ def cdist(
                 prepared.kernel, prepared.other(rows), prepared.curves, cells, control, single
             )
     return out
+
+
+def matrix_frame(
+    distances: ArrayLike, ids: Iterable[Hashable], column_ids: Iterable[Hashable] | None = None
+) -> Any:
+    """A matrix of distances as a pandas frame, labelled by ids.
+
+    Parameters
+    ----------
+    distances : array
+        A result of `pdist` or `cdist`.
+    ids : sequence
+        The ids of the rows, such as ``trips.ids``.
+    column_ids : sequence, optional
+        For a result of `cdist`, the ids of the columns.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The whole matrix, also where `distances` is condensed.
+
+    Examples
+    --------
+    >>> import waykin as wk
+    >>> trips = wk.Trajectories.from_arrays([[(0, 0)], [(3, 4)]], ids=["a", "b"])
+    >>> wk.matrix_frame(wk.pdist(trips, wk.Frechet()), trips.ids)
+         a    b
+    a  0.0  5.0
+    b  5.0  0.0
+    """
+    from scipy.spatial.distance import squareform
+
+    pandas, matrix = require("pandas", "pandas"), np.asarray(distances)
+    rows = _as_ids(ids, "ids")
+    columns = rows if column_ids is None else _as_ids(column_ids, "column_ids")
+    shape = len(rows), len(columns)
+    is_condensed = column_ids is None and matrix.shape == (len(rows) * (len(rows) - 1) // 2,)
+    if not is_condensed and matrix.shape != shape:
+        raise ValueError(
+            f"distances of shape {matrix.shape} do not fit {shape[0]:,} by {shape[1]:,} ids: pass "
+            "the ids of the trips given to pdist, or both lists of ids for cdist"
+        )
+    check_room(
+        shape[0] * shape[1] * matrix.itemsize,
+        f"a frame of {shape[0]:,} by {shape[1]:,} distances",
+        "use within(...).to_frame() for the near pairs",
+    )
+    if is_condensed:
+        matrix = squareform(matrix)[: shape[0], : shape[1]]  # SciPy takes no pairs for one trip.
+    return pandas.DataFrame(matrix, index=rows, columns=columns, copy=not is_condensed)
+
+
+def _as_ids(ids: Any, name: str) -> NDArray[Any]:
+    if hasattr(ids, "ids"):
+        raise TypeError(f"{name} must be a list of ids: pass trips.ids")
+    return as_column(as_list(ids, name, "ids"))
 
 
 def as_float_type(dtype: DTypeLike) -> np.dtype[Any]:

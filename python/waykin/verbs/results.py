@@ -1,21 +1,17 @@
-"""What searches return, and how results pass to pandas, SciPy and scikit-learn."""
+"""What searches return, and how it passes to pandas, SciPy and scikit-learn."""
 
 from __future__ import annotations
 
 import math
-import sys
-from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from waykin._checks import as_count, as_flag
-from waykin._extras import require
-from waykin._memory import check_room
 from waykin._tables import Tabular
-from waykin.collection.labels import as_column, as_list
+from waykin.collection.display import counted
 from waykin.verbs import graphs
 from waykin.verbs.graphs import Edges
 
@@ -143,7 +139,7 @@ class Pairs(Tabular):
     def _edges(self) -> Edges:
         """An infinite radius matches infinite distances, which no graph or frame shows."""
         if self.distance is None:
-            return Edges(self.i, self.j, np.full(len(self), min(self.radius, sys.float_info.max)))
+            return Edges(self.i, self.j, np.full(len(self), self.radius))
         return Edges(self.i, self.j, self.distance).take(np.isfinite(self.distance))
 
     def __len__(self) -> int:
@@ -283,62 +279,6 @@ class Neighbors(tuple[NDArray[np.int64], NDArray[np.float64]], Tabular):
         )
 
 
-def matrix_frame(
-    distances: ArrayLike, ids: Iterable[Hashable], column_ids: Iterable[Hashable] | None = None
-) -> Any:
-    """A matrix of distances as a pandas frame, labelled by ids.
-
-    Parameters
-    ----------
-    distances : array
-        A result of `pdist` or `cdist`.
-    ids : sequence
-        The ids of the rows, such as ``trips.ids``.
-    column_ids : sequence, optional
-        For a result of `cdist`, the ids of the columns.
-
-    Returns
-    -------
-    pandas.DataFrame
-        The whole matrix, also where `distances` is condensed.
-
-    Examples
-    --------
-    >>> import waykin as wk
-    >>> trips = wk.Trajectories.from_arrays([[(0, 0)], [(3, 4)]], ids=["a", "b"])
-    >>> wk.matrix_frame(wk.pdist(trips, wk.Frechet()), trips.ids)
-         a    b
-    a  0.0  5.0
-    b  5.0  0.0
-    """
-    from scipy.spatial.distance import squareform
-
-    pandas, matrix = require("pandas", "pandas"), np.asarray(distances)
-    rows = _as_ids(ids, "ids")
-    columns = rows if column_ids is None else _as_ids(column_ids, "column_ids")
-    shape = len(rows), len(columns)
-    is_condensed = column_ids is None and matrix.shape == (len(rows) * (len(rows) - 1) // 2,)
-    if not is_condensed and matrix.shape != shape:
-        raise ValueError(
-            f"distances of shape {matrix.shape} do not fit {shape[0]:,} by {shape[1]:,} ids: pass "
-            "the ids of the trips given to pdist, or both lists of ids for cdist"
-        )
-    check_room(
-        shape[0] * shape[1] * matrix.itemsize,
-        f"a frame of {shape[0]:,} by {shape[1]:,} distances",
-        "use within(...).to_frame() for the near pairs",
-    )
-    if is_condensed:
-        matrix = squareform(matrix)[: shape[0], : shape[1]]  # SciPy takes no pairs for one trip.
-    return pandas.DataFrame(matrix, index=rows, columns=columns, copy=not is_condensed)
-
-
-def _as_ids(ids: Any, name: str) -> NDArray[Any]:
-    if hasattr(ids, "ids"):
-        raise TypeError(f"{name} must be a list of ids: pass trips.ids")
-    return as_column(as_list(ids, name, "ids"))
-
-
 def _columns(
     edges: Edges, ids: NDArray[Any], query_ids: NDArray[Any] | None
 ) -> dict[str, NDArray[Any]]:
@@ -353,7 +293,7 @@ def _refuse_queries(query_ids: NDArray[Any] | None, what: str) -> None:
 
 
 def _scope(ids: NDArray[Any], query_ids: NDArray[Any] | None) -> str:
-    scope = f"among {len(ids):,} {'trajectory' if len(ids) == 1 else 'trajectories'}"
+    scope = f"among {counted(len(ids), 'trajectory', 'trajectories')}"
     if query_ids is None:
         return scope
-    return f"{scope} for {len(query_ids):,} {'query' if len(query_ids) == 1 else 'queries'}"
+    return f"{scope} for {counted(len(query_ids), 'query', 'queries')}"
