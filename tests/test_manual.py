@@ -3,15 +3,21 @@
 import doctest
 import json
 import re
+import shlex
+import textwrap
 from pathlib import Path
 
 import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
 import pytest
 import waykin as wk
 from waykin import forecast as fc
+from waykin.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES_WITH_PYTHON = [page for page in PAGES if re.search("```python|>>>", page.read_text("utf-8"))]
 NOTEBOOKS = sorted(ROOT.glob("examples/*.ipynb"))
 
 
@@ -44,16 +50,69 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if ">>>" in page.read_text("utf-8")], ids=name_of
-)
-def test_examples_give_what_they_show(page):
-    text = re.sub(r"(?m)^ *```.*", "", page.read_text("utf-8"))
-    examples = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
+def blocks(page, language):
+    found = re.findall(rf"(?ms)^ *```{language}\n(.*?)^ *```", page.read_text("utf-8"))
+    return list(map(textwrap.dedent, found))
+
+
+def commands(page):
+    return re.findall(r"(?m)^waykin (.*)", "".join(blocks(page, "sh")))
+
+
+def ferries():
+    """Six hours of twelve ferries, which cross New York harbour in threes and wait at each side."""
+    minute, ship = np.tile(np.arange(360), 12), np.arange(12).repeat(360)
+    share = np.interp(minute + 7 * (ship // 3), [0, 20, 30, 50], [0, 1, 1, 0], period=60)
+    return pd.DataFrame(
+        {
+            "id": ship,
+            "time": pd.Timestamp("2020-12-05 10:00") + pd.to_timedelta(minute, "min"),
+            "lon": -74.02 - 0.05 * share + ship / 1e4,
+            "lat": 40.70 - 0.06 * share,
+        }
+    )
+
+
+@pytest.fixture
+def readers_data(tmp_path):
+    """The files that the manual supposes its reader to have, and such variables."""
+    ais = ferries()
+    (tmp_path / "ais").mkdir()
+    for name in "ais.csv", "ais/day.csv", "ais/day.csv.gz":
+        ais.to_csv(name, index=False)
+    checkins = ais[["id", "time", "lat", "lon"]].assign(place="pier")
+    checkins.to_csv("checkins.tsv", sep="\t", header=False, index=False)
+    people = wk.datasets.commuters(200, lonlat=True).to_frame().rename(columns={"person": "user"})
+    people.to_csv("trips.csv", index=False)
+    return {
+        "frame": ais.rename(columns={"id": "bird", "time": "fixed_at"}).assign(speed=1.0),
+        "positions": ais[["lon", "lat"]].to_numpy(),
+        "users": ais["id"],
+        "times": ais["time"],
+        "secret": bytes(range(32)),
+    }
+
+
+@pytest.mark.parametrize("page", PAGES_WITH_PYTHON, ids=name_of)
+def test_examples_run_and_give_what_they_show(page, readers_data):
+    assert ">>>" not in re.sub(r"(?ms)^ *```python\n.*?^ *```", "", page.read_text("utf-8"))
+    variables, parser = readers_data, doctest.DocTestParser()
     # ELLIPSIS is what pytest gives the same examples in docstrings.
-    result = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS).run(examples)
-    assert result.attempted
-    assert not result.failed
+    runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS)
+    for block in blocks(page, "python"):
+        if ">>>" in block:
+            session = parser.get_doctest(block, variables, page.name, str(page), None)
+            assert not runner.run(session, clear_globs=False).failed
+            variables = session.globs
+        else:
+            exec(compile(block, f"a block of {page.name}", "exec"), variables)
+
+
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=name_of)
+@pytest.mark.usefixtures("readers_data")
+def test_commands_succeed(page):
+    for line in commands(page):
+        assert main(shlex.split(line, comments=True)) == 0, line
 
 
 @pytest.mark.parametrize("page", PAGES + NOTEBOOKS, ids=name_of)
