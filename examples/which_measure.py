@@ -2,8 +2,8 @@
 
     python examples/which_measure.py DATA_FOLDER
 
-The folder holds porto_trips.parquet and marc_foursquare_nyc.parquet. Prints the Markdown tables
-of docs/which-measure.md. Needs pandas.
+The folder holds porto_trips.parquet and marc_foursquare_nyc.parquet. Prints the figures of
+docs/which-measure.md, as Markdown tables. Needs pandas.
 """
 
 import argparse

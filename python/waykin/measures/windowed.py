@@ -76,8 +76,9 @@ class Frechet(_Windowed):
     ----------
     window : duration, optional
         Only points at most this far apart in time may be coupled: seconds, or text such as
-        ``"5min"``. After ``retime("day")`` a pair is compared at the shift in whole days that
-        brings the middles of their time spans nearest, and in a tie at the smaller shift.
+        ``"5min"``. Exactly that far is allowed, also for decimal times such as 0.7 and 0.8. After
+        ``retime("day")`` a pair is compared at the shift in whole days that brings the middles of
+        their time spans nearest, and in a tie at the smaller shift.
     ends : {"overlap", "wait", "strict"}
         What a window makes of trips that start or end at different times. With ``"wait"`` an
         object waits at its first fix beforehand and at its last afterwards, so the distance is
@@ -87,6 +88,11 @@ class Frechet(_Windowed):
     speed : {"constant", "varying"}
         With ``"constant"`` each point of a segment has one time, and two fixes with the same time
         are a jump. With ``"varying"`` a point may have any time of its segment.
+
+    Notes
+    -----
+    A wider window never gives a larger distance. For any window, no window <= varying speed <=
+    constant speed, and varying speed <= `DiscreteFrechet`.
 
     Examples
     --------

@@ -23,7 +23,8 @@ class StoredMatrix:
     """A square matrix on disk, as `pdist_to_zarr` and `open_matrix` return it.
 
     ``matrix[i]`` is a row, ``matrix[i, j]`` a distance and ``matrix[a:b, c:d]`` a block, each read
-    when asked for. Reading a part that is unfinished is an error. A pickle holds only the path.
+    when asked for. Reading a part that is unfinished or damaged is an error that names it. A
+    pickle holds only the path.
 
     Parameters
     ----------

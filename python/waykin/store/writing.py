@@ -42,9 +42,10 @@ def pdist_to_zarr(
 ) -> StoredMatrix:
     """Write the distances of `pdist` to a folder, in blocks.
 
-    If the run is stopped or killed, the same call finishes it. A path that holds anything else,
-    even a matrix of other trips, by another measure or in another precision, is refused and left
-    as it is.
+    If the run is stopped or killed, or a write fails, the same call finishes it, with or without
+    a cluster. A path that holds anything else but an empty folder, even a matrix of other trips,
+    by another measure or in another `dtype` or `precision`, is refused and left as it is. So is a
+    store for which the disk has no room.
 
     Parameters
     ----------
@@ -71,6 +72,15 @@ def pdist_to_zarr(
     -------
     StoredMatrix
         The finished matrix, which reads from disk when indexed.
+
+    Notes
+    -----
+    Memory holds the collection and a few blocks. Two runs of the same call work on the one matrix,
+    and may compute a block twice.
+
+    On a cluster each worker gets the collection once, even one that joins late or restarts, and
+    the scheduler holds a copy during the run. A worker computes a block on each of its threads and
+    writes it itself. Work that is lost with a worker is done again.
 
     Examples
     --------

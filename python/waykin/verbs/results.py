@@ -107,7 +107,8 @@ class Pairs(Tabular):
 
         From the pairs of `within`, it builds the hierarchy of the full matrix up to the radius.
         Groups that are separate there count as very far apart, and trips with too few neighbours
-        are noise, so choose a radius wider than any cluster's gaps.
+        are noise, so choose a radius wider than any cluster's gaps. The pairs of
+        `Neighbors.to_pairs` give an approximation.
 
         Parameters
         ----------
