@@ -86,9 +86,9 @@ def readers_data(tmp_path):
     people.to_csv("trips.csv", index=False)
     return {
         "frame": ais.rename(columns={"id": "bird", "time": "fixed_at"}).assign(speed=1.0),
-        "positions": ais[["lon", "lat"]].to_numpy(),
-        "users": ais["id"],
-        "times": ais["time"],
+        "positions": np.tile([-74.02, 40.70], (20, 1)),
+        "users": np.arange(20),
+        "times": np.full(20, np.datetime64("2020-12-05T10:00")),
         "secret": bytes(range(32)),
     }
 
