@@ -65,18 +65,21 @@ def deliveries(client):
 
 def count_arrivals():
     def arrive(delivery, state):
-        cluster.Delivery.arrivals += 1
+        cluster.Delivery.arrivals.append(list(state["work"].fixes.columns))
         vars(delivery).update(state)
 
-    cluster.Delivery.arrivals, cluster.Delivery.__setstate__ = 0, arrive
+    cluster.Delivery.arrivals, cluster.Delivery.__setstate__ = [], arrive
 
 
-def test_each_worker_gets_the_collection_once(client, tmp_path, expected, monkeypatch):
+def test_each_worker_gets_the_collection_once_and_no_kept_column(
+    client, tmp_path, expected, monkeypatch
+):
     monkeypatch.setattr(cluster, "_LEAST_QUEUED", 1)
     client.run(count_arrivals)
-    matrix = wk.pdist_to_zarr(TRIPS, MEASURE, tmp_path, client=client, block_size=20)
+    trips = TRIPS.assign(fare=np.arange(len(TRIPS)))
+    matrix = wk.pdist_to_zarr(trips, MEASURE, tmp_path, client=client, block_size=20)
     assert matrix.condensed().tobytes() == expected
-    assert list(client.run(lambda: cluster.Delivery.arrivals).values()) == [1, 1]
+    assert list(client.run(lambda: cluster.Delivery.arrivals).values()) == [[[]], [[]]]
     assert not deliveries(client)
 
 

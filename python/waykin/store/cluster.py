@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -34,8 +35,8 @@ def fill(
     client: Any, store: Store, work: Work, blocks: Iterable[Block], report: Callable[[int], None]
 ) -> None:
     """Have the workers compute and write `blocks`. No distance passes through this process."""
-    # A worker runs a task on each of its own threads.
-    work = work._replace(fixes=work.fixes.without_unused_labels(), threads=work.threads or 1)
+    fixes = replace(work.fixes.without_unused_labels(), columns={})
+    work = work._replace(fixes=fixes, threads=work.threads or 1)  # A task runs on each thread.
     name = f"{_PREFIX}{client.id} {uuid4()}"
     client.register_plugin(Delivery(work, store.header), name=name)
     tasks = (client.submit(write_block, name, store.path, block, pure=False) for block in blocks)
