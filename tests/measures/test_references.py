@@ -10,25 +10,24 @@ from scipy.spatial.distance import squareform
 from waykin import _core
 
 
+def assert_equal_the_reference(trips, chosen):
+    for measure in chosen:
+        plain = [expected(a, b, measure) for a, b in combinations(trips, 2)]
+        found = wk.pdist(trips, measure)
+        assert found == pytest.approx(plain, **tolerance(trips, measure)), measure
+
+
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("kind", KINDS)
 def test_equals_the_reference(kind, seed):
     trips = collection(kind, seed)
-    for measure in measures(trips):
-        plain = [expected(a, b, measure) for a, b in combinations(trips, 2)]
-        assert wk.pdist(trips, measure) == pytest.approx(plain, **tolerance(trips, measure)), (
-            measure
-        )
+    assert_equal_the_reference(trips, measures(trips))
 
 
 @pytest.mark.parametrize("kind", ["walks", "copies"])
 def test_longer_curves_equal_the_reference(kind):
     trips = collection(kind, 7, count=4, longest=70)[1:]
-    for measure in measures(trips):
-        plain = [expected(a, b, measure) for a, b in combinations(trips, 2)]
-        assert wk.pdist(trips, measure) == pytest.approx(plain, **tolerance(trips, measure)), (
-            measure
-        )
+    assert_equal_the_reference(trips, measures(trips))
 
 
 @pytest.mark.parametrize(("count", "longest"), [(21, 12), (11, 100), (4, 700)])
@@ -66,9 +65,7 @@ def test_nearest_points_on_curves_of_many_runs(lonlat, level):
     circle = 9 * np.c_[np.cos(turns), np.sin(turns)]
     points = walk, circle, rng.normal(5, 1e-3, (25, 2)), walk[:-80:-2] + 0.1
     trips = wk.Trajectories.from_arrays(points, lonlat=lonlat)
-    for measure in wk.SSPD(), wk.Hausdorff():
-        plain = [expected(a, b, measure) for a, b in combinations(trips, 2)]
-        assert wk.pdist(trips, measure) == pytest.approx(plain, **tolerance(trips, measure))
+    assert_equal_the_reference(trips, [wk.SSPD(), wk.Hausdorff()])
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 MEASURE = wk.Frechet()
 
 
-def routes(seed, copies=3):
+def drives(seed, copies=3):
     """Three routes driven with noise, exact copies of some trips, and two strays."""
     rng = np.random.default_rng(seed)
     trips = [rng.normal(100 * (k % 3), 1, (4, 2)) for k in range(45)]
@@ -39,7 +39,7 @@ def hdbscan(distances, size):
 
 @pytest.mark.parametrize("radius", [0, 2.5, np.inf])
 def test_graphs_hold_the_true_distances_and_zeros(radius):
-    trips = routes(0)
+    trips = drives(0)
     expected = np.where(dense(trips) <= radius, dense(trips), np.inf)
     with_queries = wk.within(trips, MEASURE, radius, queries=trips[:7]).to_sparse()
     assert np.array_equal(stored(with_queries), expected[:7])
@@ -50,13 +50,13 @@ def test_graphs_hold_the_true_distances_and_zeros(radius):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("radius", [1e-9, 1.8, 2.2, 10])
 def test_dbscan_matches_dense(seed, radius):
-    trips, model = routes(seed), DBSCAN(radius, min_samples=4, metric="precomputed")
+    trips, model = drives(seed), DBSCAN(radius, min_samples=4, metric="precomputed")
     graph = wk.within(trips, MEASURE, radius).to_sparse()
     assert model.fit_predict(graph).tolist() == model.fit_predict(dense(trips)).tolist()
 
 
 def test_dbscan_takes_a_graph_with_no_pairs():
-    graph = wk.within(routes(0)[:9], MEASURE, 0).to_sparse()
+    graph = wk.within(drives(0)[:9], MEASURE, 0).to_sparse()
     assert DBSCAN(1e-9, min_samples=2, metric="precomputed").fit_predict(graph).tolist() == [-1] * 9
 
 
@@ -64,7 +64,7 @@ def test_dbscan_takes_a_graph_with_no_pairs():
 @pytest.mark.parametrize("copies", [1, 3, 8])
 @pytest.mark.parametrize("radius", [20, np.inf])
 def test_hdbscan_matches_dense(seed, copies, radius):
-    trips = routes(seed, copies)
+    trips = drives(seed, copies)
     ours = hdbscan(wk.within(trips, MEASURE, radius).to_hdbscan(6), 6)
     full = hdbscan(dense(trips), 6)
     # HDBSCAN breaks ties by chance, and a trip can be as near to two clusters.
@@ -77,7 +77,7 @@ def test_hdbscan_matches_dense(seed, copies, radius):
 
 @pytest.mark.parametrize("cut", [0.5, 1.8, 2.2])
 def test_hdbscan_has_the_dense_hierarchy_up_to_the_radius(cut):
-    trips = routes(1, copies=5)
+    trips = drives(1, copies=5)
     graphs = wk.within(trips, MEASURE, 2.2).to_hdbscan(4), dense(trips)
     ours, full = (hdbscan(graph, 4).dbscan_clustering(cut, 4) for graph in graphs)
     assert full.max() >= 0
@@ -85,14 +85,14 @@ def test_hdbscan_has_the_dense_hierarchy_up_to_the_radius(cut):
 
 
 def test_hdbscan_takes_nearest_neighbours():
-    trips = routes(0)[:-2]
+    trips = drives(0)[:-2]
     graph = wk.knn(trips, MEASURE, 10).to_pairs().to_hdbscan(6)
     assert adjusted_rand_score(hdbscan(graph, 6).labels_, hdbscan(dense(trips), 6).labels_) == 1
 
 
 @pytest.mark.parametrize("weights", ["uniform", "distance"])
 def test_classifier_matches_dense(weights):
-    trips, queries = routes(0), routes(0)[::2]
+    trips, queries = drives(0), drives(0)[::2]
     labels = np.unique(dense(trips)[-1], return_inverse=True)[1] % 3  # Equal for identical trips.
     ours, full = (KNeighborsClassifier(5, weights=weights, metric="precomputed") for _ in "ab")
     ours.fit(wk.knn(trips, MEASURE, 5).to_sparse(), labels)
@@ -104,7 +104,7 @@ def test_classifier_matches_dense(weights):
 
 
 def test_a_trip_is_not_its_own_neighbour_in_scikit_learn():
-    neighbors = wk.knn(routes(0, copies=8), MEASURE, 3)
+    neighbors = wk.knn(drives(0, copies=8), MEASURE, 3)
     model = NearestNeighbors(n_neighbors=3, metric="precomputed")
     distances, indices = model.fit(neighbors.to_sparse(include_self=True)).kneighbors()
     assert np.array_equal(indices, neighbors.indices)
@@ -112,7 +112,7 @@ def test_a_trip_is_not_its_own_neighbour_in_scikit_learn():
 
 
 def test_frames_name_both_sides():
-    trips = routes(0)
+    trips = drives(0)
     table = wk.matrix_frame(wk.pdist(trips, MEASURE), trips.ids)
     for queries in (None, trips[::-5]):
         for search in (wk.within, wk.knn):
@@ -132,9 +132,9 @@ def test_missing_neighbours_are_left_out():
     assert "4 missing" in repr(neighbors)
 
 
-@pytest.mark.parametrize("queries", [None, routes(1)[:4]])
+@pytest.mark.parametrize("queries", [None, drives(1)[:4]])
 def test_all_neighbours_are_all_pairs(queries):
-    trips = routes(0)
+    trips = drives(0)
     pairs = wk.knn(trips, MEASURE, 99, queries=queries).to_pairs()
     assert pairs.to_frame().equals(wk.within(trips, MEASURE, np.inf, queries=queries).to_frame())
 
@@ -142,7 +142,7 @@ def test_all_neighbours_are_all_pairs(queries):
 @pytest.mark.parametrize("search", [wk.knn, wk.within])
 @pytest.mark.parametrize("count", [0, 1, 20])
 def test_results_pickle(search, count):
-    result = search(routes(0)[:count], MEASURE, 3, queries=routes(1)[:2])
+    result = search(drives(0)[:count], MEASURE, 3, queries=drives(1)[:2])
     copy = pickle.loads(pickle.dumps(result))
     assert copy.to_frame().equals(result.to_frame())
     assert copy.to_sparse().shape == (2, count)
@@ -150,7 +150,7 @@ def test_results_pickle(search, count):
 
 
 def test_matrix_frames_of_any_shape():
-    trips = routes(0)
+    trips = drives(0)
     frame = wk.matrix_frame(wk.cdist(trips[:2], trips, MEASURE), trips.ids[:2], trips.ids)
     assert frame.loc["t1", "t7"] == wk.distance(trips[1], trips[7], MEASURE)
     assert [wk.matrix_frame([], ids).shape for ids in ([], ["a"])] == [(0, 0), (1, 1)]
@@ -161,7 +161,7 @@ def test_matrix_frames_of_any_shape():
 
 
 def test_graphs_of_trips_among_themselves_refuse_queries():
-    trips = routes(0)
+    trips = drives(0)
     with pytest.raises(ValueError, match="without queries"):
         wk.within(trips, MEASURE, 1, queries=trips).to_hdbscan(5)
     with pytest.raises(ValueError, match="without queries"):

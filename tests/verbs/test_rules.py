@@ -81,14 +81,14 @@ def test_small_collections():
     assert wk.cdist(trips, [], wk.DTW(5)).shape == (9, 0)
 
 
-def test_single_precision_is_the_rounded_double():
+def test_float32_is_the_rounded_double():
     trips = collection("walks", 0)
     single = wk.pdist(trips, wk.Frechet(), dtype=np.float32)
     assert single.dtype == np.float32
     assert np.array_equal(single, wk.pdist(trips, wk.Frechet()).astype(np.float32))
 
 
-def test_a_distance_too_large_for_single_precision():
+def test_a_distance_too_large_for_float32():
     with pytest.raises(ValueError, match="float64"):
         wk.pdist([A * 1e40, B], wk.DTW(), dtype=np.float32)
 
