@@ -12,8 +12,9 @@ from waykin.forecast.maths.boxes import corners, gap, holds
 from waykin.forecast.maths.numerics import Floats, Rows, batches, integrate, norm, ratio, take
 
 _CORNER_SIGNS = np.array([1.0, -1, -1, 1])
-_CORNERS_OF_EDGES = np.array([[1.0, 0, 1, 0], [1, 1, 0, 0], [0, 1, 0, 1], [0, 0, 1, 1]])
-"""Which of the `corners` lie on the left, bottom, right and top edges."""
+_EDGES_OF_CORNERS = np.array([[0, 2, 0, 2], [1, 1, 3, 3]])
+"""The two edges that meet at each of the `corners`, of the left, bottom, right and top ones."""
+_CORNERS_OF_EDGES = np.eye(4)[_EDGES_OF_CORNERS].sum(axis=0).T
 
 
 def contact_radii(lower: Floats, upper: Floats) -> Floats:
@@ -81,20 +82,35 @@ def swept_share(
         return chance
     sure = holds(lower - np.minimum(least, 0), upper - np.maximum(most, 0), radius)
     cut = np.flatnonzero((chance > 0) & (radius > 0) & ~sure)
-    lower, upper, least, most, radius, enter, leave = take(
-        cut, lower, upper, least, most, radius, enter, leave
-    )
-    closes = ratio(upper - lower, most - least, np.inf).min(axis=0)
+    lower, upper, rate, radius, enter, leave = take(cut, lower, upper, rate, radius, enter, leave)
+    closes = ratio(upper - lower, rate[:2] + rate[2:], np.inf).min(axis=0)
     span = np.maximum(np.minimum(leave, closes) - enter, 0)
     # Neither a wall out of reach nor a vanishing cloak may overflow in units of the radius.
-    travel = norm(least) + norm(most)
+    travel = np.abs(rate).max(axis=0)
     radius = np.maximum(radius, 1e-100 * travel)
     far = travel + 2 * radius
-    start = np.clip(corners(lower - enter * least, upper - enter * most), -far, far) / radius
-    move = corners(least, most) * (-span / radius)
-    area = _mean_area_to_corner(start.reshape(2, -1), move.reshape(2, -1)).reshape(4, -1)
-    chance[cut] = span * np.clip(_CORNER_SIGNS @ area / np.pi, 0, 1)
+    start = np.clip(np.vstack([-lower, upper]) - enter * rate, -far, far) / radius
+    chance[cut] = span * np.clip(_mean_area_within(start, rate * (-span / radius)) / np.pi, 0, 1)
     return chance
+
+
+def _mean_area_within(start: Floats, move: Floats) -> Floats:
+    """The unit disc's mean area in a box whose four edges go from `start` to `start + move` away.
+
+    It is the disc, less what lies beyond each edge, plus what lies beyond two. Only that last term
+    is dear, and it is zero unless both edges cut the disc at one time.
+    """
+    cuts, caps = np.minimum(start, start + move) < 1, np.zeros(start.shape)
+    at = np.flatnonzero(cuts)
+    caps.ravel()[at] = _mean_half_cap(start.take(at) + move.take(at) / 2, np.abs(move.take(at)))
+    touches = ratio(1 - start, move)
+    since, until = np.where(cuts, touches * (move < 0), np.inf), np.where(move > 0, touches, 1)
+    x, y = _EDGES_OF_CORNERS
+    corner, rows = np.nonzero(np.maximum(since[x], since[y]) < np.minimum(until[x], until[y]))
+    at = _EDGES_OF_CORNERS[:, corner] * start.shape[1] + rows
+    both = _mean_area_to_corner(start.take(at), move.take(at)) + caps.take(at).sum(axis=0)
+    area: Floats = np.pi - 2 * caps.sum(axis=0)
+    return area + np.bincount(rows, both - np.pi / 4, len(area))
 
 
 def _mean_area_to_corner(start: Floats, move: Floats) -> Floats:
@@ -130,13 +146,14 @@ def _half_cap(x: Floats) -> Floats:
 
 def _mean_half_cap(middle: Floats, width: Floats) -> Floats:
     """The mean of `_half_cap` over an interval, which may reach past 1."""
-    x = np.minimum(np.stack([middle - width / 2, middle + width / 2]), 1)
-    rim = np.sqrt(np.maximum((1 - x) * (1 + x), 0))
-    beyond = (rim * (1 - rim * rim / 3) - x * np.arccos(np.maximum(x, -1))) / 2
-    # Over a very short interval the difference is all rounding.
-    return np.where(
-        width > 2e-6, ratio(beyond[0] - beyond[1], width), _half_cap(np.minimum(middle, 1))
-    )
+    is_over_half, middle = middle < 0, np.abs(middle)
+    x = np.clip(np.stack([middle - width / 2, middle + width / 2]), -1, 1)
+    rim = np.sqrt((1 - x) * (1 + x))
+    beyond = (rim * (1 - rim * rim / 3) - x * np.arccos(x)) / 2
+    mean = ratio(beyond[0] - beyond[1], width)
+    short = width <= 2e-6  # Over these the difference is all rounding.
+    mean[short] = _half_cap(np.minimum(middle[short], 1))
+    return np.where(is_over_half, np.pi / 2 - mean, mean)
 
 
 def blurred_share(lower: Floats, upper: Floats, first: Floats, second: Floats) -> Floats:

@@ -3,13 +3,22 @@
 The box's corners `lower` and `upper` are relative to the mean. Any `sd` may be zero.
 """
 
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
 from scipy.special import factorial, ndtr
 
 from waykin.forecast.maths import boxes, discs
-from waykin.forecast.maths.numerics import Floats, Rows, batches, integrate, ratio, take
+from waykin.forecast.maths.numerics import (
+    Floats,
+    Rows,
+    batches,
+    integrate,
+    integrate_periodic,
+    ratio,
+    take,
+)
 
 CERTAIN = 6.5
 """Beyond this many standard deviations lies less than 1e-10."""
@@ -19,6 +28,8 @@ _NEGLIGIBLE = {False: 3e-7, True: 1e-210}
 """Without and with the tails. The integrands are analytic, so their error is about its square."""
 _SERIES = ((0.25, 4), (0.9, 8), (1.7, 14), (2.7, 22), (3.8, 33), (5.0, 48))
 """The largest cloak, in standard deviations, for which so many terms are good to 1e-11."""
+_SMOOTH = 32
+"""The largest for which evenly spaced nodes are cheaper than cutting the integral at its kinks."""
 
 
 def density(z: Floats) -> Floats:
@@ -71,15 +82,16 @@ def in_box(lower: Floats, upper: Floats, sd: Floats, cloak: Floats, *, tails: bo
     rows = np.flatnonzero(np.maximum(*sd) == 0)
     found[rows] = discs.share_in_box(*take(rows, lower, upper, cloak))
     size = ratio(cloak, np.minimum(*sd), np.inf)
-    for largest, terms in _SERIES:
+    # The longest series cost more than `_along_rim`, unless that must resolve the tails.
+    for largest, terms in _SERIES if tails else _SERIES[:-2]:
         suited = np.flatnonzero(np.isnan(found) & (size <= largest))
         for batch in batches(len(suited), 32_768 // terms):
             rows = suited[batch]
             found[rows] = _series(*take(rows, *fleet), terms=terms, tails=tails)
-    for axis in range(2):
-        clear = np.minimum(-lower[1 - axis], upper[1 - axis]) >= cloak + CERTAIN * sd[1 - axis]
-        rows = np.flatnonzero(np.isnan(found) & clear)
-        found[rows] = _in_strip(*take(rows, lower[axis], upper[axis], sd[axis], cloak), tails=tails)
+    is_clear = np.minimum(-lower, upper) >= cloak + CERTAIN * sd
+    rows = np.flatnonzero(np.isnan(found) & is_clear.any(axis=0))
+    cut = is_clear[0, rows].astype(np.intp), rows
+    found[rows] = _in_strip(lower[cut], upper[cut], sd[cut], cloak[rows], tails=tails)
     rows = np.flatnonzero(np.isnan(found))
     found[rows] = _integral(*take(rows, *fleet), tails=tails)
     chance[pending] = np.clip(found, 0, 1)
@@ -138,7 +150,7 @@ def _in_strip(lower: Floats, upper: Floats, sd: Floats, cloak: Floats, *, tails:
 
     blur = np.stack([edge + side * CERTAIN * sd for edge in (lower, upper) for side in (-1, 1)])
     angles = np.arccos(np.clip(blur / cloak, -1, 1))
-    return 2 / np.pi * integrate(semicircle, 0, np.pi, angles, negligible=_NEGLIGIBLE[tails])
+    return 2 / np.pi * _along_rim(semicircle, np.pi, angles, ratio(cloak, sd, np.inf), tails)
 
 
 def _integral(lower: Floats, upper: Floats, sd: Floats, cloak: Floats, *, tails: bool) -> Floats:
@@ -155,4 +167,28 @@ def _integral(lower: Floats, upper: Floats, sd: Floats, cloak: Floats, *, tails:
         [np.abs(edge) + side * CERTAIN * sd for edge in (lower, upper) for side in (-1, 1)]
     )
     angles = chord_angles(blur[:, 0], blur[:, 1], cloak)
-    return integrate(chords, 0, np.pi / 2, angles, negligible=_NEGLIGIBLE[tails]) / np.pi
+    size = ratio(cloak, np.minimum(*sd), np.inf)
+    return _along_rim(chords, np.pi / 2, angles, size, tails) / np.pi
+
+
+def _along_rim(
+    integrand: Callable[[Rows, Floats], Floats],
+    end: float,
+    kinks: Floats,
+    size: Floats,
+    tails: bool,
+) -> Floats:
+    """The integral over the angles up to `end` of a cloak of `size` standard deviations."""
+    total, is_smooth = np.empty(len(size)), (size <= _SMOOTH) & (not tails)
+    smooth, rough = np.flatnonzero(is_smooth), np.flatnonzero(~is_smooth)
+    # A node for each standard deviation along the rim is good to 1e-11.
+    nodes = np.ceil(end * (size[smooth] + 2)).astype(np.intp)
+    total[smooth] = integrate_periodic(integrand, end, smooth, nodes)
+    total[rough] = integrate(
+        lambda rows, angle: integrand(rough[rows], angle),
+        0,
+        end,
+        kinks[:, rough],
+        negligible=_NEGLIGIBLE[tails],
+    )
+    return total

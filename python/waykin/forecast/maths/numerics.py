@@ -102,6 +102,22 @@ def _apply_rule(
     return value, error
 
 
+def integrate_periodic(
+    integrand: Callable[[Rows, Floats], Floats], end: float, rows: Rows, nodes: Rows
+) -> Floats:
+    """For these objects, the integral from 0 to `end` by so many evenly spaced nodes each.
+
+    For an analytic integrand that is even about both ends, no rule converges faster.
+    """
+    total = np.empty(len(rows))
+    for batch in batches(len(rows), _PANELS_AT_ONCE):
+        counts = nodes[batch]
+        first, step = np.cumsum(counts) - counts, end / counts
+        x = (np.arange(counts.sum()) - np.repeat(first - 0.5, counts)) * np.repeat(step, counts)
+        total[batch] = step * np.add.reduceat(integrand(np.repeat(rows[batch], counts), x), first)
+    return total
+
+
 def solve(rising: Callable[[Rows, Floats], Floats], low: Floats, high: Floats) -> Floats:
     """Where each object's ``rising(rows, x)`` reaches zero, which it has done by `high`."""
     root = low.copy()
