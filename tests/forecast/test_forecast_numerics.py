@@ -31,7 +31,9 @@ def fleet(kind, count, seed=0):
 every_kind = pytest.mark.parametrize("kind", ["gaussian", "momentum", "linear", "disc", "heading"])
 
 
-@pytest.mark.parametrize("size", [0.05, *(largest for largest, _ in normal._SERIES), 5.1, 7, 15, 32, 300])
+@pytest.mark.parametrize(
+    "size", [0.05, *(largest for largest, _ in normal._SERIES), 5.1, 7, 15, 32, 300]
+)
 def test_series_agrees_with_the_integral(size):
     rng = np.random.default_rng(3)
     lower = rng.uniform(-8 - size, 6 + size, (2, 1500))

@@ -97,7 +97,7 @@ def test_a_zone_has_one_count_whether_sampled_or_not_and_whatever_is_asked_with_
     for arrivals in (True, False):
         for zone, count in zip(zones, model.counts(zones, 100, arrivals), strict=True):
             assert (
-                count.pmf.tolist() == model.count(box=zone, at=100, arrivals=arrivals).pmf.tolist()
+                count.pmf.tolist() == model.count(zone=zone, at=100, arrivals=arrivals).pmf.tolist()
             )
     # Nobody who has yet to appear can get so far.
     exact = model.survival(100) @ model.probability(disc, 100)

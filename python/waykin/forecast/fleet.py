@@ -31,6 +31,14 @@ OBJECTS_AT_ONCE = 32_768  # Keeps temporary arrays in the cache, and memory flat
 _NEVER = 1e15  # Seconds.
 
 
+def batches_with_progress(count: int, size: int) -> Iterator[slice]:
+    """`batches` of objects, and at least one, so that an empty answer has its shape."""
+    with Progress(count, "objects", None) as progress:
+        for rows in batches(max(count, 1), size):
+            progress(rows.start)
+            yield rows
+
+
 class Fleet(ABC):
     """Columns with a value per object, and the work behind the questions that `Model` takes.
 
@@ -85,11 +93,10 @@ class Fleet(ABC):
 
     def _in_batches(self, answer: Callable[..., Floats], *columns: Floats) -> Floats:
         """``answer(model, *columns)``, asked of a few objects at a time."""
-        answers = []
-        with Progress(len(self), "objects", None) as progress:
-            for rows in batches(max(len(self), 1), OBJECTS_AT_ONCE):
-                progress(rows.start)
-                answers.append(answer(self._take(rows), *(column[..., rows] for column in columns)))
+        answers = [
+            answer(self._take(rows), *(column[..., rows] for column in columns))
+            for rows in batches_with_progress(len(self), OBJECTS_AT_ONCE)
+        ]
         return np.concatenate(answers, axis=-1)
 
     def _elapsed(self, at: Durations, name: str) -> Floats:

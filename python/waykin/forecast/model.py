@@ -2,23 +2,43 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from waykin._checks import as_flag
 from waykin.forecast import checks
-from waykin.forecast.counting import CountedFleet
-from waykin.forecast.counting import Fitted as Fitted  # Pickles of 0.2.0 look for it here.
-from waykin.forecast.fleet import Durations
+from waykin.forecast.arrivals import Census
+from waykin.forecast.chances import chances_in
+from waykin.forecast.counts import Count, independent_count, open_count, passes_filters
+from waykin.forecast.fleet import Durations, Fleet
 from waykin.forecast.maths import ground
-from waykin.forecast.maths.numerics import Floats, Mask
+from waykin.forecast.maths.numerics import Floats, Mask, Rows
 from waykin.forecast.regions import Region
-from waykin.forecast.zones import ZoneLike
+from waykin.forecast.survival import survival
+from waykin.forecast.zones import Zone, ZoneLike, as_zone, as_zones
 
 
-class Model(CountedFleet):
+@dataclass(frozen=True)
+class Fitted:
+    """How `fit` made a model. Those of 0.2.0 have the first three fields alone."""
+
+    now: Any
+    left_out: int
+    rows: Rows
+    """Each object's row in the collection."""
+    end_rate: float | None = None
+    step: float = 1
+    census: Census | None = None
+    """None for a selection, whose counts are of its own objects."""
+    unseen: Model | None = None
+    """The objects older than `max_age` that may yet report again."""
+
+
+class Model(Fleet):
     """Forecasts for a fleet. Answers have a value per object, and ``model[rows]`` picks objects.
 
     A zone is a closed box ``(xmin, ymin, xmax, ymax)`` or a Shapely polygon, in the data's own
@@ -32,6 +52,8 @@ class Model(CountedFleet):
     >>> fleet[fleet.probability((0, -9, 400, 9), at="1min") > 0.5].ids.tolist()
     ['near']
     """
+
+    _fitted: Fitted | None = None
 
     def __getitem__(self, rows: Any) -> Self:
         is_one = isinstance(rows, int | np.integer)  # As in a loop, which must not be quadratic.
@@ -92,12 +114,12 @@ class Model(CountedFleet):
         hidden._columns |= {"position": self._points(center, "center"), "cloak_radius": radii}
         return hidden
 
-    def probability(self, box: ZoneLike, at: Durations) -> Floats:
+    def probability(self, zone: ZoneLike, at: Durations) -> Floats:
         """The chance that each object is in the zone at a time.
 
         Parameters
         ----------
-        box : box or polygon
+        zone : box or polygon
         at : duration
 
         Returns
@@ -111,14 +133,134 @@ class Model(CountedFleet):
         >>> fc.Disc([0, 0], max_speed=10).probability((0, 0, 1000, 1000), at="1min")
         array([0.25])
         """
-        return self._over_zone(box, Model._in_zone, self._elapsed(at, "at"))
+        return self._over_zone(zone, Model._in_zone, self._elapsed(at, "at"))
 
-    def mean_during(self, box: ZoneLike, start: Durations, end: Durations) -> Floats:
+    def survival(self, at: Durations) -> Floats:
+        """The chance that each object's track goes on to a time, without a gap.
+
+        It is learnt from how long the object has been silent, and from how long similar past
+        movements lasted. It is 1 for a model built by hand.
+
+        Parameters
+        ----------
+        at : duration
+
+        Returns
+        -------
+        ndarray
+
+        Examples
+        --------
+        >>> from waykin import forecast as fc
+        >>> fc.Linear([0, 0], [1, 0]).survival("1h")
+        array([1.])
+        """
+        elapsed, fitted = self._elapsed(at, "at"), self._fitted
+        if not fitted or (rate := fitted.end_rate) is None:
+            return np.ones(len(self))
+        return self._in_batches(
+            lambda part, elapsed: survival(part._columns, elapsed, rate, fitted.step), elapsed
+        )
+
+    def count(
+        self,
+        zone: ZoneLike,
+        at: Durations,
+        arrivals: bool = True,
+        *,
+        threshold: float = 0,
+        max_objects: int | None = None,
+    ) -> Count:
+        """The distribution of how many objects are in the zone at a time.
+
+        A fitted model counts everything there: each known object with the chance ``survival *
+        probability``, and a negative binomial number of arrivals, learnt from this zone's past.
+        A model built by hand, or picked with ``model[rows]``, counts as if ``arrivals=False``.
+
+        With arrivals, where objects times the zone's edges (1 for a box) exceed 500, the chances
+        come from at least 64 seeded draws of each object. The mean is then off by at most about
+        an eighth of the count's standard deviation.
+
+        Parameters
+        ----------
+        zone : box or polygon
+        at : duration
+        arrivals : bool
+            False gives the paper's count: of the model's own objects, independent and all going on.
+        threshold : float
+        max_objects : int, optional
+            The paper's filters, which leave out known objects less likely than `threshold`, and
+            all but the `max_objects` likeliest. Both make the count too low.
+
+        Returns
+        -------
+        Count
+
+        Examples
+        --------
+        >>> from waykin import forecast as fc
+        >>> fc.Disc([[0, 0]] * 40, max_speed=10).count((0, 0, 1000, 1000), at="1min")
+        <Count of 40 objects: mean 10.00, 90% in 6 to 15>
+        """
+        zones = [as_zone(zone, self._axes, self.lonlat)]
+        return self._counts(zones, at, arrivals, threshold, max_objects)[0]
+
+    def counts(
+        self, zones: Iterable[ZoneLike], at: Durations, arrivals: bool = True
+    ) -> list[Count]:
+        """`count` for each of many zones, which may overlap.
+
+        Parameters
+        ----------
+        zones : list of boxes or polygons, or GeoDataFrame
+        at : duration
+        arrivals : bool
+
+        Returns
+        -------
+        list of Count
+
+        Examples
+        --------
+        >>> from waykin import forecast as fc
+        >>> fleet = fc.Heading([[0, 0]] * 8, [1, 0], max_speed=10)
+        >>> [count.mean for count in fleet.counts([(0, -1, 25, 1), (25, -1, 99, 1)], at=5)]
+        [4.0, 4.0]
+        """
+        return self._counts(as_zones(zones, self._axes, self.lonlat), at, arrivals, 0, None)
+
+    def _counts(
+        self, zones: list[Zone], at: Durations, arrivals: bool, threshold: float, most: int | None
+    ) -> list[Count]:
+        fitted = self._fitted
+
+        def kept(chances: Floats) -> Floats:
+            return chances[passes_filters(chances, threshold, most)]
+
+        elapsed = self._elapsed(at, "at")
+        if not (as_flag(arrivals, "arrivals") and fitted and fitted.census):
+            found = chances_in(zones, self, elapsed)
+            return [independent_count(len(self), kept(chances)) for _, chances in found]
+        ahead, unseen = checks.durations(at, "at"), fitted.unseen
+        if len(ahead) != 1:
+            raise ValueError("a count with arrivals is at one time: give one, or arrivals=False")
+        assert unseen is not None
+        lasting, unseen_lasting = self.survival(at), unseen.survival(at)
+        found = chances_in(zones, self, elapsed, may_sample=True)
+        others = chances_in(zones, unseen, unseen._elapsed(at, "at"), may_sample=True)
+        known = (
+            np.append(kept(chances * lasting[rows]), more * unseen_lasting[more_rows])
+            for (rows, chances), (more_rows, more) in zip(found, others, strict=True)
+        )
+        new = fitted.census.arrivals(zones, float(ahead[0]))
+        return [open_count(len(self), *parts) for parts in zip(known, *new, strict=True)]
+
+    def mean_during(self, zone: ZoneLike, start: Durations, end: Durations) -> Floats:
         """The expected share of a span of time that each object is in the zone.
 
         Parameters
         ----------
-        box : box or polygon
+        zone : box or polygon
         start, end : duration
 
         Returns
@@ -132,14 +274,14 @@ class Model(CountedFleet):
         >>> fc.Linear([0, 0], [10, 0]).mean_during((100, -5, 250, 5), 0, 60).round(9)
         array([0.25])
         """
-        return self._over_zone(box, Model._mean_in_zone, *self._interval(start, end))
+        return self._over_zone(zone, Model._mean_in_zone, *self._interval(start, end))
 
-    def always_during(self, box: ZoneLike, start: Durations, end: Durations) -> Floats:
+    def always_during(self, zone: ZoneLike, start: Durations, end: Durations) -> Floats:
         """The chance that each object is in the zone at every instant of a span of time.
 
         Parameters
         ----------
-        box : box or polygon
+        zone : box or polygon
         start, end : duration
 
         Returns
@@ -154,7 +296,7 @@ class Model(CountedFleet):
         >>> fc.Heading([0, 0], [1, 0], max_speed=10).always_during((-5, -5, 150, 5), 0, 60)
         array([0.25])
         """
-        return self._over_zone(box, type(self)._stays_in, *self._interval(start, end))
+        return self._over_zone(zone, type(self)._stays_in, *self._interval(start, end))
 
     def expected_distance(self, points: ArrayLike, at: Durations) -> Floats:
         """The mean distance from each object to its point.

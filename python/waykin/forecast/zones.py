@@ -181,7 +181,8 @@ def _corners(value: ArrayLike, axes: int, lonlat: bool, name: str) -> tuple[Floa
         )
     if lonlat and upper[0] < lower[0]:
         upper[0] += 360 * np.ceil((lower[0] - upper[0]) / 360)
-    for axis in ("xyz"[axis] for axis in np.flatnonzero(lower > upper)):
+    if (lower > upper).any():
+        axis = "xyz"[(lower > upper).argmax()]
         raise ValueError(f"{name} {edges.tolist()} is inverted: {axis}min is above {axis}max")
     return lower[:, None], upper[:, None]
 

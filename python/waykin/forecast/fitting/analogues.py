@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from waykin import geometry
-from waykin._progress import Progress
 from waykin.forecast.fitting.history import LATEST_SECONDS, History
-from waykin.forecast.maths.numerics import Floats, Rows, batches, norm, ratio
+from waykin.forecast.fleet import batches_with_progress
+from waykin.forecast.maths.numerics import Floats, Rows, norm, ratio
 from waykin.forecast.routes import ANALOGUES
 
 _SEARCHED = 3 * ANALOGUES
@@ -54,11 +54,7 @@ class Analogues:
 
     def of(self, fix: Rows, now: Floats) -> dict[str, NDArray[Any]]:
         """A model's columns, with a row per analogue, as each object would know them at `now`."""
-        parts = []
-        with Progress(len(fix), "objects", None) as progress:
-            for rows in batches(max(len(fix), 1), 4096):
-                progress(rows.start)
-                parts.append(self._of(fix[rows], now[rows]))
+        parts = [self._of(fix[rows], now[rows]) for rows in batches_with_progress(len(fix), 4096)]
         return {name: np.hstack([part[name] for part in parts]) for name in parts[0]}
 
     def _of(self, fix: Rows, now: Floats) -> dict[str, NDArray[Any]]:

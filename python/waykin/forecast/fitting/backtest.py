@@ -14,6 +14,7 @@ from waykin.forecast.maths import ground
 from waykin.forecast.maths.mixtures import Mixture
 from waykin.forecast.maths.numerics import Floats, Rows, norm, ratio
 from waykin.forecast.routes import ANALOGUES, RouteMixture, blended
+from waykin.forecast.tracks import Tracks
 
 _MOMENTS = 2000
 _FEWEST_FORECASTS, _FEWEST_TRACKS = 30, 10
@@ -43,28 +44,14 @@ class Backtest:
 
     def __init__(self, history: History, since: float) -> None:
         tracks, self.step, self.history = history.tracks, history.step, history
-        # A fix is as likely as the time for which it was the latest. Traffic changes by the hour,
-        # so later ones are likelier too.
-        start = np.maximum(tracks.times[tracks.first], since)
-        lengths = np.maximum(tracks.times[tracks.last] - start, 0)
-        rng = np.random.default_rng(0)
-        track = rng.choice(len(start), 8 * _MOMENTS, p=(lengths + 1e-9) / (lengths + 1e-9).sum())
-        when = start[track] + lengths[track] * rng.random(len(track))
-        order = np.argsort(when)
-        picked = order[
-            (np.linspace(0, 1, _MOMENTS + 1)[1:] ** (1 / 3) * (len(order) - 1)).astype(int)
-        ]
-        first = tracks.first[track]
-        fix = tracks.fix_at(first, when - tracks.times[first])
-        self.fix = np.sort(fix[picked])
-        first = tracks.first[tracks.of_fix[self.fix]]
+        self.fix, earlier = _moments(tracks, since)
         self.motion, self.origin = history.motion(self.fix), tracks.points[:, self.fix]
-        self._earlier = tracks.points[:2, fix[order[: len(order) * 3 // 4 : 4]]]
+        self._earlier, track = tracks.points[:2, earlier], tracks.of_fix[self.fix]
         self.outcomes: list[Outcomes] = []
-        fewest = min(_FEWEST_TRACKS, len(np.unique(first)) // 2)
+        fewest = min(_FEWEST_TRACKS, len(np.unique(track)) // 2)
         for horizon in self.step * _HORIZONS_IN_STEPS:
             rows = np.flatnonzero(tracks.life(self.fix) >= horizon)
-            is_thin = self._distinct(rows) < _FEWEST_FORECASTS or len(set(first[rows])) < fewest
+            is_thin = self._distinct(rows) < _FEWEST_FORECASTS or len(set(track[rows])) < fewest
             if len(rows) == 0 or (is_thin and self.outcomes):
                 break
             self.outcomes.append(Outcomes(horizon, rows, tracks.move(self.fix[rows], horizon)))
@@ -166,6 +153,22 @@ class Backtest:
             scale = _covering_scale(law, o.moves - law.center, level, self._rank(o, level))
             blend.append([prior, scale])
         return np.transpose(blend)
+
+
+def _moments(tracks: Tracks, since: float) -> tuple[Rows, Rows]:
+    """The fixes to forecast from, and a sample of those that came before most of them.
+
+    A fix is as likely as the time for which it was the latest. Traffic changes by the hour, so
+    later ones are likelier too.
+    """
+    start = np.maximum(tracks.times[tracks.first], since)
+    lengths = np.maximum(tracks.times[tracks.last] - start, 0)
+    rng = np.random.default_rng(0)
+    track = rng.choice(len(start), 8 * _MOMENTS, p=(lengths + 1e-9) / (lengths + 1e-9).sum())
+    when, first = start[track] + lengths[track] * rng.random(len(track)), tracks.first[track]
+    fix = tracks.fix_at(first, when - tracks.times[first])[np.argsort(when)]
+    ranks = np.linspace(0, 1, _MOMENTS + 1)[1:] ** (1 / 3) * (len(fix) - 1)
+    return np.sort(fix[ranks.astype(int)]), fix[: len(fix) * 3 // 4 : 4]
 
 
 def _errors(model: NormalModel, o: Outcomes) -> Floats:

@@ -15,13 +15,12 @@ from waykin.durations import Duration, to_seconds
 from waykin.forecast import checks
 from waykin.forecast.arrivals import Census
 from waykin.forecast.bounded import Disc, Heading
-from waykin.forecast.counting import Fitted
 from waykin.forecast.fitting.analogues import Analogues
 from waykin.forecast.fitting.backtest import Backtest
 from waykin.forecast.fitting.history import History, Log, Motion
 from waykin.forecast.gaussian import Gaussian, Linear, Momentum, NormalModel
 from waykin.forecast.maths.numerics import Floats, Rows
-from waykin.forecast.model import Model
+from waykin.forecast.model import Fitted, Model
 from waykin.forecast.routes import RouteMixture
 
 MODELS = ("routes", "momentum", "clt", "disc", "heading", "linear", "still")

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from waykin.forecast.chances import chances_in
 from waykin.forecast.counts import Count, passes_filters
 from waykin.forecast.maths import ground
 from waykin.forecast.maths.numerics import Floats, batches, norm
@@ -33,7 +34,7 @@ class Scores:
         error = norm(ground.offset_to(region.center.T, truth, model.lonlat))
         energy = deviation - _self_distance(model, elapsed) / 2
         self.objects.append(np.stack([error, deviation, region.covers(truth.T), energy]))
-        found = model._chances(zones, elapsed, may_sample=True)
+        found = chances_in(zones, model, elapsed, may_sample=True)
         for inside, (rows, chances) in zip(members(zones, truth), found, strict=True):
             likely = np.isin(inside, rows[passes_filters(chances, self.threshold, None)])
             likeliest = np.isin(inside, rows[passes_filters(chances, 0, self.max_objects)])
