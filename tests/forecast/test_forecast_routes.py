@@ -75,6 +75,13 @@ def test_objects_past_max_age_still_count_and_zero_is_never_sure(fork):
     assert fc.fit(fork, now=1e9).count(EVERYWHERE, 60).sf(0) > 0
 
 
+def test_a_model_holds_no_id_but_those_of_its_objects(fork):
+    points, times, ids = zip(*((t.points, t.times, f"plate {t.id}") for t in fork), strict=True)
+    model = fc.fit(wk.Trajectories.from_arrays(points, times, ids=ids), now=NOW, max_age=10)
+    assert 0 < len(model) < 25
+    assert pickle.dumps(model).count(b"plate ") == len(model)
+
+
 def test_arrivals_follow_the_hour_of_other_days():
     starts = (86_400 * np.arange(5)[:, None] + np.linspace(8 * 3600, 9 * 3600, 120)).ravel()
     path = np.c_[np.arange(11) * 100.0, np.zeros(11)]

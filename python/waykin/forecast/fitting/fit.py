@@ -126,8 +126,12 @@ def fit_history(
     everyone._fitted = Fitted(past.log.written(past.now), left_out, rows, past.end_rate, past.step)
     fitted = everyone if is_seen.all() else everyone[is_seen]
     assert fitted._fitted is not None
-    census = Census.of(tracks, past.now, since, past.step, past.end_rate)
-    fitted._fitted = replace(fitted._fitted, census=census, unseen=everyone[~is_seen])
+    census, unseen = (
+        Census.of(tracks, past.now, since, past.step, past.end_rate),
+        everyone[~is_seen],
+    )
+    unseen.ids = np.full(len(unseen), "older than max_age")  # A model names only its own objects.
+    fitted._fitted = replace(fitted._fitted, census=census, unseen=unseen)
     return fitted
 
 
