@@ -129,6 +129,8 @@ class KGather(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         first = X[0] if isinstance(X, list) and X else X
         if isinstance(first, Trajectories | Trajectory):
             raise TypeError("trajectories need a measure: KGather(metric=wk.Frechet())")
+        if np.ma.isMaskedArray(X) and np.ma.is_masked(X):  # scikit-learn ignores a mask.
+            raise ValueError("X has masked values: fill them, or leave those samples out")
         least = as_count(self.k, "k", 1)
         features = validate_data(self, X, dtype=np.float64, ensure_min_samples=least)
         if np.abs(features).max() > LARGEST_COORDINATE:

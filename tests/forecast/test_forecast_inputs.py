@@ -12,6 +12,7 @@ from waykin import forecast as fc
 TWO = [[0, 0], [1, 1]]
 BOX = (0, 0, 50, 50)
 DISCS = fc.Disc(TWO, 1, ids=["a", "b"])
+MASKED = np.ma.array([1, 1], mask=[False, True])
 
 
 @pytest.mark.parametrize(
@@ -27,6 +28,10 @@ DISCS = fc.Disc(TWO, 1, ids=["a", "b"])
         (lambda: fc.Linear([40, 120], [0, 0], lonlat=True), "latitude"),
         (lambda: fc.Disc(TWO, [1, -1], ids=["a", "b"]), "max_speed of object 'b'"),
         (lambda: fc.Disc(TWO, 1, cloak_radius=[0, -1]), "cloak_radius of object 1"),
+        (lambda: fc.Disc(TWO, MASKED), "max_speed of object 1"),
+        (lambda: fc.Disc(MASKED, 1), "position of object 0"),
+        (lambda: fc.poisson_binomial(MASKED), "probability of object 1"),
+        (lambda: DISCS.center(MASKED.astype("m8[s]")), "at of object 'b'"),
         (lambda: fc.Disc(TWO, [1, 2, 3]), "3 rows for 2 objects"),
         (lambda: fc.Disc(TWO, 1, ids=["a"]), "ids has shape"),
         (lambda: fc.Heading(TWO, [[1, 0], [0, 0]], 1), "direction of object 1"),

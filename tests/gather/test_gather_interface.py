@@ -119,6 +119,8 @@ def test_the_estimator_clones_pickles_and_takes_a_matrix():
         KGather(metric="cosine").fit(LINE)
     with pytest.raises(ValueError, match="scale the features"):
         KGather(2).fit(LINE * 1e200)
+    with pytest.raises(ValueError, match="masked"):
+        KGather(2).fit(np.ma.masked_equal(LINE, LINE.max()))
 
 
 def test_the_estimator_takes_what_model_selection_gives():

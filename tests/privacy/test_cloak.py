@@ -208,6 +208,7 @@ TWO, PEOPLE = [(0, 0), (1, 1)], {"k": 2, "persons": [1, 2], "cell": 5}
         (TWO, PEOPLE | {"persons": [7, None]}, r"persons\[1\] is missing"),
         (TWO, PEOPLE | {"times": [0]}, "one for each of 2 rows"),
         (TWO, PEOPLE | {"times": [0, np.nan]}, r"times\[1\] is missing"),
+        (TWO, PEOPLE | {"times": np.ma.masked_equal([0, 9], 9)}, r"times\[1\] is missing"),
         ([(0, 0), (np.nan, 0)], {"radius": 1}, "position 1 .* NaN"),
         ([(0, 95)], {"radius": 1, "lonlat": True}, "off the globe"),
         ((0, 0), {"radius": 1}, r"not \(n, 2\)"),

@@ -17,14 +17,18 @@ LARGEST = 1e30
 
 
 def as_numbers(value: ArrayLike, name: str) -> Floats:
-    """`value` as float64, without a copy if it already is."""
+    """`value` as float64, without a copy if it already is. A masked number is NaN."""
     try:
         array = np.asarray(value)
         if array.dtype.kind in "biufO":
-            return array.astype(np.float64, copy=False)
+            return _unmasked(value, array.astype(np.float64, copy=False))
     except (TypeError, ValueError) as error:
         raise TypeError(f"{name} must be an array of numbers with rows of one length") from error
     raise TypeError(f"{name} must be numbers, not {array.dtype}")
+
+
+def _unmasked(given: Any, values: Floats) -> Floats:
+    return np.where(given.mask, np.nan, values) if np.ma.isMaskedArray(given) else values
 
 
 def names(ids: ArrayLike | None) -> NDArray[Any] | None:
@@ -120,7 +124,7 @@ def durations(value: Any, name: str, ids: NDArray[Any] | None = None) -> Floats:
         if value > LARGEST:
             raise ValueError(f"{name} must be a finite duration, not {value}")
     elif (array := np.asarray(value)).dtype.kind == "m":
-        value = array / np.timedelta64(1, "s")
+        value = _unmasked(value, array / np.timedelta64(1, "s"))
     elif array.dtype.kind in "OUT":
         value = [to_seconds(item, f"{name} of object {row}") for row, item in enumerate(value)]
     return amounts(value, name, ids)
