@@ -42,7 +42,7 @@ def _feasible_centers(problem: Problem, near: Mask) -> Rows | None:
     centre. Only the first must be whole: given those, the seats are a flow.
     """
     from scipy.optimize import Bounds, LinearConstraint, milp
-    from scipy.sparse import bmat, csr_array, eye_array
+    from scipy.sparse import block_array, csr_array, eye_array
 
     n, people = len(problem), problem.people
     hosts, guests = np.nonzero(near & (people[:, None] != people))
@@ -67,7 +67,7 @@ def _feasible_centers(problem: Problem, near: Mask) -> Rows | None:
         integrality=is_center.astype(np.int64),
         bounds=Bounds(0, 1),
         constraints=LinearConstraint(
-            bmat(blocks, format="csr"), np.repeat(lows, heights), np.repeat(highs, heights)
+            block_array(blocks, format="csr"), np.repeat(lows, heights), np.repeat(highs, heights)
         ),
     )
     result = solve(options={"time_limit": _PATIENCE})

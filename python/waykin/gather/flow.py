@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from waykin.gather.distances import Floats, Mask, Rows
+from waykin.gather.distances import Mask, Rows
 from waykin.gather.problem import Groups, Problem
 
 
@@ -32,17 +32,11 @@ def fill(problem: Problem, centers: Rows, radius: float) -> Groups:
         used, served, short = _maximum_flow(problem, len(centers), heads, tails)
         asking = short & has_more
         widths[asking] *= 4
-    _record(groups, centers, served, heads[used], tails[used], gaps[used])
+    used &= served[heads]
+    groups.owner[tails[used]], groups.gap[tails[used]] = centers[heads[used]], gaps[used]
+    groups.owner[centers[~served]], groups.gap[centers[~served]] = -1, np.inf
     groups.join_nearest(problem, np.flatnonzero(groups.owner < 0), radius)
     return groups
-
-
-def _record(
-    groups: Groups, centers: Rows, served: Mask, heads: Rows, tails: Rows, gaps: Floats
-) -> None:
-    kept = served[heads]
-    groups.owner[tails[kept]], groups.gap[tails[kept]] = centers[heads[kept]], gaps[kept]
-    groups.owner[centers[~served]], groups.gap[centers[~served]] = -1, np.inf
 
 
 def _maximum_flow(

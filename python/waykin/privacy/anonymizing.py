@@ -23,7 +23,15 @@ from waykin.privacy.people import (
     persons_of,
 )
 from waykin.privacy.release import Release
-from waykin.privacy.snapping import Ints, Resolution, Snapped, rank_by_content
+from waykin.privacy.snapping import (
+    BOUNDS,
+    MIDDLE,
+    RADIUS,
+    Ints,
+    Resolution,
+    Snapped,
+    rank_by_content,
+)
 from waykin.verbs.inputs import check_measure
 
 _USUAL_BOXES, _MOST_BOXES = 8, 128
@@ -151,7 +159,7 @@ def _release(
 ) -> Release:
     """From the boxes of the groups, in the order of their labels. It never sees a trip."""
     offsets, kept = offsets_of(lengths), labels >= 0
-    content = rank_by_content(np.column_stack([slots, squares[:, :4]]), offsets)
+    content = rank_by_content(np.column_stack([slots, squares[:, BOUNDS]]), offsets)
     distinct = np.unique(content, return_index=True)[1]
     firsts = offsets[distinct]
     order = np.lexsort((squares[firsts, 1], squares[firsts, 0], slots[firsts, 0]))
@@ -160,9 +168,9 @@ def _release(
     offsets, squares, slots = offsets_of(lengths[distinct[order]]), squares[rows], slots[rows]
 
     times = resolution.times(_rising_middles(slots, offsets))
-    middles = Fixes(offsets, squares[:, 4:6].copy(), resolution.lonlat, times, resolution.clock)
+    middles = Fixes(offsets, squares[:, MIDDLE].copy(), resolution.lonlat, times, resolution.clock)
     trips = np.bincount(members)
-    radii = np.maximum.reduceat(squares[:, 6], offsets[:-1])
+    radii = np.maximum.reduceat(squares[:, RADIUS], offsets[:-1])
     seconds = (slots[:, 1] - slots[:, 0]) * (resolution.slot / 1e6)
     shifts = np.maximum(seconds[offsets[:-1]], seconds[offsets[1:] - 1]) / 2
     return Release(
@@ -173,7 +181,7 @@ def _release(
         time_shift=None if times is None else float(np.average(shifts, weights=trips)),
         left_out=int((~kept).sum()),
         people_left_out=len(np.setdiff1d(people, people[kept])),
-        _bounds=squares[:, :4].copy(),
+        _bounds=squares[:, BOUNDS].copy(),
         _periods=resolution.times(slots),
         _trips=trips,
     )

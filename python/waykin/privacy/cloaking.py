@@ -23,7 +23,7 @@ from waykin.durations import Duration
 from waykin.geometry import EARTH_RADIUS, LARGEST_COORDINATE, Floats
 from waykin.io.sources import frame_points
 from waykin.privacy.people import as_crowd, check_enough, number_people
-from waykin.privacy.snapping import Resolution
+from waykin.privacy.snapping import BOUNDS, MIDDLE, RADIUS, Resolution
 
 
 @overload
@@ -129,9 +129,9 @@ def cloak(  # type: ignore[misc]
         cell,
         slot,
     )
-    return (
-        squares[:, :4].copy() if shape == "box" else (squares[:, 4:6].copy(), squares[:, 6].copy())
-    )
+    if shape == "box":
+        return squares[:, BOUNDS].copy()
+    return squares[:, MIDDLE].copy(), squares[:, RADIUS].copy()
 
 
 def _as_fixes(positions: ArrayLike, lonlat: bool) -> Fixes:

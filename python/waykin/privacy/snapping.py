@@ -13,6 +13,9 @@ from waykin.collection.fixes import Clock, Fixes, offsets_of, ranges
 
 Ints = NDArray[np.int64]
 
+BOUNDS, MIDDLE, RADIUS = slice(4), slice(4, 6), 6
+"""The columns in which a grid gives squares: the four edges, then the circle about them."""
+
 _USUAL_CELL = 250.0
 """Metres."""
 
