@@ -75,7 +75,7 @@ def inside(points, boxes):
     return ((points >= boxes[:, None, :2]) & (points <= boxes[:, None, 2:])).all(axis=2).sum(axis=1)
 
 
-def backtest(trips, times, released=released_centers):
+def backtest(trips, times):
     arrays = in_seconds(trips)
     trips = wk.Trajectories.from_arrays(
         arrays["points"], arrays["times"], persons=arrays["persons"], lonlat=trips.lonlat
@@ -86,7 +86,7 @@ def backtest(trips, times, released=released_centers):
     xs, ys = np.linspace(*np.quantile(points, [0.01, 0.99], axis=0), CELLS + 1).T
     boxes = np.array([(w, s, e, n) for (w, e), (s, n) in product(pairwise(xs), pairwise(ys))])
     positions, counts = [], []
-    for now, (old_ids, old_centers) in zip(nows, released(arrays, nows), strict=True):
+    for now, (old_ids, old_centers) in zip(nows, released_centers(arrays, nows), strict=True):
         model, here = fc.fit(trips, now=now), trips.at(now)
         for at in HORIZONS:
             there = trips.at(now + at)
