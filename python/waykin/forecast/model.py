@@ -42,8 +42,22 @@ class Model(Fleet):
     """Forecasts for a fleet. Answers have a value per object, and ``model[rows]`` picks objects.
 
     A zone is a closed box ``(xmin, ymin, xmax, ymax)`` or a Shapely polygon, in the data's own
-    coordinates. A time is a duration, one for all or one per object, since the report or, if
-    fitted, since `now`. All but `survival` and the counts suppose that each track goes on.
+    coordinates, where its edges are straight. A lon/lat box with ``xmin > xmax`` crosses the
+    antimeridian; a polygon does so with longitudes past 180. With three axes, a box may be
+    ``(xmin, ymin, zmin, xmax, ymax, zmax)``.
+
+    A time is a duration, one for all or one per object, since the report or, if fitted, since
+    `now`. All but `survival` and the counts suppose that each track goes on.
+
+    Notes
+    -----
+    Answers are good to 1e-9 unless a query says otherwise. Regions and distances with a ball for a
+    cloak are good to 0.3%. All sampling is seeded. Numbers above 1e30 are refused, and lengths
+    below 1e-150 underflow. Queries take objects in batches, and threads may share a model.
+
+    On the globe the spread lies on a flat map at the centre, so chances have a relative error of
+    about the spread over the distance to the pole. A zone is refused for an object beyond 80°
+    whose spread reaches the pole.
 
     Examples
     --------
@@ -125,7 +139,8 @@ class Model(Fleet):
         Returns
         -------
         ndarray
-            Good to 1e-9; for a polygon, to 1e-3 unless the model is normal and uncloaked.
+            For a box, good to 1e-9, and a normal model keeps the digits of chances down to 1e-200.
+            For a polygon, good to 1e-6 if the model is normal and uncloaked, and else to 1e-3.
 
         Examples
         --------
@@ -174,8 +189,13 @@ class Model(Fleet):
         """The distribution of how many objects are in the zone at a time.
 
         A fitted model counts everything there: each known object with the chance ``survival *
-        probability``, and a negative binomial number of arrivals, learnt from this zone's past.
-        A model built by hand, or picked with ``model[rows]``, counts as if ``arrivals=False``.
+        probability``, and a negative binomial number of arrivals, learnt from this zone's last week
+        or so, by the recent past and the same hour of other days. Where many objects are in doubt
+        the count is wider than independence would make it, because objects on one road err
+        together. It does not allow for a fleet that moves as one body.
+
+        A model built by hand, picked with ``model[rows]`` or pickled by version 0.2.0 counts as if
+        ``arrivals=False``.
 
         With arrivals, where objects times the zone's edges (1 for a box) exceed 500, the chances
         come from at least 64 seeded draws of each object. The mean is then off by at most about
@@ -186,7 +206,8 @@ class Model(Fleet):
         zone : box or polygon
         at : duration
         arrivals : bool
-            False gives the paper's count: of the model's own objects, independent and all going on.
+            False gives the paper's count, exactly Poisson-binomial: of the model's own objects,
+            independent and all going on.
         threshold : float
         max_objects : int, optional
             The paper's filters, which leave out known objects less likely than `threshold`, and
@@ -209,6 +230,9 @@ class Model(Fleet):
         self, zones: Iterable[ZoneLike], at: Durations, arrivals: bool = True
     ) -> list[Count]:
         """`count` for each of many zones, which may overlap.
+
+        With arrivals, a thousand zones cost a few times one. Without, each is worked out exactly,
+        for the objects within reach of it.
 
         Parameters
         ----------

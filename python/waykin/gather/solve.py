@@ -54,7 +54,7 @@ def k_gather(
     measure : Measure, optional
         How to compare the trajectories.
     k : int
-        The fewest rows, or people, in a group.
+        The fewest rows, or people, in a group. So fewer than ``2 * k`` rows are one group.
     outliers : int or float, default 0
         The most rows to leave out, as a count or a fraction (rounded down). A row is left out only
         if it is beyond the radius of every centre.
@@ -86,6 +86,27 @@ def k_gather(
 
     Notes
     -----
+    The default takes four steps.
+
+    1. Rows in dense places take their nearest ``k - 1``. Where that strands many, as in a
+       timetable, groups are taken in a sweep from one side. The rest join the nearest centre.
+    2. The groups around the row that is worst off are rearranged, in a wider region if need be,
+       until the radius meets the bound, the search fails, or after 500 repairs (one for every 25
+       rows if that is more). Any `outliers` still unused go to the rows that remain worst off.
+    3. Unless the bound was met, the algorithm of Aggarwal et al. runs too, and the smaller radius
+       is kept. It picks centres more than R apart, fills them by a maximum flow, and bisects on R:
+       on a large set under a measure that is no metric, only to within 10%.
+    4. Large groups, which ties cause, are split, so copies of one row can have different labels.
+       Then a least-cost assignment alternates with moving, opening and closing centres, within
+       that radius, so one far row does not make the other groups large. Up to 10,000 rows get up
+       to four such passes.
+
+    Steps 2 and 4 work on regions of at most 1,000 rows, and leave a larger group as it is.
+
+    For up to 2,000 trajectories, or ``10 * k``, all distances are computed, in 12n² bytes. Larger
+    sets are searched, with 64nk bytes for lists of neighbours. Up to 10,000, step 4 then uses only
+    the distances between neighbours and inside groups, which leaves the mean about 1% higher.
+
     The lower bound holds for every measure. Let p(c) be the least distance within which c finds `k`
     people. Row x needs a radius of at least the minimum over c of max(d(x, c), p(c)), and the bound
     is the largest need that is left when the outliers are set aside. If people own thousands of

@@ -60,8 +60,9 @@ def anonymize(
     ----------
     trips : Trajectories
         They need positions, and persons that you named or that came from a column whose name
-        means a person. Labels that differ only in case, spacing or Unicode form are one person,
-        and so are ``7`` and ``"7"``.
+        means a person, such as ``user_id``. One such as ``vehicle_id`` or ``device_id`` is refused,
+        also after any step or a save, unless you named it with ``person=``. Labels that differ only
+        in case, spacing or Unicode form are one person, and so are ``7`` and ``"7"``.
     measure : Measure
         Forms the first groups, by `k_gather`, and picks the outliers. Trips are then traded between
         groups to make the boxes small. Give it a window if the published times matter: it is

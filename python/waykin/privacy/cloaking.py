@@ -57,7 +57,8 @@ def cloak(  # type: ignore[misc]
 
     With `k`, in each slot and from small boxes to large, a box that holds rows of `k` people that
     are not yet placed takes them. Boxes are 2**j cells a side with corners at multiples of that, so
-    they nest. A row that no box takes gets NaN, with a warning. Publish the slot, never the time.
+    they nest, and on the plane none crosses x = 0 or y = 0. A row that no box takes gets NaN, with
+    a warning. Publish the slot, never the time.
 
     Cloaks hide places, not movement. To publish tracks, use `anonymize`.
 

@@ -30,9 +30,9 @@ class Release(Tabular):
     Attributes
     ----------
     trajectories : Trajectories
-        For each group, a line through the middles of its boxes. Each time is the middle of what
-        the ranges before and after leave of the box's range, so times never go back. Groups are
-        numbered from 0, in order of their first boxes' times and positions.
+        For each group, a line through the middles of its boxes, which need not be on a road. Each
+        time is the middle of what the ranges before and after leave of the box's range, so times
+        never go back. Groups are numbered from 0, in order of their first boxes' times and places.
     sizes : ndarray of int
         The number of different people in each group. Someone in several groups counts in each.
     distortion : float

@@ -49,13 +49,14 @@ def fit(
     Parameters
     ----------
     trips : Trajectories
-        With positions and times. Only "clt" uses a third axis.
+        With positions and times. Only "clt" uses a third axis. Speeds above 1e14 are refused.
     now : str, datetime, datetime64 or float
         No later fix is read. If the trips have a zone, text needs one; a datetime64 is UTC.
     model : {"routes", "momentum", "clt", "disc", "heading", "linear", "still"}
         "routes" mixes where up to 16 similar past movements went next with momentum, and holds
-        those pieces of track, uncloaked. "clt" is `Gaussian`; in "still", nobody moves. Every
-        fitted model holds past positions, without ids, to learn arrivals from.
+        those pieces of track, uncloaked. "momentum" drifts to the fleet's middle if the past shows
+        that, as a city's taxis do. "clt" is `Gaussian`; in "still", nobody moves. Every fitted
+        model holds past positions, without ids, to learn arrivals from.
     calibrate : bool
         Scale the first three so that their regions held `level` of past positions. It takes 30
         past fixes. ``model="clt", calibrate=False`` is the paper's model.
@@ -66,7 +67,8 @@ def fit(
         ball) that holds the object; it hides nothing.
     level : float
     history : duration, optional
-        How far back to learn from.
+        How far back to learn from. At most 100,000 fixes, drawn evenly from that span, are searched
+        for similar movements. One search per object dominates the time beyond some 10,000 objects.
     tz : str or tzinfo, optional
         The zone of a `now` written without one.
 
