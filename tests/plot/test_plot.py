@@ -102,6 +102,12 @@ def test_a_trip_that_never_moves_is_a_dot_in_the_given_colour():
     assert (ax.collections[1].get_facecolor() == to_rgba("red")).all()
 
 
+def test_a_list_of_trajectories_is_drawn_as_their_collection():
+    trips = wk.Trajectories.from_arrays(ROADS, lonlat=True)
+    ax = plot.trajectories(list(trips))
+    assert (segments(ax), ax.get_xlabel()) == (segments(plot.trajectories(trips)), "longitude")
+
+
 def test_no_trips_draw_nothing():
     assert not drawn(plot.trajectories(wk.datasets.commuters(10, lonlat=True)[:0])).has_data()
 

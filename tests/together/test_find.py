@@ -170,6 +170,14 @@ def test_the_table(tmp_path):
         assert len(none.to_frame()) == len(none.trajectories) == 0
 
 
+def test_trajectories_outside_their_collection_keep_their_persons_and_zone():
+    times = [["2024-07-01 12:00", "2024-07-01 12:01"]]
+    trips = from_arrays([[(0, 3), (800, 3)]], times, persons=["ann"], tz="Europe/Lisbon")
+    whole = wk.find(BRIDGE, trips, wk.Frechet(), 20).to_frame()
+    for given in trips[0], list(trips):
+        assert wk.find(BRIDGE, given, wk.Frechet(), 20).to_frame().equals(whole)
+
+
 def test_a_ball_round_the_route_is_found_wherever_its_centre_is():
     triangle = [(100, 0), (-50, 86.6), (-50, -86.6)]
     assert len(wk.find(triangle, [triangle], wk.Frechet(), 99.5)) == 1

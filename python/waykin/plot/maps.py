@@ -10,7 +10,6 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
-from numpy.typing import ArrayLike
 
 from waykin._tables import Tabular, sheet_of
 from waykin.collection.arguments import need_points
@@ -30,11 +29,11 @@ from waykin.plot.canvas import (
 from waykin.plot.map_view import Map, never_moves, outlines
 from waykin.plot.sides import Side, links
 from waykin.verbs import pair
-from waykin.verbs.inputs import One
+from waykin.verbs.inputs import One, joined
 
 
 def trajectories(
-    trips: Trajectories | Trajectory | Iterable[ArrayLike],
+    trips: Trajectories | Trajectory | Iterable[One],
     groups: Any = None,
     *,
     ax: Axes | None = None,
@@ -44,7 +43,7 @@ def trajectories(
 
     Parameters
     ----------
-    trips : Trajectories, Trajectory or list of array_like
+    trips : Trajectories, Trajectory, or list of trajectories or of arrays
         What to draw. Lines are straight on the map, so `resample` long legs to see their arcs.
     groups : result or array_like, optional
         A result with ``.labels``, or a label per trajectory, to colour by. The label -1 and
@@ -65,9 +64,9 @@ def trajectories(
     >>> wk.plot.trajectories(trips, groups).get_xlabel()
     'longitude'
     """
-    if not isinstance(trips, Trajectories | Trajectory):
-        trips = Trajectories.from_arrays(trips)
-    fixes = fixes_of(trips)
+    given = joined(trips, "trips")
+    is_built = isinstance(given, Trajectories | Trajectory)
+    fixes = fixes_of(given if is_built else Trajectories.from_arrays(given))
     points, starts = need_points(fixes, "a plot"), fixes.offsets[:-1]
     codes, names = as_groups(groups, len(starts))
     view = Map(ax, points, fixes.lonlat)

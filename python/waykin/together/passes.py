@@ -26,7 +26,7 @@ from waykin.geometry import Floats, embed
 from waykin.io.writing.sheet import Shapes
 from waykin.measures import DTW, DiscreteFrechet, Edit, Frechet, Measure
 from waykin.together.parts import lines_of, parts_of
-from waykin.verbs.inputs import Many, One, as_many, as_one, check_comparable, check_measure
+from waykin.verbs.inputs import Many, One, as_many, as_one, check_comparable, check_measure, joined
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,7 +107,7 @@ def find(
         Positions in the coordinates of `trips`, or under `Edit` places. Its direction counts, and
         its times do not.
     trips : Trajectories
-        Or a list of planar arrays, or of strings of places.
+        Or a list of trajectories, of planar arrays or of strings of places.
     measure : Frechet, DiscreteFrechet, DTW or Edit
         With no window, band or `normalize`. Under `Frechet` a pass may start and end between
         fixes; under the others it is a run of fixes.
@@ -147,6 +147,7 @@ def find(
     ([25.0, 225.0], [75.0, 275.0])
     """
     _check_free_ends(measure)
+    trips = joined([trips] if isinstance(trips, Trajectory) else trips, "trips")
     batch = as_many(trips, "trips", measure)
     trips = trips if isinstance(trips, Trajectories) else Trajectories(*batch)
     fixes, is_array = batch.fixes, not isinstance(route, Trajectory | Trajectories)

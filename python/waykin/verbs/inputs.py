@@ -61,12 +61,7 @@ def as_one(value: One, name: str, measure: Measure, lonlat: bool) -> Batch:
 def as_many(value: Many, name: str, measure: Measure, *, lonlat: bool = False) -> Batch:
     """A collection, one trajectory, or a list of those, of arrays or of strings of places."""
     check_measure(measure)
-    is_array_of_objects = isinstance(value, np.ndarray) and value.dtype == object and value.ndim
-    items: Any = value if isinstance(value, list | tuple) or is_array_of_objects else ()
-    if any(isinstance(item, Trajectory) for item in items):
-        if not all(isinstance(item, Trajectory) for item in items):
-            raise TypeError(f"{name} mixes trajectories with other things: give only one kind")
-        value = join(items)  # As scikit-learn's splitters hand them over.
+    value = joined(value, name)
     if isinstance(value, Trajectories):
         batch = Batch(fixes_of(value), value.ids)
     elif isinstance(value, Trajectory):
@@ -78,6 +73,17 @@ def as_many(value: Many, name: str, measure: Measure, *, lonlat: bool = False) -
     if len(batch.ids):
         _check_needs(batch, measure)
     return batch
+
+
+def joined(value: Any, name: str) -> Any:
+    """A list of trajectories, as scikit-learn's splitters give, as a collection. Else `value`."""
+    is_array_of_objects = isinstance(value, np.ndarray) and value.dtype == object and value.ndim
+    items: Any = value if isinstance(value, list | tuple) or is_array_of_objects else ()
+    if not any(isinstance(item, Trajectory) for item in items):
+        return value
+    if not all(isinstance(item, Trajectory) for item in items):
+        raise TypeError(f"{name} mixes trajectories with other things: give only one kind")
+    return join(items)
 
 
 def _collect(items: Any, name: str | None, measure: Measure, lonlat: bool) -> Batch:
