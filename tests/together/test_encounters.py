@@ -131,6 +131,13 @@ def test_nobody_meets_themselves():
     assert rows(wk.encounters(head_on(), head_on(), radius=10))[:, 1].tolist() == [1, 0]
 
 
+@pytest.mark.parametrize("names", ["persons", "ids"])
+def test_nobody_meets_themselves_as_text_and_as_a_number(names):
+    numbers, text = head_on(**{names: [7, 8]}), head_on(**{names: ["7", "8"]})
+    for sides in (numbers, text), (text, numbers):
+        assert wk.encounters(*sides, radius=10).j.tolist() == [1, 0]
+
+
 def test_namesakes_in_two_collections_can_meet():
     a, b = (from_arrays([trip.points], [trip.times]) for trip in head_on())
     assert spans(wk.encounters(a, b, radius=10)) == [(46, 54)]

@@ -173,7 +173,8 @@ def encounters(
     -----
     Nobody meets themselves: trajectories of one person are not paired, nor, without persons, are
     pieces of one source. Two collections may use one id for different movers, so unless both have
-    persons, namesakes are taken for one mover only where their tracks coincide.
+    persons, namesakes are taken for one mover only where their tracks coincide. If one names its
+    movers by text and the other by numbers, ``"7"`` is ``7``.
 
     Only steps that take time count, so a fix with a gap or nothing on both sides meets nobody.
 

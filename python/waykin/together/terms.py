@@ -74,13 +74,19 @@ def timed_fixes(trips: object, name: str, verb: str) -> Fixes:
 
 
 def number_alike(*labels: NDArray[Any]) -> list[NDArray[np.int64]]:
-    """A number for each label, which equal labels share across the arrays."""
+    """A number for each label, which equal labels share across the arrays.
+
+    A column that is numbers in Parquet is text in CSV, so beside text, numbers count as text.
+    """
     if all(column.dtype == np.int64 for column in labels):
         return [np.ascontiguousarray(column) for column in labels]
+    lists = [column.tolist() for column in labels]
+    if any(names and all(isinstance(name, str) for name in names) for names in lists):
+        lists = [list(map(str, names)) for names in lists]
     numbers: dict[Any, int] = {}
     return [
-        np.array([numbers.setdefault(label, len(numbers)) for label in column.tolist()], np.int64)
-        for column in labels
+        np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int64)
+        for names in lists
     ]
 
 
