@@ -232,7 +232,7 @@ def test_an_error_is_one_line_and_writes_nothing(trips, tmp_path, capsys, line, 
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("knn trips.csv -k 1 -o out.gpx", "must end in .csv or .csv.gz or .parquet"),
+        ("knn trips.csv -k 1 -o out.gpx", "must end in .csv, .csv.gz or .parquet"),
         ("within trips.csv -r 1 -o out.html", "must end in"),
         ("gather trips.csv -k 2 -o out.gpx", "must end in"),
         ("anonymize trips.csv -k 2 -o out.gpx", "must end in"),

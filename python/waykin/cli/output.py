@@ -29,7 +29,8 @@ class Output(NamedTuple):
         return [path.with_suffix(f".{name}.csv") for name in self.id_files]
 
     def __str__(self) -> str:
-        return " or ".join(self.endings)
+        *others, last = self.endings
+        return f"{', '.join(others)} or {last}" if others else last
 
 
 TABLE = Output((".csv", ".csv.gz", ".parquet"))
