@@ -242,3 +242,42 @@ def test_an_empty_map_file_says_so(tmp_path, name):
     harbour()[:0].write(tmp_path / name)
     with pytest.raises(ValueError, match="has no features"):
         wk.read(tmp_path / name)
+
+
+def named_like_nulls():
+    lines = [[(1.5, 2.5), (1.6, 2.6)]] * 3
+    names = {"ids": ["a", "NA", "-"], "persons": ["NA", "bob", "null"]}
+    return from_arrays(lines, [[0, 1]] * 3, **names, lonlat=True, tz="UTC")
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.gpx", "a.geojson"])
+@pytest.mark.parametrize("rows", [[0, 1, 2], [0, 1, 0]])
+def test_names_spelled_like_nulls_are_read_back(tmp_path, name, rows):
+    trips = named_like_nulls()[rows]
+    trips.write(tmp_path / name)
+    back = wk.read(tmp_path / name)
+    assert back.sources.tolist() == trips.ids.tolist()
+    assert back.persons.tolist() == trips.persons.tolist()
+
+
+def test_such_names_survive_several_files_other_roles_and_results(tmp_path):
+    trips, persons = named_like_nulls(), ["NA", "bob", "null"]
+    for name in "ab":
+        trips.write(tmp_path / f"{name}.csv")
+    assert wk.read(tmp_path).persons.tolist() == persons
+    assert wk.read(tmp_path, id="person", keep=False).ids.tolist() == persons
+    trips.stops(1e5, 1).write(tmp_path / "stops.csv")
+    assert wk.read(tmp_path / "stops.csv", time="start", id="id").persons.tolist() == persons
+
+
+def test_a_person_taken_for_none_is_warned_of(tmp_path):
+    (tmp_path / "a.csv").write_text("trip,user,t,x,y\n1,NA,0,1,1\n2,JB,0,1,1\n")
+    with pytest.warns(UserWarning, match="'NA' in the column 'user'"):
+        assert wk.read(tmp_path / "a.csv").persons.tolist() == [None, "JB"]
+
+
+def test_lone_fixes_are_not_read_back_as_one_path(tmp_path):
+    trips = from_arrays([[(k, 0)] for k in range(8)], [[k] for k in range(8)])
+    trips.write(tmp_path / "a.csv")
+    assert from_frame(trips.to_frame()).ids.tolist() == list(range(8))
+    assert wk.read(tmp_path / "a.csv").ids.tolist() == list("01234567")

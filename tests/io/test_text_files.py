@@ -416,12 +416,6 @@ def test_unpadding_gives_back_the_cells(separator):
         assert unpadded("\n".join(padded).encode(), separator).decode() == plain
 
 
-def test_ids_spelled_like_nulls_survive_csv(tmp_path):
-    ids = ["NA", "null", "a"]
-    wk.Trajectories.from_arrays([[[0, 1], [2, 3]]] * 3, ids=ids).write(tmp_path / "a.csv")
-    assert wk.read(tmp_path / "a.csv").ids.tolist() == ids
-
-
 def test_sparse_fixes_may_pass_through_zero(tmp_path):
     rows = "".join(f"a,{k + 2},{k * 2.5},{k * 3.5}\n" for k in range(-2, 3))
     (tmp_path / "a.csv").write_text("id,time,lat,lon\n" + rows)

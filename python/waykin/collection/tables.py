@@ -93,7 +93,8 @@ def name_columns(trips: Contents) -> dict[str, NDArray[Any]]:
         columns["person"] = trips.persons
         if trips.guessed_persons is not None:
             columns[GUESSED] = np.full(len(ids), trips.guessed_persons, object)
-    if has_copies or ids.tolist() != trips.sources.tolist():
+    looks_numbered = 1 < len(ids) == trips.fixes.offsets[-1]  # As if the ids were the rows'.
+    if has_copies or looks_numbered or ids.tolist() != trips.sources.tolist():
         columns[SOURCE] = trips.sources
     return columns
 

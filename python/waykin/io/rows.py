@@ -1,6 +1,5 @@
 """From any table to a row per fix: its id, position, time, place, person and kept columns."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import tzinfo
@@ -13,16 +12,15 @@ from waykin._sql import database
 from waykin.columns import Column
 from waykin.io.cells import kept, lines, numbers
 from waykin.io.cells import times as timing
-from waykin.io.cells.labels import as_labels, joined, labels_of, without_stand_ins
+from waykin.io.cells.labels import labels_of
 from waykin.io.cells.positions import read_axes, read_geometry
 from waykin.io.choosing import movers
 from waykin.io.choosing.roles import Roles, choose, guessed_from
+from waykin.io.labelling import any_whole, check_no_totals, read_labels
 from waykin.io.names import GUESSED, plain
 from waykin.io.options import Options
 from waykin.io.table import FILE, PART, Shapes, Shortcuts, Table, as_text, relabel, texts_of
 from waykin.times import to_stored
-
-_SUMMARY = re.compile(r"((.* |sub)?total[es]?|sum|summe|gesamt|average|mean) ?:?", re.IGNORECASE)
 
 
 @dataclass
@@ -62,7 +60,7 @@ def read_rows(table: Table, given: Options) -> Rows:
     written = timing.read_times(columns, roles.time, options, mark, in_file=FILE in table.head)
     others = {name: _as_kept(columns[name], table, mark) for name in extras}
     if shapes is not None and shapes.are_lines:
-        labels, rows = _labels(table, roles, columns), lines.rows_of(shapes)
+        labels, rows = read_labels(table, roles, columns), lines.rows_of(shapes)
         labels["id"] = lines.ids_of(labels.get("id"), len(shapes.counts))
         labels, others = ({n: c.take(rows) for n, c in part.items()} for part in (labels, others))
         written = lines.times_of(shapes, written, options)
@@ -72,7 +70,7 @@ def read_rows(table: Table, given: Options) -> Rows:
             ids = movers.settled_id(roles, columns, suspects, written and written.values, axes)
             roles = replace(roles, id=ids)
         roles = replace(roles, id=roles.id or tuple(n for n in (PART, FILE) if n in columns)[:1])
-        labels = _labels(table, roles, columns)
+        labels = read_labels(table, roles, columns)
         count = len(axes[0] if axes else labels["place"])
         labels.setdefault("id", Column(np.zeros(count, np.int32), np.array([0])))
     others = {n: others[n] for n in keep if n not in roles.id or n in options.kept_names}
@@ -86,7 +84,7 @@ def read_rows(table: Table, given: Options) -> Rows:
     if options.place is None and axes:
         roles = _without_patchy_place(roles, labels, others if options.keep is True else {}, needed)
     if not table.is_typed and FILE in table.head and shapes is None:
-        _check_no_totals(labels["id"], len(texts_of(table.head[FILE])), needed)
+        check_no_totals(labels["id"], len(texts_of(table.head[FILE])), needed)
     return Rows(
         labels,
         axes,
@@ -126,7 +124,7 @@ def _without_patchy_place(
     roles: Roles, labels: dict[str, Column], others: dict[str, Column], needed: list[NDArray[Any]]
 ) -> Roles:
     """Move the places to the kept columns if they would cost a fix, as nobody asked for them."""
-    if not roles.place or not _any_whole(labels["place"].is_null(), needed):
+    if not roles.place or not any_whole(labels["place"].is_null(), needed):
         return roles
     places = labels.pop("place")
     others[roles.place] = relabel(places.values, list(map(str, labels_of(places))))
@@ -168,55 +166,13 @@ def _load(
     return columns
 
 
-def _labels(table: Table, roles: Roles, columns: Mapping[str, Column]) -> dict[str, Column]:
-    named = {name: as_labels(columns[name], name) for name in dict.fromkeys(roles.labels())}
-    for name in () if table.is_typed else {*roles.id, roles.person or FILE} - {FILE, PART}:
-        cleaned = without_stand_ins(named[name], name)
-        if cleaned is not named[name] and not _is_as_written(roles, columns):
-            named[name] = cleaned
-    others = {"person": roles.person, "place": roles.place, "source": roles.source}
-    labels = {role: named[name] for role, name in others.items() if name}
-    if roles.id:
-        labels["id"] = ids = joined([named[name] for name in roles.id])
-        if roles.service_day:  # A timetable uses its trips' ids again each day.
-            days = as_labels(columns[roles.service_day], roles.service_day)
-            runs = joined([ids, relabel(days.values + 1, ["?", *map(str, labels_of(days))])])
-            labels["id"] = runs if len(labels_of(runs)) > len(labels_of(ids)) else ids
-    return labels
-
-
-def _is_as_written(roles: Roles, columns: Mapping[str, Column]) -> bool:
-    """Whether the rows are as waykin writes them, in one run for each id, so that NA is a name."""
-    if roles.id != ("id",) or roles.position.axes[:2] not in ((), ("lon", "lat"), ("x", "y")):
-        return False
-    ids = columns["id"]
-    is_ours = roles.time in ({}, {"time": "time"})
-    return is_ours and int(ids.changes().sum()) < len(texts_of(ids))
-
-
 def _as_kept(column: Column, table: Table, mark: str | None) -> Column:
     if column.labels is None:
         return Column.from_numpy(column.values) if column.kind == "number" else column
     return as_text(column) if table.is_typed else kept.typed(as_text(column), mark)
 
 
-def _any_whole(rows: NDArray[np.bool_], needed: list[NDArray[Any]]) -> bool:
-    """Whether any of the rows has a value in each of the columns."""
-    return bool(np.all([rows[rows], *(np.isfinite(c[rows]) for c in needed)], axis=0).any())
-
-
 def _says(column: Column, word: str) -> NDArray[np.bool_]:
     column = column.to_text()
     saying = [text.lower() == word for text in texts_of(column)]
     return np.isin(column.values, np.flatnonzero(saying))
-
-
-def _check_no_totals(ids: Column, files: int, needed: list[NDArray[Any]]) -> None:
-    """A spreadsheet's row of totals would pass for a trajectory with a fix from each file."""
-    labels = labels_of(ids)
-    for code in np.flatnonzero(np.bincount(ids.values + 1, minlength=len(labels) + 1)[1:] <= files):
-        if _SUMMARY.fullmatch(str(labels[code])) and _any_whole(ids.values == code, needed):
-            raise ValueError(
-                f"the row with the id {labels[code]!r} seems to sum up the others: "
-                "delete it, or give it another id if it is a fix"
-            )

@@ -1,6 +1,5 @@
 """Columns as ids, persons and places."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from typing import Any
@@ -10,11 +9,6 @@ from numpy.typing import NDArray
 
 from waykin.columns import Column
 from waykin.io.table import relabel
-
-_NO_NAME = frozenset(
-    ["NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "\\N", "-", "--", "?"]
-)
-_ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
 def as_labels(column: Column, name: str) -> Column:
@@ -34,20 +28,6 @@ def as_labels(column: Column, name: str) -> Column:
             )
         values = values.astype(np.int64)
     return Column(codes, values)
-
-
-def without_stand_ins(column: Column, name: str) -> Column:
-    """Ids from a text file, with words such as N/A as nulls. Rounded numbers are refused."""
-    labels = labels_of(column).tolist()
-    for label in labels if "E+" in "".join(map(str, labels)) else ():
-        if _ROUNDED.fullmatch(str(label)):
-            raise ValueError(
-                f"the column {name!r} holds {label!r}, a long number that a spreadsheet has "
-                "rounded, so that different ones may have merged: export it again as text"
-            )
-    if _NO_NAME.isdisjoint(labels) or _NO_NAME.issuperset(labels):
-        return column
-    return relabel(column.values, [None if label in _NO_NAME else label for label in labels])
 
 
 def joined(parts: Sequence[Column], mark: str = "/") -> Column:
