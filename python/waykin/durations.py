@@ -13,9 +13,9 @@ import numpy as np
 Duration: TypeAlias = float | np.number[Any] | timedelta | np.timedelta64 | str
 
 _SPELLINGS = {
-    Fraction(1, 10**9): "ns nanosecond nanoseconds",
-    Fraction(1, 10**6): "us µs microsecond microseconds",
-    Fraction(1, 1000): "ms millisecond milliseconds",
+    Fraction(1, 10**9): "ns nsec nanos nanosecond nanoseconds",
+    Fraction(1, 10**6): "us µs usec micros microsecond microseconds",
+    Fraction(1, 1000): "ms msec millis millisecond milliseconds",
     Fraction(1): "s sec secs second seconds",
     Fraction(60): "m min mins minute minutes",
     Fraction(3600): "h hr hrs hour hours",

@@ -142,3 +142,8 @@ def test_pieces_and_whole_trips_can_share_a_frame():
     whole = Trajectories.from_arrays(np.zeros((2, 2, 2)), [[0, 100]] * 2, ids=[7, 8])
     frame = pd.concat([whole[:1].split(gap=10).to_frame(), whole[1:].to_frame()])
     assert Trajectories.from_frame(frame).sources.tolist() == [7, 7, 8]
+
+
+def test_a_masked_truth_selects_nothing():
+    trips = Trajectories.from_places(["a", "b", "c"])
+    assert trips[np.ma.array([True, True, False], mask=[0, 1, 0])].ids.tolist() == [0]

@@ -166,7 +166,9 @@ def test_pieces_of_different_splits_are_not_joined_by_their_numbers(tmp_path):
 
 def test_kept_values_do_not_pass_for_times_or_positions():
     trips = wk.Trajectories.from_places(["ab"]).assign(
-        eta=np.array(["2024", "2025"], "M8[us]"), shape=["POINT (1 2)", "POINT (3 4)"]
+        due="2024-01-01 10:00",
+        eta=np.array(["2024", "2025"], "M8[us]"),
+        shape=["POINT (1 2)", "POINT (3 4)"],
     )
     (back,) = from_frame(trips.to_frame())
     assert (back.times, back.points) == (None, None)

@@ -179,3 +179,62 @@ def test_wkt():
     assert trips[0].points.tolist() == [[1, 2], [3, 4]]
     assert not from_frame(pd.DataFrame({"g": lines}), x="g", y="g").lonlat
     assert not from_frame(pd.DataFrame({"g": ["POINT (500000 4649776)"]})).lonlat
+
+
+@pytest.mark.parametrize("name", ["step", "Step", "sim_step", "iteration", "day", "minutes"])
+def test_a_count_of_time_is_never_passed_over(name):
+    frame = table(id=1, **{name: STEPS[::-1]}, **PATH)
+    with pytest.raises(ValueError, match=f"'{name}' may hold it"):
+        from_frame(frame)
+    assert from_frame(frame, time=name, time_unit="s")[0].points[0, 0] == PATH["lon"][-1]
+    untimed = from_frame(frame, time=False)
+    assert from_frame(untimed.to_frame())[f"{name}_kept"].tolist() == STEPS[::-1].tolist()
+
+
+def test_lengths_of_steps_are_no_times():
+    assert from_frame(table(id=1, step=STEPS / 3, steps=STEPS, **PATH)).columns == ["step", "steps"]
+
+
+@pytest.mark.parametrize("name", ["seq", "shape_pt_sequence", "vertex_index"])
+def test_rows_out_of_their_numbered_order_are_warned_of(name):
+    assert len(from_frame(table(id=STEPS // 4, **{name: STEPS % 4}, **PATH))) == 2
+    frame = table(id=1, **{name: STEPS[::-1]}, **PATH)
+    with pytest.warns(UserWarning, match=f"time='{name}'"):
+        from_frame(frame)
+    assert from_frame(frame, time=False)[0].points[0, 0] == PATH["lon"][0]
+
+
+@pytest.mark.parametrize(
+    ("name", "ahead"),
+    [("time (UTC+2)", 120), ("Date Time, GMT-05:00", -300), ("time_utc+0530", 330), ("UTC", 0)],
+)
+def test_an_offset_in_the_name_gives_the_zone(name, ahead):
+    frame = table(id=1, **{name: INSTANTS + np.timedelta64(ahead, "m")}, **PATH)
+    np.testing.assert_array_equal(from_frame(frame)[0].times, INSTANTS)
+
+
+@pytest.mark.parametrize(
+    ("name", "unit"), [("time [msec]", "msec"), ("time (millis)", "millis"), ("TimeUS", "us")]
+)
+def test_a_unit_in_the_name_is_not_taken_for_seconds(name, unit):
+    frame = table(id=1, **{name: STEPS * 1000}, **PATH)
+    with pytest.raises(ValueError, match=f'time_unit="{unit}"'):
+        from_frame(frame, time=name)
+    assert from_frame(frame, time=name, time_unit=unit).summary()["duration"][0] <= 7
+
+
+@pytest.mark.parametrize(
+    ("sides", "signs"),
+    [
+        ({"N/S": "South", "E/W": "West"}, [-1, -1]),
+        ({"lat_dir": "S", "lon_dir": "E"}, [1, -1]),
+        ({"GPSLongitudeRef": "W"}, [-1, 1]),
+        ({"ns": 7, "wind_dir": "S", "utm_lat_band": "S"}, [1, 1]),
+    ],
+)
+def test_hemispheres_give_signs(sides, signs):
+    frame = table(id=1, lon=2.5, lat=1.5, **sides)
+    for trips in (from_frame(frame), wk.Trajectories.from_arrays([frame])):
+        assert trips[0].points[0].tolist() == [2.5 * signs[0], 1.5 * signs[1]]
+    kept = from_frame(table(id=1, lon=2.5, lat=1.5)).assign(**sides)
+    assert from_frame(kept.to_frame())[0].points[0].tolist() == [2.5, 1.5]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from waykin._sql import database
 from waykin._warnings import warn
 from waykin.collection.clock import clock_of
-from waykin.collection.faults import check_planar, describe, usable_rows
+from waykin.collection.faults import check_order, check_planar, describe, usable_rows
 from waykin.collection.fixes import Fixes, offsets_of
 from waykin.columns import Column
 from waykin.io.cells.labels import labels_of
@@ -43,6 +43,8 @@ def assemble(parts: Sequence[Rows], options: Options) -> dict[str, Any]:
     fixes = _in_order(rows, order if isinstance(used, slice) else used[order], offsets)
     if not options.names_position:
         check_planar(fixes, rows.roles)
+    if fixes.times is None and options.time is None:
+        check_order(fixes)
     if dropped:
         warn(f"left out {sum(dropped.values()):,} of the rows ({describe(dropped)}); see .dropped")
     guessed = None if named["persons"] is None else rows.guessed_persons

@@ -1,5 +1,6 @@
 """The rows that cannot be fixes, and the positions that cannot be what they were taken for."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -9,8 +10,13 @@ from waykin._warnings import warn
 from waykin.collection.fixes import Fixes
 from waykin.geometry import LARGEST_COORDINATE
 from waykin.io.cells.labels import labels_of
+from waykin.io.names import plain
 from waykin.io.rows import Rows
 
+_SEQUENCE = re.compile(
+    "(shapept|stop|point|pt|vertex|fix)?(seq|sequence|order)(no|nr|num|number)?"
+    "|(point|pt|vertex|fix)(index|idx|no|nr|num|number)"
+)
 _NEAR_ZERO = 1.0
 """Degrees from (0, 0) within which a trajectory may really have passed through it."""
 _LONGEST_STEP = 20.0
@@ -79,6 +85,18 @@ def check_planar(fixes: Fixes, roles: Mapping[str, str]) -> None:
         if [roles.get(role) for role in ("id", "time", "x")] != ["id", "time", "x"]:
             raise ValueError(doubt)
         warn(f"reading x and y as planar, but {doubt}")
+
+
+def check_order(fixes: Fixes) -> None:
+    """Warn if fixes that have no times run against a column that seems to number them."""
+    for name, column in fixes.columns.items():
+        if column.kind in ("integer", "number") and _SEQUENCE.fullmatch(plain(name)):
+            falls = np.ma.filled(np.diff(column.to_masked()) < 0, False)
+            if (falls & ~fixes.is_first()[1:]).any():
+                warn(
+                    f"the rows have no times, and are not in the order of the column {name!r}: "
+                    f"pass time={name!r} to sort them by it, or time=False to keep their order"
+                )
 
 
 def _stand_in_zeros(rows: Rows, known: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -19,7 +19,7 @@ def as_indices(key: Any, count: int) -> NDArray[np.int64]:
     """The non-negative indices that a slice, a mask or a list selects."""
     if isinstance(key, slice):
         return np.arange(*key.indices(count))
-    array = np.asarray(key)
+    array = np.asarray(key.filled(False) if np.ma.isMaskedArray(key) and key.dtype == bool else key)
     is_list = array.ndim == 1 and not isinstance(key, tuple)
     if not is_list or (array.size and array.dtype.kind not in "biu"):
         raise TypeError(

@@ -1,6 +1,5 @@
 """Collections as tables: a row for each fix, or a line for each trajectory."""
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from datetime import tzinfo
@@ -14,7 +13,8 @@ from waykin.collection.fixes import Fixes
 from waykin.collection.split import number_pieces
 from waykin.collection.summary import constant_columns, totals
 from waykin.columns import Column
-from waykin.io.names import GUESSED, KEPT, SOURCE, takes_role
+from waykin.io.choosing.clashes import takes_role
+from waykin.io.names import GUESSED, KEPT, SOURCE
 from waykin.io.table import FILE, PART
 from waykin.io.writing.sheet import Cells, Shapes, Sheet, typed, unused_name
 
@@ -35,7 +35,7 @@ class Contents:
 
 def fix_sheet(trips: Contents, *, as_given: bool = False) -> Sheet:
     """A row for each fix. Its labels are typed for a file, unless wanted `as_given`."""
-    fixes, owners, names = trips.fixes, trips.fixes.owners(), name_columns(trips)
+    fixes, owners, names = trips.fixes, trips.fixes.owners(), _name_columns(trips)
 
     def spread(labels: NDArray[Any], rows: NDArray[Any]) -> Cells:
         return labels[rows] if as_given else typed(labels).take(rows)
@@ -68,7 +68,7 @@ def map_sheet(trips: Contents, geometry: str) -> Sheet:
         columns = {n: cells for n, cells in sheet.columns.items() if n not in axis_names(fixes)}
         return Sheet(columns, sheet.zone, Shapes.points(fixes.points, fixes.lonlat))
 
-    names = name_columns(trips)
+    names = _name_columns(trips)
     along: dict[str, Cells] = {} if fixes.times is None else {"time": fixes.times}
     if fixes.places is not None and fixes.place_labels is not None:
         along["place"] = typed(fixes.place_labels).take(fixes.places)
@@ -83,7 +83,7 @@ def map_sheet(trips: Contents, geometry: str) -> Sheet:
     )
 
 
-def name_columns(trips: Contents) -> dict[str, NDArray[Any]]:
+def _name_columns(trips: Contents) -> dict[str, NDArray[Any]]:
     """For each trajectory: its id, and whatever else is needed to read back whose it is."""
     ids, columns = trips.ids, {"id": trips.ids}
     has_copies = len(set(map(str, ids.tolist())) - {""}) < len(ids)
@@ -103,15 +103,7 @@ def _renamed(kept: Mapping[str, Column], own: Collection[str]) -> dict[str, Colu
     """The kept columns, under names that reading will take for nothing more."""
     taken, renamed = {*own, "geometry", FILE, PART}, {}
     for name, column in kept.items():
-        is_suspect = takes_role(name, own) or _fills_a_lack(column, own)
-        safe = unused_name(name + KEPT if is_suspect and not name.endswith(KEPT) else name, taken)
+        safe = unused_name(name + KEPT if takes_role(name, column, own) else name, taken)
         taken.add(safe.lower())
         renamed[safe] = column
     return renamed
-
-
-def _fills_a_lack(column: Column, own: Collection[str]) -> bool:
-    """Whether its values would pass for the times or the positions that the table does not have."""
-    if column.labels is not None and not {"lon", "x"} & {*own}:
-        return any(re.match(r"(?i).{0,30}(point|linestring).*\(", text) for text in column.labels)
-    return column.kind == "instant" and "time" not in own

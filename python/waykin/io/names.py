@@ -1,7 +1,7 @@
 """The usual names of columns, and finding columns by them."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 
 from waykin.io.table import FILE, PART
@@ -40,7 +40,7 @@ PLACE = ("place place_id", "location_id venue_id poi_id cell_id tower_id checkpo
 PEOPLE = "person user uid driver participant subject respondent customer rider passenger"
 TIMELIKE = re.compile("time|date|^(year|yr|hour|minute|sec(ond)?s?|ticks?|frame[a-z]{0,6})$")
 
-_EVERY_NAME = " ".join([*TRIP, *MOVER, *TIME, *LON, *LAT, *PLACE, "id x y polyline"])
+_EVERY_NAME = *TRIP, *MOVER, *TIME, *LON, *LAT, *PLACE, "id x y polyline"
 _UNIT = re.compile(r"\s*[(\[].*[)\]]\s*$")
 _WORD = re.compile(r"[eE]\d\b|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
 _IN_DEGREES = re.compile(r"latitude|longitude|(?<=gps)(?:lat|long?|lng)", re.IGNORECASE)
@@ -60,14 +60,14 @@ def words(name: str) -> frozenset[str]:
 
 
 @cache
-def keys_of(rank: str) -> frozenset[str]:
-    """The `plain` form of each name in a rank."""
-    return frozenset(map(plain, rank.split()))
+def keys_of(*ranks: str) -> frozenset[str]:
+    """The `plain` form of each name in the ranks."""
+    return frozenset(plain(name) for rank in ranks for name in rank.split())
 
 
 def is_usual(name: str) -> bool:
     """Whether this is a usual name for some role."""
-    return plain(name) in keys_of(_EVERY_NAME) or bool(words(name) & keys_of(f"{LON[0]} {LAT[0]}"))
+    return plain(name) in keys_of(*_EVERY_NAME) or bool(words(name) & keys_of(*LON, *LAT))
 
 
 def has_degrees(names: Iterable[str]) -> bool:
@@ -79,29 +79,6 @@ def has_degrees(names: Iterable[str]) -> bool:
 def open_to_roles(names: Iterable[str]) -> list[str]:
     """The names that may be given a role unasked."""
     return [n for n in names if n not in (FILE, PART, SOURCE, GUESSED) and not n.endswith(KEPT)]
-
-
-def takes_role(name: str, beside: Collection[str]) -> bool:
-    """Whether a column so named could change how the columns that waykin writes are read back."""
-    ranks = [
-        *TRIP,
-        TIME[0],
-        *LON,
-        *LAT,
-        f"id {SOURCE} {GUESSED} ew ns",
-        *beside,
-        MOVER[0],
-        PLACE[0],
-    ]
-    ranks += [] if "person" in beside else MOVER
-    ranks += [] if "place" in beside else PLACE
-    ranks += ["date"] if "time" in beside else TIME
-    ranks += [] if "lon" in beside else ["x y z polyline easting northing"]
-    return bool(open_to_roles([name]) or name in (FILE, PART, SOURCE, GUESSED)) and bool(
-        plain(name) in keys_of(" ".join(ranks))
-        or ("lon" not in beside and words(name) & keys_of(f"{LON[0]} {LAT[0]} x y"))
-        or ("time" not in beside and (TIMELIKE.search(plain(name)) or "elapsed" in words(name)))
-    )
 
 
 def one(names: Sequence[str], role: str, given: object, ranks: Sequence[str]) -> str | None:

@@ -19,7 +19,7 @@ from waykin.io.choosing.roles import Roles, choose, guessed_from
 from waykin.io.labelling import any_whole, check_no_totals, read_labels
 from waykin.io.names import GUESSED, plain
 from waykin.io.options import Options
-from waykin.io.table import FILE, PART, Shapes, Shortcuts, Table, as_text, relabel, texts_of
+from waykin.io.table import FILE, PART, Shapes, Shortcuts, Table, as_text, relabel, says, texts_of
 from waykin.times import to_stored
 
 
@@ -93,7 +93,7 @@ def read_rows(table: Table, given: Options) -> Rows:
         in_utc,
         zone,
         others,
-        np.any([_says(columns[name], word) for name, word in roles.outliers.items()], axis=0),
+        np.any([says(columns[name], word) for name, word in roles.outliers.items()], axis=0),
         roles.described(shapes),
         guessed_from(roles.person, columns) if roles.person and given.person is None else None,
     )
@@ -170,9 +170,3 @@ def _as_kept(column: Column, table: Table, mark: str | None) -> Column:
     if column.labels is None:
         return Column.from_numpy(column.values) if column.kind == "number" else column
     return as_text(column) if table.is_typed else kept.typed(as_text(column), mark)
-
-
-def _says(column: Column, word: str) -> NDArray[np.bool_]:
-    column = column.to_text()
-    saying = [text.lower() == word for text in texts_of(column)]
-    return np.isin(column.values, np.flatnonzero(saying))

@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waykin._sql import database
-from waykin.columns import Column
 from waykin.io.cells.positions import read_axes
 from waykin.io.choosing.positions import choose_position
 from waykin.io.formats.delimited.scan import open_delimited
@@ -71,15 +70,17 @@ def frame_points(source: Any) -> tuple[NDArray[np.float64], bool] | None:
     names = list(source.column_names if hasattr(source, "column_names") else source.columns)
     if names == list(range(len(names))):
         return None
-    unread = {name: Column.nulls(0) for name in names if isinstance(name, str)}
-    position = choose_position(unread, Options())
+    table = frame_table(source)
+    position = choose_position(
+        {n: c for n, c in table.head.items() if isinstance(n, str)}, Options()
+    )
     if not position.axes:
         raise ValueError(
             f"found no positions among the columns {listed(list(map(str, names)))}: call them lon "
             "and lat, or x and y, or pass an array with longitude or x first"
         )
     wanted = [*position.axes, *position.hemispheres]
-    columns = frame_table(source).load(dict.fromkeys(wanted, Shortcuts()))
+    columns = table.load(dict.fromkeys(wanted, Shortcuts()))
     return np.column_stack(read_axes(columns, position)), bool(position.lonlat)
 
 

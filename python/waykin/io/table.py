@@ -134,6 +134,14 @@ def texts_of(column: Column) -> NDArray[np.object_]:
     return np.empty(0, object) if labels is None else labels
 
 
+def says(column: Column, *words: str) -> NDArray[np.bool_]:
+    """Whether each cell is one of these words, which are given in lower case."""
+    column = as_text(column.to_text())
+    return np.array([*(text.strip().lower() in words for text in texts_of(column)), False])[
+        column.values
+    ]
+
+
 def _coded(items: Sequence[Any]) -> Column:
     index = dict.fromkeys(items, -1)
     labels = [item for item in index if (item if type(item) is str else not is_missing(item))]

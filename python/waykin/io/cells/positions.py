@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from waykin._sql import HAS_DIGIT, over_texts
 from waykin.columns import Column
 from waykin.io.cells.numbers import decimal_mark, parse_numbers
-from waykin.io.table import Shapes, as_text, texts_of
+from waykin.io.table import Shapes, as_text, says, texts_of
 from waykin.times.text import first_cell
 
+NEGATIVE_SIDES = ("w", "west"), ("s", "south")
 _RADIANS = re.compile(r"([ _(\[]|(?-i:(?=R)))rad(ians?)?[)\]]?$", re.IGNORECASE)
 _BACKWARDS = re.compile(r"[(\[_](°|deg[a-z]*)?[ _]?(w|west|s|south)[)\]]?$", re.IGNORECASE)
 _WKT = re.compile(r"(SRID=\d+;)?(POINT|(MULTI)?LINESTRING) ?[ZM]* ?\(", re.IGNORECASE)
@@ -47,12 +48,9 @@ def read_axes(columns: Mapping[str, Column], position: Position) -> list[NDArray
         degrees = parse_numbers(columns[name], name, degrees=True)
         scale = re.search(r"[eE]([5-7])$", name)  # As in latitudeE7.
         axes.append(degrees / 10 ** int(scale[1]) if scale else degrees)
-    for axis, name in enumerate(position.hemispheres):
-        sides = columns[name].to_text()
-        negative = np.array(
-            [*(side.strip().upper() in ("W", "S") for side in texts_of(sides)), False]
-        )
-        axes[axis] = np.where(negative[sides.values], -np.abs(axes[axis]), axes[axis])
+    for name in position.hemispheres:
+        for axis, sides in enumerate(NEGATIVE_SIDES):
+            axes[axis] = np.where(says(columns[name], *sides), -np.abs(axes[axis]), axes[axis])
     return axes
 
 

@@ -23,8 +23,12 @@ When = dict[str, str]
 
 UTC = re.compile(r"(^|[\W_])(utc|gmt)($|[\W_])|(?-i:UTC|Utc|GMT)", re.IGNORECASE)
 
+_OFFSET = re.compile(
+    r"(?:utc|gmt) ?([+\u2212-]) ?([01]?\d)(?::?([0-5]\d))?(?![\d.,])", re.IGNORECASE
+)
 _NOT_SECONDS = "|".join(word for word, seconds in SECONDS_IN.items() if seconds != 1)
-_TIME_UNIT = re.compile(rf"(?:^|[ _(\[])({_NOT_SECONDS})[)\]]?$", re.IGNORECASE)
+_NEW_WORD = r"^|[ _(\[]|(?-i:(?<=[a-z])(?<!Of)(?=[A-Z]))"
+_TIME_UNIT = re.compile(rf"(?:{_NEW_WORD})({_NOT_SECONDS})[)\]]?$", re.IGNORECASE)
 _SPREADSHEET_DAYS = (32_874, 51_136)  # Those of 1990 to 2039.
 _STAND_IN_DAYS = np.array(["1899-12-30", "1899-12-31", "1900-01-01"], "M8[D]")
 """The days on which spreadsheets and pandas put a bare time of day."""
@@ -76,8 +80,19 @@ def read_times(
             times = _on_days(times, _sum_of_parts(columns, when, None).values)
     if times.values.dtype.kind != "M" and options.time_unit is None:
         _check_seconds(times.values, when, in_file=in_file)
-    is_utc = times.values.dtype.kind == "M" and UTC.search(when.get("time") or when.get("hour", ""))
-    return Times(times.values, True) if is_utc else times
+    return _in_zone_of(when.get("time") or when.get("hour", ""), times)
+
+
+def _in_zone_of(name: str, times: Times) -> Times:
+    """A name such as ``time_utc`` or ``Time (GMT-5)`` gives the zone of times that have none."""
+    if times.values.dtype.kind != "M" or not UTC.search(name):
+        return times
+    if not (offset := _OFFSET.search(name)):
+        return Times(times.values, True)
+    minutes = (60 * int(offset[2]) + int(offset[3] or 0)) * (1 if offset[1] == "+" else -1)
+    return Times(
+        np.where(times.in_utc, times.values, times.values - np.timedelta64(minutes, "m")), True
+    )
 
 
 def _parse(column: Column, spelling: Spelling, mark: str | None) -> Times:

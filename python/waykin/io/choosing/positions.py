@@ -3,14 +3,16 @@
 from collections.abc import Mapping, Sequence
 
 from waykin.columns import Column
-from waykin.io.cells.positions import Position, is_wkt
+from waykin.io.cells.positions import NEGATIVE_SIDES, Position, is_wkt
 from waykin.io.names import LAT, LON, keys_of, listed, one, only, open_to_roles, plain, usual, words
 from waykin.io.options import Options
+from waykin.io.table import texts_of
 
 _NOT_A_POSITION = keys_of(
     "err error acc accuracy std sd sigma var variance delta diff min max dir ref hemisphere "
     "accel acceleration speed velocity g term"
 )
+_SIDE = keys_of("dir direction ref hem hemi hemisphere indicator gps ns ew n s e w")
 _BESIDE_X = keys_of(
     "pos position coord coords coordinate loc location point center centre centroid utm local "
     "global world map m meter meters metre metres cm mm km px pixel pixels"
@@ -37,10 +39,17 @@ def choose_position(head: Mapping[str, Column], options: Options) -> Position:
             return Position(lonlat=lonlat, geometry=pair[0])
         raise ValueError(f"both coordinates are the column {pair[0]!r}: name each")
     if lonlat:
-        sides = tuple(name for key in ("ew", "ns") for name in names if plain(name) == key)
-        return Position(pair, True, sides if len(sides) == 2 else ())
+        return Position(pair, True, tuple(n for n in names if is_hemisphere(n, head[n])))
     height = None if planar else usual(names, "z", ("z",))
     return Position((*pair, height) if height else pair, False)
+
+
+def is_hemisphere(name: str, column: Column) -> bool:
+    """Whether this is a column such as ``N/S`` or ``lat_ref`` that gives the sign of degrees."""
+    of_axis = words(name) & keys_of(*LON, *LAT) and words(name) - keys_of(*LON, *LAT) <= _SIDE
+    sides = {*NEGATIVE_SIDES[0], *NEGATIVE_SIDES[1], "e", "east", "n", "north"}
+    is_named = bool(of_axis) or plain(name) in ("ew", "ns")
+    return is_named and any(text.strip().lower() in sides for text in texts_of(column))
 
 
 def _pair(

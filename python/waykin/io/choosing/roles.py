@@ -31,7 +31,7 @@ from waykin.io.names import (
 from waykin.io.options import Options
 from waykin.io.table import FILE, PART, Shapes, Table, texts_of
 
-ID_WORDS = keys_of("id identifier no nr num number code key uuid serial name")
+_ID_WORDS = keys_of("id identifier no nr num number code key uuid serial name")
 _TRIPS = keys_of("trip trajectory traj track journey ride flight voyage storm session")
 _MOVERS = keys_of(
     f"{PEOPLE} vehicle veh taxi cab bus car truck van bike scooter vessel ship boat aircraft drone "
@@ -141,9 +141,7 @@ def guessed_from(person: str, columns: Mapping[str, Column]) -> str | None:
     """The name of a vehicle or a device that persons were taken from, unless they are people."""
     if GUESSED in columns and len(marks := texts_of(columns[GUESSED])):
         return str(marks[0])
-    is_people = words(person) & keys_of(PEOPLE) or plain(person).removesuffix("id") in keys_of(
-        PEOPLE
-    )
+    is_people = {*words(person), plain(person).removesuffix("id")} & keys_of(PEOPLE)
     return None if is_people else person
 
 
@@ -165,7 +163,7 @@ def _usual_id(head: Mapping[str, Column], names: list[str]) -> tuple[str, ...]:
 
 def _noun(name: str) -> str | None:
     """What a name such as ``VehicleNo`` or ``birdid`` numbers, if it says no more than that."""
-    rest = words(name) - ID_WORDS
+    rest = words(name) - _ID_WORDS
     return next(iter(rest)).removesuffix("id") if len(rest) == 1 else None
 
 
@@ -176,7 +174,7 @@ def _numbered(names: list[str]) -> list[str]:
 
 def is_mover(name: str) -> bool:
     """Whether this is a name of what moves, such as a person, a vehicle or a device."""
-    return plain(name) in keys_of(" ".join(MOVER)) or _noun(name) in _MOVERS
+    return plain(name) in keys_of(*MOVER) or _noun(name) in _MOVERS
 
 
 def _is_heading(name: str, head: Mapping[str, Column]) -> bool:

@@ -45,6 +45,8 @@ _LOOKS = {
 _TIME_WORDS = keys_of("time timestamp datetime ts epoch unix unixtime utc millis now")
 _BESIDE_ELAPSED = keys_of("rel relative sim simulation s ms")
 _ELAPSED = keys_of("time t elapsed sec secs second seconds") | _BESIDE_ELAPSED
+_COUNTS = keys_of("step iteration iter tick frame day days doy week month hours minutes mins")
+_BESIDE_COUNT = keys_of("sim simulation elapsed no nr num number index idx id")
 _TIME_OF_DAY = re.compile("time(?!zone)|clock|^(hour|hr|hhmm(ss)?)$")
 
 
@@ -69,6 +71,14 @@ def choose_time(head: Mapping[str, Column], options: Options) -> When:
         if not dates and (days := _in_parts(looks, _PARTS[:3])):
             return days | when
     return {"date": dates[0], "time": time} if len(dates) == 1 else when
+
+
+def may_be_time(name: str, column: Column) -> bool:
+    """Whether a table with no times would be given some, or be refused, for having this column."""
+    try:
+        return _look(column) in ("date", "clock") or bool(choose_time({name: column}, Options()))
+    except ValueError:
+        return True
 
 
 def _likeliest(looks: Mapping[str, str | None], head: Mapping[str, Column]) -> When:
@@ -111,12 +121,22 @@ def _likeliest(looks: Mapping[str, str | None], head: Mapping[str, Column]) -> W
     if time := best or only([] if "minute" in map(_part, looks) else elapsed, "time") or date:
         _check_not_temperature(head[time], time)
         return {"time": time}
-    if alike := [name for name in looks if name in dated or TIMELIKE.search(plain(name))]:
+    # The steps beside a box's edges are those of a release, which may have no times.
+    counts = [n for n in having("number") if _counts_time(n, head[n]) and "xmin" not in head]
+    if alike := [name for name in looks if name in dated + counts or TIMELIKE.search(plain(name))]:
         raise ValueError(
             f"no column has a usual name for the time, though {listed(alike)} may hold it: "
             "name it with time=, or pass time=False"
         )
     return {}
+
+
+def _counts_time(name: str, column: Column) -> bool:
+    """Whether it may count time in a unit that is not the second. A step may also be a length."""
+    rest = words(name) - _BESIDE_COUNT
+    if len(rest) != 1 or not rest <= _COUNTS or not column.changes().any():
+        return False
+    return rest != {"step"} or not any(re.search(r"[.,]\d*[1-9]", t) for t in _cells(column))
 
 
 def _check_not_temperature(column: Column, name: str) -> None:
@@ -133,15 +153,20 @@ def _look(column: Column) -> str | None:
     """What the first values are: instant, date, clock, epoch, number, or none of these."""
     if column.kind in ("duration", "boolean"):
         return None
-    values = column.values[~column.is_null()] if column.labels is None else column.labels
-    sample = values[:: len(values) // 20 + 1]
-    cells = [c for cell in sample if re.search(r"\d", c := str(cell)[:80].strip().lower())]
+    cells = _cells(column)
     for look, pattern in _LOOKS.items():
         # One cell in another spelling may be a fault, but one time of day makes dates instants.
         needed = len(cells) if look == "date" else len(cells) // 2 + 1
         if cells and sum(bool(re.fullmatch(pattern, cell)) for cell in cells) >= needed:
             return look
     return None
+
+
+def _cells(column: Column) -> list[str]:
+    """A sample of the values that have a digit, as text in lower case."""
+    values = column.values[~column.is_null()] if column.labels is None else column.labels
+    sample = values[:: len(values) // 20 + 1]
+    return [c for cell in sample if re.search(r"\d", c := str(cell)[:80].strip().lower())]
 
 
 def _best(names: Sequence[str], like: str = "") -> list[str]:

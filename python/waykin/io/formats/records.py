@@ -180,13 +180,13 @@ def _outer_name(name: str, inner: list[str]) -> str:
     if name == "id" and name in inner and "trip_id" not in inner:
         return "trip_id"
     is_snapshot = not any(map(_is_time, inner)) and any(map(_is_id, inner))
-    is_position = _LATITUDE.search(name) or words(name) & keys_of(f"{LON[0]} x")
+    is_position = _LATITUDE.search(name) or words(name) & keys_of(*LON, "x")
     return name + KEPT * bool(name in inner or is_position or (_is_time(name) and not is_snapshot))
 
 
 def _is_time(name: str) -> bool:
-    return bool(TIMELIKE.search(plain(name))) or plain(name) in keys_of(" ".join(TIME))
+    return bool(TIMELIKE.search(plain(name))) or plain(name) in keys_of(*TIME)
 
 
 def _is_id(name: str) -> bool:
-    return "id" in words(name) or plain(name) in keys_of(" ".join(MOVER))
+    return "id" in words(name) or plain(name) in keys_of(*MOVER)
