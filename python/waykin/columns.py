@@ -65,10 +65,8 @@ class Column:
     def concat(cls, parts: Sequence["Column"]) -> "Column":
         """One after another. Integers join numbers if no digit is lost; other mixtures are text."""
         nulls = [part.is_null() for part in parts]
-        known = [part for part, null in zip(parts, nulls, strict=True) if not null.all()] or parts[
-            :1
-        ]
-        first = known[0]
+        known = [part for part, null in zip(parts, nulls, strict=True) if not null.all()]
+        first = (known or parts)[0]
         if first.kind != "text" and all((p.kind, p.utc) == (first.kind, first.utc) for p in known):
             arrays = [
                 np.zeros(len(part), first.values.dtype) if null.all() else part.values
@@ -76,8 +74,8 @@ class Column:
             ]
             joined = np.ma.array(np.concatenate(arrays), mask=np.concatenate(nulls))
             return cls.from_numpy(joined, utc=first.utc)
-        if all(part.kind == "number" or part._fits_floats() for part in known):
-            return cls(np.concatenate([part._floats() for part in parts]))
+        if all(part.kind == "number" or part._fits_floats() for part in known or [first]):
+            return cls(np.concatenate([part.to_floats() for part in parts]))
         return cls._join_texts([part.to_text().without_unused_labels() for part in parts])
 
     @property
@@ -124,8 +122,13 @@ class Column:
         if self.missing is None or not self.missing.any():
             return self.values
         if self._fits_floats():
-            return self._floats()
+            return self.to_floats()
         return np.where(self.missing, np.array(None), self.values)
+
+    def to_floats(self) -> NDArray[np.float64]:
+        """Numbers as floats, with NaN for nulls. They may be `values` itself."""
+        floats = self.values.astype(np.float64, copy=False)
+        return floats if self.kind == "number" else np.where(self.is_null(), np.nan, floats)
 
     def to_text(self) -> "Column":
         """The same values, written out."""
@@ -151,9 +154,6 @@ class Column:
             self.values.min(initial=0) >= -_EXACT_IN_A_FLOAT
             and self.values.max(initial=0) <= _EXACT_IN_A_FLOAT
         )
-
-    def _floats(self) -> NDArray[np.float64]:
-        return np.where(self.is_null(), np.nan, self.values.astype(np.float64))
 
     @classmethod
     def _join_texts(cls, parts: Sequence["Column"]) -> "Column":

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import waykin as wk
-from waykin.io.formats import flat_records
+from waykin.io.formats.json import flat
 
 FRAME = pd.DataFrame(
     {
@@ -262,6 +262,6 @@ def test_a_scan_gives_what_parsing_does(tmp_path, monkeypatch, lines, last):
     rows = [row | extra for row in ROWS] + [ROWS[-1] | last]
     text = "\n".join(map(json.dumps, rows)) if lines else json.dumps(rows, indent=1)
     parsed = read(tmp_path, text).to_frame()
-    monkeypatch.setattr(flat_records, "WORTH_A_SCAN", 0)
-    assert (flat_records.scan_records({tmp_path / "a.json": "a"}) is None) == bool(last)
+    monkeypatch.setattr(flat, "WORTH_A_SCAN", 0)
+    assert (flat.scan_records({tmp_path / "a.json": "a"}) is None) == bool(last)
     pd.testing.assert_frame_equal(read(tmp_path, text).to_frame(), parsed, check_like=True)

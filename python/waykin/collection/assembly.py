@@ -31,12 +31,11 @@ def assemble(parts: Sequence[Rows], options: Options) -> dict[str, Any]:
     used = slice(None) if usable.all() else np.flatnonzero(usable)
     owners, ids = _by_first_row(rows.labels.pop("id").take(used))
     persons, sources = (rows.labels.pop(role, None) for role in ("person", "source"))
-    named = {
-        "persons": None
-        if persons is None
-        else _persons(persons.take(used), owners, ids, rows.roles),
-        "sources": None if sources is None else _sources(sources.take(used), owners, ids),
-    }
+    named: dict[str, Any] = {}
+    if persons is not None:
+        named["persons"] = _persons(persons.take(used), owners, ids, rows.roles)
+    if sources is not None:
+        named["sources"] = _sources(sources.take(used), owners, ids)
     offsets = offsets_of(np.bincount(owners))
     order = sort_order(owners, None if rows.times is None else rows.times[used])
     del owners, persons, sources
@@ -47,7 +46,7 @@ def assemble(parts: Sequence[Rows], options: Options) -> dict[str, Any]:
         check_order(fixes)
     if dropped:
         warn(f"left out {sum(dropped.values()):,} of the rows ({describe(dropped)}); see .dropped")
-    guessed = None if named["persons"] is None else rows.guessed_persons
+    guessed = None if named.get("persons") is None else rows.guessed_persons
     facts = {"dropped": dropped, "roles": rows.roles, "zone": rows.zone, "guessed_persons": guessed}
     return {"fixes": fixes, "ids": ids, **named, **facts}
 

@@ -134,13 +134,8 @@ def _as_collections(items: Iterable[Part]) -> list[Trajectories]:
     parts: list[Trajectories] = []
     for collection, group in groupby(map(_origin, items), key=lambda origin: origin[0]):
         rows = [row for _, row in group]
-        if rows == [None]:
-            parts.append(collection)
-        else:
-            everything = range(len(collection))
-            parts.append(
-                collection[[k for row in rows for k in (everything if row is None else [row])]]
-            )
+        chosen = (k for row in rows for k in (range(len(collection)) if row is None else [row]))
+        parts.append(collection if rows == [None] else collection[list(chosen)])
     return parts
 
 

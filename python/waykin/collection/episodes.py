@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waykin._tables import Tabular
-from waykin.collection.display import axis_names
+from waykin.collection.display import axis_names, counted
 from waykin.collection.fixes import Fixes
 from waykin.geometry import Floats
 from waykin.io.writing import frames
@@ -90,7 +90,7 @@ def point_shapes(table: Episodes, points: Floats) -> Shapes:
 
 
 def counted_trajectories(ids: NDArray[Any]) -> str:
-    return f"{len(ids):,} {'trajectory' if len(ids) == 1 else 'trajectories'}"
+    return counted(len(ids), "trajectory", "trajectories")
 
 
 def names_at(

@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from waykin.collection import cells, clip, resample, retime, split, thinning
+from waykin.collection import clip, grid, resample, retime, split, thinning
 from waykin.collection.container import Container
 from waykin.collection.fixes import Fixes
 from waykin.collection.stops import Stops
@@ -239,7 +239,7 @@ class Preparing(Container):
         >>> trips.to_cells(100)[0].places.tolist()
         ['100:0:0', '100:0:0', '100:1:0']
         """
-        return self._with(cells.to_cells(self._fixes, size, repeats))
+        return self._with(grid.to_cells(self._fixes, size, repeats))
 
     def retime(
         self,

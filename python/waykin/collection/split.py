@@ -15,6 +15,7 @@ from waykin.collection.gaps import find_gaps, inherit
 from waykin.collection.kept import column_of
 from waykin.collection.retime import day_start_ticks, local_ticks
 from waykin.collection.stops import Stops
+from waykin.columns import Column
 from waykin.times.zones import DAY
 
 Cuts = NDArray[np.bool_]
@@ -108,18 +109,13 @@ def _within_stops(fixes: Fixes, stops: Stops) -> Cuts:
     return cuts
 
 
-def number_pieces(
-    ids: NDArray[Any], parents: NDArray[np.int64] | None = None
-) -> NDArray[np.object_]:
+def number_pieces(ids: NDArray[Any], parents: NDArray[np.int64]) -> NDArray[np.object_]:
     """``"a_0"``, ``"a_1"`` and so on for ``ids[parents]``. Ids that print alike share a count."""
-    if parents is not None:
-        used, parents = np.unique(parents, return_inverse=True)
-        ids = ids[used]
-    codes: dict[str, int] = {}
-    stems = np.array([codes.setdefault(f"{name}_", len(codes)) for name in ids], np.int64)
-    stems = stems if parents is None else stems[parents]
+    used, parents = np.unique(parents, return_inverse=True)
+    names = Column.from_texts([f"{name}_" for name in ids[used]])
+    stems = names.values[parents]
     counts = np.bincount(stems)
-    numbers = np.empty_like(stems)
+    numbers = np.empty(len(stems), np.int64)
     numbers[np.argsort(stems, kind="stable")] = ranges(np.zeros_like(counts), counts)
     digits = np.array(list(map(str, range(counts.max(initial=0)))), object)
-    return np.asarray(np.array(list(codes), object)[stems] + digits[numbers])
+    return np.asarray(names.take(parents).to_numpy() + digits[numbers])

@@ -88,7 +88,7 @@ def _name_columns(trips: Contents) -> dict[str, NDArray[Any]]:
     ids, columns = trips.ids, {"id": trips.ids}
     has_copies = len(set(map(str, ids.tolist())) - {""}) < len(ids)
     if has_copies:  # Or they would be read back as one.
-        columns["trajectory"] = number_pieces(ids)
+        columns["trajectory"] = number_pieces(ids, np.arange(len(ids)))
     if trips.persons is not None:
         columns["person"] = trips.persons
         if trips.guessed_persons is not None:

@@ -13,8 +13,8 @@ from waykin._checks import as_count, as_flag, one_of
 from waykin._memory import check_room
 from waykin.collection.fixes import Clock, Fixes, offsets_of
 from waykin.collection.trajectories import Trajectories
-from waykin.datasets.city import Floats, Indices, Positions, Roads, Routes, Towers, as_points
-from waykin.geometry import EARTH_RADIUS
+from waykin.datasets.city import Indices, Positions, Roads, Routes, Towers, as_points
+from waykin.geometry import EARTH_RADIUS, Floats
 
 Observation = Literal["gps", "towers"]
 

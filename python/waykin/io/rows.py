@@ -19,7 +19,17 @@ from waykin.io.choosing.roles import Roles, choose, guessed_from
 from waykin.io.labelling import any_whole, check_no_totals, read_labels
 from waykin.io.names import GUESSED, plain
 from waykin.io.options import Options
-from waykin.io.table import FILE, PART, Shapes, Shortcuts, Table, as_text, relabel, says, texts_of
+from waykin.io.table import (
+    FILE,
+    PART,
+    Geometries,
+    Shortcuts,
+    Table,
+    as_text,
+    relabel,
+    says,
+    texts_of,
+)
 from waykin.times import to_stored
 
 
@@ -111,7 +121,7 @@ def _shortcuts(
 
 
 def _kept_along(
-    table: Table, shapes: Shapes, options: Options, mark: str | None
+    table: Table, shapes: Geometries, options: Options, mark: str | None
 ) -> dict[str, Column]:
     return {
         name: _as_kept(lines.along(cells, shapes), table, mark)

@@ -82,14 +82,11 @@ def encode_labels(labels: NDArray[Any], role: str) -> tuple[NDArray[Any], dict[s
     """
     kind, items = labels.dtype.kind, labels.tolist()
     is_text = kind in "OU" and set(map(type, items)) <= {str, type(None)}
-    is_plain = is_text or kind in "iuf"
-    if not is_plain:
-        encode = json.JSONEncoder(
-            ensure_ascii=False, default=lambda item: _tagged(item, role)
-        ).encode
-        texts = [None if item is None else encode(item) for item in items]
-        return np.array(texts, object), {"dtype": labels.dtype.str, "json": True}
-    return labels, {"dtype": labels.dtype.str, "json": False}
+    if is_text or kind in "iuf":
+        return labels, {"dtype": labels.dtype.str, "json": False}
+    encode = json.JSONEncoder(ensure_ascii=False, default=lambda item: _tagged(item, role)).encode
+    texts = [None if item is None else encode(item) for item in items]
+    return np.array(texts, object), {"dtype": labels.dtype.str, "json": True}
 
 
 def decode_labels(column: Column, how: dict[str, Any]) -> NDArray[Any]:

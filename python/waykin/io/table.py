@@ -24,7 +24,7 @@ Cells = Sequence[Any] | NDArray[Any] | Column
 """A list with None for empty cells, an array that is masked there, or a finished column."""
 
 
-class Shapes(NamedTuple):
+class Geometries(NamedTuple):
     """The vertices of a table's points or lines, one row's after another's."""
 
     name: str
@@ -67,7 +67,7 @@ class Table:
     """All rows of the columns named, in one pass."""
     roles: Mapping[str, Any] = field(default_factory=dict)
     """The options that the format settles, unless the caller gives them."""
-    shapes: Shapes | None = None
+    shapes: Geometries | None = None
     zones: Mapping[str, str | tzinfo] = field(default_factory=dict)
     """The zones that columns of instants were given in."""
     lacking: Mapping[str, str] = field(default_factory=dict)
@@ -80,17 +80,15 @@ class Table:
         cls,
         columns: Mapping[str, Cells],
         roles: Mapping[str, Any] | None = None,
-        shapes: Shapes | None = None,
-        zones: Mapping[str, str | tzinfo] | None = None,
+        shapes: Geometries | None = None,
     ) -> "Table":
-        """Columns that are in memory. The instants of those in `zones` are in UTC."""
-        zones = zones or {}
-        whole = {name: to_column(cells, utc=name in zones) for name, cells in columns.items()}
+        """Columns that are in memory."""
+        whole = {name: to_column(cells) for name, cells in columns.items()}
         head = {
             name: column.take(slice(HEAD_ROWS)).without_unused_labels()
             for name, column in whole.items()
         }
-        return cls(head, lambda names: {n: whole[n] for n in names}, roles or {}, shapes, zones)
+        return cls(head, lambda names: {n: whole[n] for n in names}, roles or {}, shapes)
 
 
 def to_column(cells: Cells, *, utc: bool = False) -> Column:
@@ -137,9 +135,8 @@ def texts_of(column: Column) -> NDArray[np.object_]:
 def says(column: Column, *words: str) -> NDArray[np.bool_]:
     """Whether each cell is one of these words, which are given in lower case."""
     column = as_text(column.to_text())
-    return np.array([*(text.strip().lower() in words for text in texts_of(column)), False])[
-        column.values
-    ]
+    saying = [text.strip().lower() in words for text in texts_of(column)]
+    return np.asarray(np.array([*saying, False])[column.values])
 
 
 def _coded(items: Sequence[Any]) -> Column:

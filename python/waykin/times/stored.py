@@ -11,7 +11,7 @@ from waykin.durations import SECONDS_IN
 from waykin.times import zones
 from waykin.times.written import Times
 
-LARGEST_SECONDS = 1e11
+_LARGEST_SECONDS = 1e11
 """As seconds since 1970 this is the year 5138; as milliseconds it is 1973."""
 
 _FIRST_SECOND, _LAST_SECOND = -62_135_596_800, 253_402_300_799  # The years 1 to 9999.
@@ -49,7 +49,7 @@ def to_stored(
 def _plain_seconds(numbers: NDArray[Any]) -> NDArray[np.float64]:
     seconds = numbers.astype(np.float64)
     seconds[np.isinf(seconds)] = np.nan
-    too_large = np.abs(seconds) >= LARGEST_SECONDS
+    too_large = np.abs(seconds) >= _LARGEST_SECONDS
     if too_large.any():
         number = numbers[too_large.argmax()]
         size = abs(float(number))

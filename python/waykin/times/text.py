@@ -55,8 +55,6 @@ class Spelling(NamedTuple):
 
 def shortcuts(sample: Iterable[Any], spelling: Spelling) -> list[str]:
     """SQL for the commonest spellings of ``{cell}``, each of which is null for any other."""
-    if spelling.time_format:
-        return []
     forms = {}
     if spelling.is_clock:
         since_midnight = "epoch_us(TRY_CAST({cell} AS TIME))"

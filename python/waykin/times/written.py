@@ -41,10 +41,8 @@ def parse_times(values: ArrayLike | Column, spelling: Spelling = Spelling()) -> 
     if isinstance(values, Column):
         if values.labels is not None:
             return _from_labels(values.values, values.labels.tolist(), spelling)
-        array, in_utc = (
-            values.to_masked() if values.kind == "integer" else values.values,
-            values.utc,
-        )
+        array = values.to_masked() if values.kind == "integer" else values.values
+        in_utc = values.utc
     else:
         array, in_utc = np.asarray(values), False
     if array.dtype.kind in "OUT":
@@ -87,10 +85,8 @@ def _dates(numbers: NDArray[Any]) -> NDArray[np.datetime64] | None:
     if digits not in (8, 12, 14, 17) or numbers.max() >= 10**digits or (numbers % 1).any():
         return None
     rest, millisecond = np.divmod(numbers.astype(np.int64) * 10 ** (17 - digits), 1000)
-    year, (month, day, hour, minute, second) = (
-        rest // 10**10,
-        (rest // 10**place % 100 for place in (8, 6, 4, 2, 0)),
-    )
+    year = rest // 10**10
+    month, day, hour, minute, second = (rest // 10**place % 100 for place in (8, 6, 4, 2, 0))
     days = from_calendar(year, month, day)
     if np.isnat(days).any() or ((year < 1900) | (year > 2099)).any():
         return None
@@ -110,9 +106,8 @@ def from_calendar(year: NDArray[Any], month: NDArray[Any], day: NDArray[Any]) ->
 
 def _from_labels(codes: NDArray[Any], labels: list[Any], spelling: Spelling) -> Times:
     """Read each label once. The code -1 picks the empty label that is added last."""
-    items = [item if type(item) is str or not is_missing(item) else None for item in labels] + [
-        None
-    ]
+    items = [item if type(item) is str or not is_missing(item) else None for item in labels]
+    items.append(None)
     kinds = set(map(type, items)) - {type(None)}
     instants = {kind for kind in kinds if issubclass(kind, _INSTANT)}
     if not instants:

@@ -7,24 +7,24 @@ from waykin.columns import Column
 from waykin.io.cells.labels import as_labels, labels_of
 from waykin.io.cells.times import read_times
 from waykin.io.options import Options
-from waykin.io.table import Cells, Shapes, relabel, to_column
+from waykin.io.table import Cells, Geometries, relabel, to_column
 from waykin.times import Times, to_stored
 
-PORTO_STEP = np.timedelta64(15, "s")
+_PORTO_STEP = np.timedelta64(15, "s")
 """The time between the vertices of a line in the Porto taxi files."""
 
 
-def rows_of(shapes: Shapes) -> NDArray[np.int64]:
+def rows_of(shapes: Geometries) -> NDArray[np.int64]:
     """The row of each vertex. A row with no geometry has one empty vertex, here and below."""
     return np.repeat(np.arange(len(shapes.counts)), np.maximum(shapes.counts, 1))
 
 
-def axes_of(shapes: Shapes) -> list[NDArray[np.float64]]:
+def axes_of(shapes: Geometries) -> list[NDArray[np.float64]]:
     """The coordinates of the vertices."""
     return list(np.insert(shapes.vertices, _gaps(shapes), np.nan, axis=0).T)
 
 
-def along(cells: Cells, shapes: Shapes) -> Column:
+def along(cells: Cells, shapes: Geometries) -> Column:
     """A column that has a cell for each vertex."""
     column = to_column(cells)
     if not len(gaps := _gaps(shapes)):
@@ -43,19 +43,19 @@ def ids_of(ids: Column | None, count: int) -> Column:
     return relabel(codes, [*labels, *(f"unnamed line {row + 1}" for row in unnamed)])
 
 
-def times_of(shapes: Shapes, starts: Times | None, options: Options) -> Times | None:
+def times_of(shapes: Geometries, starts: Times | None, options: Options) -> Times | None:
     """The time of each vertex: its own, or counted from its line's start."""
     if starts is not None:
         if starts.values.dtype.kind != "M":
             starts = Times(*to_stored(starts, time_unit=options.time_unit or "s"))
         rows, in_utc = rows_of(shapes), np.broadcast_to(starts.in_utc, len(starts.values))
         steps = np.arange(len(rows)) - np.searchsorted(rows, np.arange(len(in_utc)))[rows]
-        return Times(starts.values[rows] + steps * PORTO_STEP, in_utc[rows])
+        return Times(starts.values[rows] + steps * _PORTO_STEP, in_utc[rows])
     if shapes.times is None or options.time is False:
         return None
     columns = {"times": along(shapes.times, shapes)}
     return read_times(columns, {"time": "times"}, options, None, in_file=False)
 
 
-def _gaps(shapes: Shapes) -> NDArray[np.int64]:
+def _gaps(shapes: Geometries) -> NDArray[np.int64]:
     return np.extract(shapes.counts == 0, np.cumsum(shapes.counts))

@@ -29,12 +29,6 @@ _ANGLE = (
 )
 
 
-def as_floats(column: Column) -> NDArray[np.float64]:
-    """A column of numbers as floats, with NaN for nulls."""
-    floats = column.values.astype(np.float64, copy=False)
-    return floats if column.missing is None else np.where(column.missing, np.nan, floats)
-
-
 def grouped(cell: str, mark: str) -> str:
     """SQL for a number with this decimal mark, and perhaps the other between its thousands."""
     bare = f"replace(replace({cell}, '{'.' if mark == ',' else ','}', ''), ',', '.')"
@@ -61,7 +55,7 @@ def parse_numbers(
 ) -> NDArray[np.float64]:
     """The numbers in a column. `mark` is their decimal mark unless they settle their own."""
     if column.kind in ("number", "integer"):
-        return as_floats(column)
+        return column.to_floats()
     column = as_text(column.to_text())
     texts = texts_of(column)
     if degrees:

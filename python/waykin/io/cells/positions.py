@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from waykin._sql import HAS_DIGIT, over_texts
 from waykin.columns import Column
 from waykin.io.cells.numbers import decimal_mark, parse_numbers
-from waykin.io.table import Shapes, as_text, says, texts_of
+from waykin.io.table import Geometries, as_text, says, texts_of
 from waykin.times.text import first_cell
 
 NEGATIVE_SIDES = ("w", "west"), ("s", "south")
@@ -27,6 +27,10 @@ class Position(NamedTuple):
     """None if only the values of a geometry can tell."""
     hemispheres: tuple[str, ...] = ()
     geometry: str | None = None
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.axes, *self.hemispheres, *filter(None, [self.geometry])]
 
 
 def read_axes(columns: Mapping[str, Column], position: Position) -> list[NDArray[np.float64]]:
@@ -54,7 +58,7 @@ def read_axes(columns: Mapping[str, Column], position: Position) -> list[NDArray
     return axes
 
 
-def read_geometry(column: Column, name: str, lonlat: bool | None) -> Shapes:
+def read_geometry(column: Column, name: str, lonlat: bool | None) -> Geometries:
     """The vertices in a column of WKT, or of lists of [longitude, latitude] pairs."""
     column = as_text(column.to_text())
     texts, line = texts_of(column), "cell"
@@ -77,12 +81,10 @@ def read_geometry(column: Column, name: str, lonlat: bool | None) -> Shapes:
     if lonlat is None:  # WKT seldom says, and projections are far beyond the range of degrees.
         srid = re.match(r"SRID=(\d+)", texts[0])
         lonlat = srid[1] == "4326" if srid else not (np.abs(vertices) > (360, 90)).any()
-    ends, counts = (
-        np.append(np.cumsum(counts), 0)[column.values],
-        np.append(counts, 0)[column.values],
-    )
+    ends = np.append(np.cumsum(counts), 0)[column.values]
+    counts = np.append(counts, 0)[column.values]
     rows = np.arange(counts.sum()) + np.repeat(ends - np.cumsum(counts), counts)
-    return Shapes(name, vertices[rows], counts, lonlat)
+    return Geometries(name, vertices[rows], counts, lonlat)
 
 
 def is_wkt(column: Column) -> bool:

@@ -29,7 +29,7 @@ from waykin.io.names import (
     words,
 )
 from waykin.io.options import Options
-from waykin.io.table import FILE, PART, Shapes, Table, texts_of
+from waykin.io.table import FILE, PART, Geometries, Table, texts_of
 
 _ID_WORDS = keys_of("id identifier no nr num number code key uuid serial name")
 _TRIPS = keys_of("trip trajectory traj track journey ride flight voyage storm session")
@@ -64,17 +64,10 @@ class Roles:
 
     def others(self, table: Table) -> list[str]:
         """The table's columns that have no role."""
-        where = self.position
-        used = {
-            *self.labels(),
-            *self.time.values(),
-            *where.axes,
-            *where.hemispheres,
-            where.geometry,
-        }
-        return [name for name in table.head if name not in used | {FILE, PART, GUESSED}]
+        used = {*self.labels(), *self.time.values(), *self.position.columns, FILE, PART, GUESSED}
+        return [name for name in table.head if name not in used]
 
-    def described(self, shapes: Shapes | None) -> dict[str, str]:
+    def described(self, shapes: Geometries | None) -> dict[str, str]:
         """The name of each role's column, for users to check."""
         axes = ("lon", "lat") if self.position.lonlat else ("x", "y", "z")
         chosen = {

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from waykin.columns import Column
-from waykin.io.table import HEAD_ROWS, Shapes, Table, relabel, to_column
+from waykin.io.table import HEAD_ROWS, Geometries, Table, relabel, to_column
 from waykin.times.zones import named_zone
 
 
@@ -16,7 +16,7 @@ def is_frame(source: object) -> bool:
     return hasattr(type(source), "columns") and not type(source).__module__.startswith("waykin")
 
 
-def frame_table(source: Any, shapes: Shapes | None = None) -> Table:
+def frame_table(source: Any, shapes: Geometries | None = None) -> Table:
     """Any data frame that narwhals knows. Only the columns in use are converted."""
     import narwhals as nw
 
@@ -42,9 +42,8 @@ def _columns(frame: Any, names: Iterable[str]) -> dict[str, Column]:
 def _zone_of(series: Any) -> Any:
     native = series.to_native()
     if series.implementation.is_pandas():  # narwhals knows only some of pandas' kinds of zone.
-        return (
-            native.dt.tz if native.dtype.kind == "M" and "date32" not in str(native.dtype) else None
-        )
+        has_times = native.dtype.kind == "M" and "date32" not in str(native.dtype)
+        return native.dt.tz if has_times else None
     return getattr(series.dtype, "time_zone", None)
 
 
@@ -62,20 +61,14 @@ def _column(series: Any) -> Column:
         except (TypeError, NotImplementedError):  # Lists and the like have no hash.
             return to_column(native.tolist())
     kind = series.dtype
-    # Arrow has few functions for its views of text.
-    if kind in (nw.String, nw.Categorical, nw.Enum) and "view" not in str(
-        getattr(native, "type", "")
-    ):
+    is_view = "view" in str(getattr(native, "type", ""))  # Arrow has few functions for those.
+    if kind in (nw.String, nw.Categorical, nw.Enum) and not is_view:
         series = series.cast(nw.String).fill_null("")  # An empty label is no label.
         labels = series.unique().to_list() or [""]
         codes = series.replace_strict(labels, list(range(len(labels))), return_dtype=nw.Int32)
         return relabel(np.asarray(codes.to_numpy(), np.int32), labels)
-    # NumPy has no integers so wide.
-    if kind in (nw.Int128, nw.UInt128) or not (
-        kind.is_integer()
-        or kind.is_float()
-        or kind in (nw.Boolean, nw.Datetime, nw.Date, nw.Duration)
-    ):
+    is_number = kind.is_float() or (kind.is_integer() and kind not in (nw.Int128, nw.UInt128))
+    if not (is_number or kind in (nw.Boolean, nw.Datetime, nw.Date, nw.Duration)):  # Not NumPy's.
         return to_column(series.to_list())
     if zoned:
         series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waykin._extras import require
-from waykin.io.table import Shapes
+from waykin.io.table import Geometries
 
 UNKNOWN_PLANE = "Undefined Cartesian SRS"
 """GeoPackage's name for the CRS that planar data is written in, where a height is an axis."""
 
 
-def from_geoseries(series: Any) -> Shapes:
+def from_geoseries(series: Any) -> Geometries:
     """The vertices of a GeoPandas column: in degrees if its CRS is tied to the Earth."""
     import shapely
 
@@ -24,7 +24,7 @@ def from_geoseries(series: Any) -> Shapes:
     along = {"altitude": coordinates[:, 2]} if series.has_z.any() else {}
     if along and series.crs is not None and series.crs.name == UNKNOWN_PLANE:
         vertices, along = coordinates, {}
-    return Shapes(str(series.name), vertices, counts, lonlat, along=along)
+    return Geometries(str(series.name), vertices, counts, lonlat, along=along)
 
 
 def check_kinds(kinds: set[str]) -> None:

@@ -14,13 +14,13 @@ from waykin.io.options import Options
 from waykin.io.table import FILE, Table
 
 
-def read_gis(files: Mapping[Path, str], options: Options, reader: str = "read_file") -> Table:
-    """The features in the files that the GeoPandas function `reader` opens."""
+def read_gis(files: Mapping[Path, str], options: Options, *, parquet: bool = False) -> Table:
+    """The features in files that GDAL opens, or in GeoParquet."""
     geopandas, pandas = require("geopandas", "geo"), require("pandas", "geo")
+    read = geopandas.read_parquet if parquet else _read_layer
     frames: list[Any] = []
     for file, short in files.items():
         with blaming(file):
-            read = _read_layer if reader == "read_file" else getattr(geopandas, reader)
             frame = read(file).assign(**{FILE: short})
             same_crs = not frames or frame.crs == frames[0].crs
             frames.append(frame if same_crs else frame.to_crs(frames[0].crs))

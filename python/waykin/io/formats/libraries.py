@@ -1,17 +1,16 @@
 """What pandas, GeoPandas, MovingPandas and trackintel keep outside their plain columns."""
 
 import sys
-from dataclasses import replace
 from typing import Any
 
 from waykin.io.formats.geometries import from_geoseries
 from waykin.io.names import has_degrees, plain
 from waykin.io.options import Options
-from waykin.io.table import Shapes
+from waykin.io.table import Geometries
 from waykin.times import parse_times, to_stored
 
 
-def unwrap(source: Any, options: Options) -> tuple[Any, Options, Shapes | None]:
+def unwrap(source: Any, options: Options) -> tuple[Any, Options, Geometries | None]:
     """A plain frame, the options with whatever the source itself settles, and its geometry."""
     if _is(source, "movingpandas", "Trajectory"):
         source, options = _from_movingpandas([source], options)
@@ -28,12 +27,8 @@ def unwrap(source: Any, options: Options) -> tuple[Any, Options, Shapes | None]:
     frame = sys.modules["pandas"].DataFrame(source)
     if shapes is not None:
         frame = frame.drop(columns=source.active_geometry_name)
-    if (
-        {"user_id", "started_at", "finished_at"} <= set(frame.columns)
-        and shapes
-        and not shapes.are_lines
-    ):
-        options = _for_staypoints(frame, options)
+        if not shapes.are_lines and {"user_id", "started_at", "finished_at"} <= set(frame.columns):
+            options = _for_staypoints(frame, options)
     return _with_index(frame, options, shapes), options, shapes
 
 
@@ -42,7 +37,7 @@ def _is(source: object, package: str, name: str) -> bool:
     return package in sys.modules and isinstance(source, getattr(sys.modules[package], name))
 
 
-def _shapes(frame: Any) -> Shapes | None:
+def _shapes(frame: Any) -> Geometries | None:
     """The active geometry, unless it is empty, or has no CRS while columns give degrees."""
     if frame.active_geometry_name not in frame.columns or frame.geometry.isna().all():
         return None
@@ -51,7 +46,7 @@ def _shapes(frame: Any) -> Shapes | None:
     return from_geoseries(frame.geometry)
 
 
-def _with_index(frame: Any, options: Options, shapes: Shapes | None) -> Any:
+def _with_index(frame: Any, options: Options, shapes: Geometries | None) -> Any:
     """The frame with its index among its columns, whose names are all text."""
     index = frame.index
     columns = [str(name) for name in frame.columns]
@@ -71,9 +66,8 @@ def _with_index(frame: Any, options: Options, shapes: Shapes | None) -> Any:
 
 def _for_staypoints(frame: Any, options: Options) -> Options:
     """trackintel's staypoints make one string of places for each user, whatever trips they link."""
-    if options.place is None and "location_id" in frame.columns:
-        options = replace(options, place="location_id")
-    return replace(options, id="user_id") if options.id is None else options
+    place = "location_id" if "location_id" in frame.columns else None
+    return options.with_defaults({"id": "user_id", "place": place})
 
 
 def _from_movingpandas(trajectories: Any, options: Options) -> tuple[Any, Options]:
@@ -85,13 +79,8 @@ def _from_movingpandas(trajectories: Any, options: Options) -> tuple[Any, Option
     if len({t.df_orig_tz is None for t in trajectories}) > 1:
         raise ValueError("some of the trajectories have a time zone and others have none")
     frame = sys.modules["pandas"].concat([_points_of(t) for t in trajectories], ignore_index=True)
-    has_movers = any(t.obj_id is not None for t in trajectories)
-    return frame, replace(
-        options,
-        id="trajectory_id" if options.id is None else options.id,
-        time="time" if options.time is None else options.time,
-        person="obj_id" if options.person is None and has_movers else options.person,
-    )
+    person = "obj_id" if any(t.obj_id is not None for t in trajectories) else None
+    return frame, options.with_defaults({"id": "trajectory_id", "time": "time", "person": person})
 
 
 def _points_of(trajectory: Any) -> Any:

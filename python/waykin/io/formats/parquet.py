@@ -40,7 +40,7 @@ def open_parquet(files: Mapping[Path, str], options: Options, root: Path) -> Ite
         try:
             notes = _notes(db, list(files))
             if b"geo" in notes[next(iter(files))] and not options.names_position:
-                yield read_gis(files, options, "read_parquet")
+                yield read_gis(files, options, parquet=True)
             else:
                 yield _table(db, files, notes, root)
         except (duckdb.Error, ValueError) as error:

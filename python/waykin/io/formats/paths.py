@@ -4,6 +4,7 @@ import glob
 import os
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from pathlib import Path, PurePath
 from typing import cast
 
@@ -75,6 +76,14 @@ def short_names(files: list[Path]) -> list[str]:
     paths = [file.relative_to(root) for file in files]
     bare = [unpacked_name(path).with_suffix("") for path in paths]
     return [path.as_posix() for path in (bare if len(set(bare)) == len(bare) else paths)]
+
+
+def root_of(given: Iterable[PathLike]) -> Path:
+    """The deepest folder that holds all the paths, and all that the patterns may match."""
+    paths = [Path(path).expanduser().absolute() for path in given]
+    is_plain = re.compile(r"[^*?\[]*").fullmatch
+    fixed = [path if path.exists() else Path(*takewhile(is_plain, path.parts)) for path in paths]
+    return Path(os.path.commonpath([path if path.is_dir() else path.parent for path in fixed]))
 
 
 def warn_of_skipped(names: Iterable[PurePath | str], reason: str) -> None:

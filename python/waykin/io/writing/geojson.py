@@ -29,14 +29,10 @@ def write_geojson(sheet: Sheet, file: Path) -> None:
     own = f'"waykin":{encode({"derived": sheet.derived})},' if sheet.derived else ""
     with file.open("w", encoding="utf-8", newline="\n") as out:
         out.write(f'{{"type":"FeatureCollection",{own}"features":[')
-        for row, (cells, drawn) in enumerate(
-            zip(plain_rows(sheet.typed()), _drawn(sheet), strict=False)
-        ):
-            feature = {
-                "type": "Feature",
-                **drawn,
-                "properties": cells | drawn.get("properties", {}),
-            }
+        rows = zip(plain_rows(sheet.typed()), _drawn(sheet), strict=False)
+        for row, (cells, drawn) in enumerate(rows):
+            properties = cells | drawn.get("properties", {})
+            feature = {"type": "Feature", **drawn, "properties": properties}
             out.write(("\n" if row == 0 else ",\n") + encode(feature))
         out.write("\n]}\n")
 

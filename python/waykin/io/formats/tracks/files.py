@@ -7,7 +7,7 @@ from typing import Any
 
 from waykin.io.formats.opening import blaming, ending_of, read_whole
 from waykin.io.formats.paths import warn_of_skipped
-from waykin.io.formats.rows import Rows, repeated, to_columns
+from waykin.io.formats.records import Records, repeated, to_columns
 from waykin.io.formats.tracks.fit import fit_tracks
 from waykin.io.formats.tracks.gpx import gpx_tracks
 from waykin.io.formats.tracks.kml import kml_tracks
@@ -24,7 +24,7 @@ _BY_ROOT |= dict.fromkeys(("Document", "Folder"), kml_tracks)
 
 def read_tracks(files: Mapping[Path, str], options: Options) -> Table:
     """A row for each fix. A track's id is its name or, among several files, its file's."""
-    fixes, abouts, counts, ids, loose = Rows(), [], [], [], True
+    fixes, abouts, counts, ids, loose = Records(), [], [], [], True
     uses: Counter[str] = Counter()
     for file, tracks in _with_tracks(files):
         for track in tracks:

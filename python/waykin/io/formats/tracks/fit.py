@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from waykin.io.formats.rows import Record
+from waykin.io.formats.records import Record
 from waykin.io.formats.tracks.track import Track
 
 _DEGREES_PER_SEMICIRCLE = 180 / 2**31

@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element
 
-from waykin.io.formats.rows import Record
+from waykin.io.formats.records import Record
 from waykin.io.formats.tracks.markup import fields, text_of
 from waykin.io.formats.tracks.track import Track
 

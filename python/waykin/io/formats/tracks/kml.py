@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from waykin._warnings import warn
-from waykin.io.formats.rows import Record, points_are_the_fixes
+from waykin.io.formats.records import Record, points_are_the_fixes
 from waykin.io.formats.tracks.markup import text_of
 from waykin.io.formats.tracks.track import Track
 

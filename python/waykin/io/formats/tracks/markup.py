@@ -7,7 +7,7 @@ from typing import NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from waykin.io.formats.rows import Record
+from waykin.io.formats.records import Record
 
 _OTHER_ENCODING = re.compile(rb"""<\?xml[^>]{0,99}encoding\s*=\s*["'](?!(?i:utf))([\w-]+)""")
 """Expat itself decodes none with several bytes to a letter, such as Shift_JIS."""

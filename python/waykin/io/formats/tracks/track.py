@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from waykin.io.formats.rows import Record
+from waykin.io.formats.records import Record
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""What plain JSON and GeoJSON share."""
+"""Loading JSON, and flattening its objects."""
 
 import json
 import re
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from waykin.io.formats.opening import read_whole
-from waykin.io.formats.rows import Record
+from waykin.io.formats.records import Record
 
 _ESCAPE = re.compile(r"(?i)\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f]..))")
 """Its group is half of a surrogate pair, as a shortened text may end in, which UTF-8 lacks."""

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waykin._warnings import warn
-from waykin.io.formats.documents import flattened, load_values
 from waykin.io.formats.geometries import check_kinds, to_lonlat
+from waykin.io.formats.json.loading import flattened, load_values
 from waykin.io.formats.opening import blaming
-from waykin.io.formats.rows import Record, Rows, points_are_the_fixes
+from waykin.io.formats.records import Record, Records, points_are_the_fixes
 from waykin.io.names import TIMELIKE
 from waykin.io.options import Options
-from waykin.io.table import FILE, Shapes, Table
+from waykin.io.table import FILE, Geometries, Table
 
 _VERTEX_TIMES = ("coordTimes", "times", "timestamps", "datetimes", "time")
 _BEYOND_THE_PLANE = ("altitude", "time")
@@ -33,7 +33,7 @@ class _Feature(NamedTuple):
 
 def read_geojson(files: Mapping[Path, str], options: Options) -> Table:
     """A row for each feature, with the vertices in longitude and latitude."""
-    rows, along, counts, vertices = Rows(), Rows(), [], []
+    rows, along, counts, vertices = Records(), Records(), [], []
     examples: dict[str, Path] = {}
     for file, short in files.items():
         with blaming(file):
@@ -56,7 +56,7 @@ def read_geojson(files: Mapping[Path, str], options: Options) -> Table:
         return Table.of(rows.columns())
     lists = along.columns()
     times = lists.pop("time", None)
-    shapes = Shapes(
+    shapes = Geometries(
         "geometry", np.concatenate(vertices), np.array(counts, np.int64), True, times, lists
     )
     return Table.of(rows.columns(), shapes=shapes)

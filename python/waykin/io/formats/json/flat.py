@@ -7,7 +7,7 @@ from pathlib import Path
 
 from waykin._sql import database, file_list, identifier, literal
 from waykin.io.formats.queries import query_table
-from waykin.io.formats.rows import MOST_FIELDS
+from waykin.io.formats.records import MOST_FIELDS
 from waykin.io.table import FILE, Table
 
 WORTH_A_SCAN = 1 << 20

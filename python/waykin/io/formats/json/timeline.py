@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from waykin.io.formats.rows import Record
+from waykin.io.formats.records import Record
 
 _SIGNALS = ("accuracyMeters", "altitudeMeters", "speedMetersPerSecond")
 

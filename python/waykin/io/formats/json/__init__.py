@@ -1,0 +1,1 @@
+"""JSON: flat or nested records, GeoJSON, and Google's Timeline."""
