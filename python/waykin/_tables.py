@@ -73,7 +73,8 @@ class Tabular(ABC):
         path : str or path
             Its ending gives the format: ``.csv``, ``.csv.gz``, ``.parquet``, ``.gpkg``,
             ``.geojson`` or ``.gpx``. The last two take no planar positions, and GPX only points
-            and lines. A file that is already there is replaced.
+            (as waypoints) and lines. A table with no positions has no geometry in a map file.
+            A file that is already there is replaced.
 
         Examples
         --------

@@ -82,7 +82,11 @@ class Container:
 
     @property
     def columns(self) -> list[str]:
-        """The names of the kept columns, each of which ``trips[name]`` gives."""
+        """The names of the kept columns, each of which ``trips[name]`` gives.
+
+        A null is NaN or NaT, and None in text and booleans. Integers with nulls come out as floats,
+        or as objects if floats would change them.
+        """
         return list(self._fixes.columns)
 
     def __len__(self) -> int:

@@ -106,7 +106,9 @@ class Measuring(Container):
 
         A stop is a longest stretch whose fixes are within `radius` of its own centre, a lone wild
         fix aside. It starts on arrival and ends on leaving, not at the rim of that disc. Steady
-        movement that advances more than `radius` in `min_duration` is no stop.
+        movement that advances more than `radius` in `min_duration` is no stop. The centre is the
+        mean position over time, in which a silence weighs no more than `min_duration`. The time
+        taken follows the number of fixes, whatever the arguments.
 
         Parameters
         ----------

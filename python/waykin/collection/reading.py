@@ -84,7 +84,54 @@ def read(
     -------
     Trajectories
         In order of their first rows, each stably sorted by time. Rows with no usable position,
-        time or id are left out, counted in ``.dropped`` and warned of.
+        time or id are left out, counted in ``.dropped`` and warned of. Repeated rows are kept.
+
+    Notes
+    -----
+    **Ids.** Those from text stay text. A ``track`` of headings is no id, nor is an ``id`` that
+    only numbers the rows. A trip id that recurs under another ``start_date`` is another trip. With
+    no id each file is one trajectory, unless the fixes jump where some column changes. A track's
+    id is its name or, among several files, its file's. ``NA`` and the like are no id or person,
+    unless the file is laid out as `Trajectories.write` does it. ``split_from`` gives `sources`.
+    Ids rounded to ``1.37264E+18``, a row of totals and a trip of two persons are refused.
+
+    **Times.** ``UTC`` or ``GMT-5`` in the column's name gives the zone, and a unit there needs
+    `time_unit`. ``Ts`` may be a temperature and ``step`` or ``frame`` has no unit, so these need
+    `time`. Untimed rows keep their order, with a warning if a column such as ``seq`` gives another.
+    Dates are like ``2024-05-31``, ``31/05/2024``, ``5/31/24``, ``31-May-2024``, ``May 31, 2024``
+    or ``20240531``; the whole column settles day against month, and a two-digit year comes last
+    and is 1969 to 2068. Times of day are like ``17:05:00.25`` or ``5:05 PM``, then perhaps ``Z``,
+    ``UTC`` or an offset. Zones such as ``EST``, a spreadsheet's day numbers, and numbers such as
+    ``2023364`` that may be dates are refused.
+
+    **Positions.** Numbers are like ``1234,5``, ``1,234.5`` or ``1 234,5``, and degrees also like
+    ``8.6°W`` or ``41°08'29"N``. The column settles its decimal mark, or else the coordinates do.
+    Columns such as ``N/S`` give signs, and names that say radians, west or south are refused. So
+    are an x and a y that move as degrees do, but under the names ``id``, ``time`` and ``x`` that
+    is only a warning. A place column with gaps is only a kept column if there are positions.
+
+    **Rows left out** include those off the globe, those that Movebank hides, and a (0, 0) over a
+    degree from the rest of its trajectory, unless sparse fixes lead through it. A cell is missing
+    if it has no digit or is a spreadsheet's error. Any other that cannot be read is an error, whose
+    row counts from 1 through all the files, without headers or empty rows.
+
+    **Text** is separated by commas, semicolons, tabs, bars or spaces, and only quotes keep the
+    spaces around a value. Titles within the first 200 lines, empty rows and footers are passed
+    over, but a row with too many or too few values is refused. The encoding is judged from the
+    first 128 MiB, and UTF-16 needs its byte-order mark. A file that is compressed, is not UTF-8,
+    mixes line endings or pads its values is first copied to the temporary folder.
+
+    **Other formats.** Parquet's folders such as ``id=7`` below the path given are columns. Nested
+    JSON has names such as ``position.lat``. A GeoJSON line has its times in ``coordTimes``,
+    ``times``, ``timestamps``, ``datetimes`` or a fourth number. GPX gives its tracks, or else
+    routes, or else timed waypoints. KML gives tracks and lines, or folders of timed points; it
+    follows no links, and keeps a line's time span as ``begin`` and ``end``. Google's Timeline gives
+    raw signals, then paths outside their span, then the ends of visits and moves outside both.
+    GeoLife is in UTC, with the user's folder as the person. Porto's taxis have a vertex each 15 s.
+
+    **Folders** are read with their subfolders. A warning names each file that is skipped, except
+    hidden files, manuals, pictures, programs and side files. A kept column is null for the files
+    that lack it. Any number of threads may read at once.
 
     Examples
     --------

@@ -182,6 +182,15 @@ class Trajectories(Preparing, Measuring):
         Trajectories
             Rows that could not be used are counted in `dropped`.
 
+        Notes
+        -----
+        The rules are those of `waykin.read`. Of a lazy frame only the columns in use are collected.
+        pandas' named index levels count as columns, and a ``DatetimeIndex`` gives the times. In
+        GeoPandas, points are fixes and lines are untimed trajectories, which with no CRS are
+        planar. MovingPandas gets back the zone that it strips, and its ``obj_id`` is the person.
+        trackintel's positionfixes and staypoints give a trajectory per user, the latter with
+        ``location_id`` as places; its triplegs are lines.
+
         Examples
         --------
         >>> import pandas as pd
@@ -202,7 +211,8 @@ class Trajectories(Preparing, Measuring):
         pandas.DataFrame
             ``id``, ``time``, the position, ``place``, ``person`` and the kept columns. A kept name
             that reading would take for one of these ends in ``_kept``. Where they are needed,
-            ``trajectory`` tells copies apart, ``split_from`` holds `sources`, and
+            ``trajectory`` tells copies apart, ``split_from`` holds `sources` (also if each
+            trajectory is one fix, whose id would pass for a row's number), and
             ``person_guessed_from`` says that the persons are only vehicles or devices.
 
         Examples
@@ -250,6 +260,24 @@ class Trajectories(Preparing, Measuring):
             ``.gpx`` has tracks. The last two take no planar positions.
         geometry : {"lines", "points"}, optional
             For ``.gpkg`` and ``.geojson``: write just these, as `to_geopandas` gives them.
+
+        Notes
+        -----
+        **Parquet** is a plain table, with the rest in its metadata under the key ``waykin``. A
+        later version of that record is refused. Ids, persons and places may be text, numbers,
+        dates, UUIDs, decimals, bytes or tuples of these. Several files are read as one collection,
+        with ``keep=`` and ``tz=``. An id's fixes then join up in order of time, which is refused
+        for pieces of different splits, retimed trips and differing persons. They are read as any
+        other table if a column is named, as by ``id=``, or if another program has changed the
+        times, the positions or the set of columns.
+
+        Durations are written as seconds, and lists as JSON text.
+
+        **Maps** have longitudes from -180 to 180. Lines are cut at the antimeridian, except in GPX,
+        and that of a lone fix has it twice; reading leaves out such vertices. GeoJSON has a line's
+        times in ``coordTimes`` and its varying columns in ``coordinateProperties``. GPX has
+        ``<time>`` and ``<ele>``. Plain seconds and other columns that have values go in
+        extensions, with ``_`` for any character that a tag cannot have.
 
         Examples
         --------

@@ -86,7 +86,23 @@ def commuters(
     trips : Trajectories
         With persons, and times in the zone of Berlin.
     groups : numpy.ndarray of int
-        The group of each trip, if asked for.
+        The group of each trip, numbered from 0, if asked for.
+
+    Notes
+    -----
+    The roads are a crooked grid around 10° E, 52° N, with blocks of 400 m. Side streets allow about
+    8 m/s and every fifth road 15 m/s. Areas are 1.6 km apart, and work favours the centre. Speed
+    varies from fix to fix, and about 8% of the steps are stops. Fixes come at irregular whole
+    seconds, with Gaussian noise of 5 m along each axis. Towers are about 800 m apart, and serve a
+    position after 80 m of noise, so phones flicker at the edge of a cell. Repeats are kept.
+
+    Rows ``5p`` to ``5p + 4`` are person ``p``'s trips, from 4 to 8 March 2024. Each has their
+    own doors, pace and rate of sampling. Groups leave between 05:00 and 11:00, their members within
+    7 minutes of each other, and set off home 7.5 to 9.5 hours later. Groups are smaller below 500
+    trips, so that there are several, and larger beyond about three million.
+
+    A smaller `n` is not the start of a larger one, and a new version of NumPy may draw other
+    numbers. An `n` too large for memory is refused at once.
 
     Examples
     --------
