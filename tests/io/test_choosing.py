@@ -75,6 +75,7 @@ def test_times_that_the_values_point_to(columns, options):
         ({"date": "2024-01-31 00:00:00", "hhmm": 1230}, "no times of day"),
         ({"time": 20240131123000.25}, 'time_format="%Y%m%d%H%M%S.%f"'),
         ({"date": 310124}, "time_format="),
+        ({"date": "2024-01-31", "time": "5:05", "AM/PM": "PM"}, "need the column 'AM/PM'"),
         ({"year": 2024, "month": 2, "day": 23 + STEPS}, "row 8 .* is no time"),
     ],
 )
