@@ -30,9 +30,7 @@ def in_doubt(table: Table, roles: Roles) -> list[str] | None:
     """The other columns that `settled_id` must see, or None if the id needs no settling."""
     files = [FILE] if FILE in table.head else []
     others = open_to_roles(roles.others(table))
-    if (
-        roles.id and roles.source
-    ):  # Only waykin writes sources, and its ids number no rows.
+    if roles.id and roles.source:  # Only waykin writes sources, and its ids number no rows.
         return None
     if roles.id:
         may_be_key = plain(roles.id[0]) == "id" and not _repeats(table.head, *roles.id, *files)
