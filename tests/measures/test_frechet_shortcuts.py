@@ -38,3 +38,47 @@ def test_a_long_stretch_on_which_equal_times_are_too_far_apart():
     trips = wk.Trajectories.from_arrays([road, road], [along, along + 50])
     found = [wk.pdist(trips, wk.Frechet(window))[0] for window in (0, 20, 49.5, 50, 900)]
     assert found == pytest.approx([50, 30, 0.5, 0, 0])
+
+
+def wanderers(seed, spread, count=40):
+    """Trips that double back, so that the order of their fixes often decides the distance."""
+    rng = np.random.default_rng(seed)
+    points = rng.normal(0, spread, (count, 1, 2)) + rng.normal(size=(count, 14, 2)).cumsum(axis=1)
+    return wk.Trajectories.from_arrays(points, np.tile(np.arange(14), (count, 1)))
+
+
+@pytest.mark.parametrize("window", [None, 2, 4.5])
+def test_distances_that_no_single_fix_explains(window, level):
+    trips, measure = wanderers(0, 20, count=14), wk.Frechet(window)
+    plain = np.array([expected(a, b, measure) for a, b in combinations(trips, 2)])
+    assert wk.pdist(trips, measure) == pytest.approx(plain, **tolerance(trips, measure))
+    assert wk.pdist(trips, measure, precision="single") == pytest.approx(plain, rel=1e-5)
+    ends = [max(np.hypot(*(a.points - b.points)[[0, -1]].T)) for a, b in combinations(trips, 2)]
+    assert (plain > 1.001 * np.maximum(ends, wk.pdist(trips, wk.Hausdorff()))).mean() > 0.05
+
+
+@pytest.mark.parametrize("window", [None, 2])
+@pytest.mark.parametrize("spread", [3, 20])
+def test_one_float_by_every_verb_where_a_grid_makes_ties(spread, window):
+    trips = wanderers(1, spread)
+    trips = wk.Trajectories.from_arrays(
+        [trip.points.round() / 3 + 1000 for trip in trips], [trip.times for trip in trips]
+    )
+    measure = wk.Frechet(window)
+    matrix = wk.cdist(trips, trips, measure)
+    assert np.array_equal(matrix, matrix.T)
+    assert [wk.match(trips[0], trip, measure).distance for trip in trips] == list(matrix[0])
+    for radius in np.sort(matrix[0])[[5, 20]]:
+        pairs = wk.within(trips, measure, radius, queries=trips[:8])
+        assert np.array_equal(pairs.distance, matrix[:8][matrix[:8] <= radius])
+
+
+@pytest.mark.parametrize("window", [None, 10])
+def test_a_long_walk_goes_on_past_each_obstacle(window):
+    # Turning back by some length on a straight road takes a leash of half that.
+    along = np.arange(6000.0)
+    faltering = along.copy()
+    for fix, back in (1500, 3), (3000, 5), (4500, 7):
+        faltering[fix] -= 1 + back
+    trips = wk.Trajectories.from_arrays([np.c_[x, 0 * x] for x in (along, faltering)], [along] * 2)
+    assert wk.pdist(trips, wk.Frechet(window)) == pytest.approx([3.5])

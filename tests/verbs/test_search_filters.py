@@ -88,3 +88,18 @@ def test_estimates_of_sums_that_single_precision_cannot_tell_apart(place, level)
         for radius in np.sort(matrix[0])[[5, 20]]:
             pairs = index.within(trips[:6], radius, distances=False)
             assert np.array_equal(np.c_[pairs.i, pairs.j], np.argwhere(matrix <= radius)), measure
+
+
+@pytest.mark.parametrize("outlier", [0, 1e12, 1e40])
+def test_boxes_of_groups_of_groups(outlier, level):
+    rng = np.random.default_rng(2)
+    steps = [rng.normal(rng.normal(0, 1, 2), 1, (n, 2)) for n in rng.integers(1, 45, 700)]
+    points = [rng.normal(0, 15, 2) + walk.cumsum(axis=0) for walk in steps]
+    points[3] += outlier
+    trips = wk.Trajectories.from_arrays(points)
+    for measure in (wk.DTW(), wk.SSPD(), wk.LCSS(3), wk.EDR(3)):
+        matrix, index = wk.cdist(trips[:15], trips, measure), wk.Index(trips, measure)
+        assert np.array_equal(index.knn(trips[:15], 9), nearest_by_matrix(matrix, 9)), measure
+        radius = np.sort(matrix[0])[20]
+        pairs = index.within(trips[:15], radius)
+        assert np.array_equal(np.c_[pairs.i, pairs.j], np.argwhere(matrix <= radius)), measure

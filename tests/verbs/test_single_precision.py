@@ -60,7 +60,8 @@ def test_all_over_the_globe(place, degrees, level):
     for measure in in_single(trips, 1e5 * degrees, 9):
         # Steps of a degree sag too much for chords to stand for them.
         sags = degrees == 1 and isinstance(measure, wk.Hausdorff | wk.SSPD)
-        assert check(trips, measure) > 0.2 or sags or isinstance(measure, wk.EDR | wk.LCSS), measure
+        mostly_exact = isinstance(measure, wk.EDR | wk.LCSS | wk.Frechet)
+        assert check(trips, measure) > 0.2 or sags or mostly_exact, measure
 
 
 def test_small_trips_on_every_continent_and_at_each_others_antipodes(level):
@@ -84,9 +85,9 @@ def test_any_scale_on_the_plane(scale, shift):
         check(trips, measure)
 
 
-@pytest.mark.parametrize("fixes", [200, 1000, 1500])
+@pytest.mark.parametrize("fixes", [200, 1000, 2900])
 def test_sums_of_equal_terms_whose_rounding_adds_up(fixes):
-    places = np.random.default_rng(3).uniform(0, 1000, (9, 1, 2))
+    places = np.random.default_rng(3).uniform(0, 1000, (3 if fixes > 2000 else 9, 1, 2))
     check(wk.Trajectories.from_arrays(places.repeat(fixes, axis=1)), wk.DTW())
 
 
@@ -96,6 +97,16 @@ def test_longer_curves(lonlat, level):
     trips = wk.Trajectories.from_arrays([1e-3 * walk for walk in points], times, lonlat=lonlat)
     for measure in wk.DTW(), wk.DTW(100), wk.DTW(band=9), wk.Hausdorff(), wk.SSPD():
         assert check(trips, measure) > 0.5, measure
+
+
+@pytest.mark.parametrize("lonlat", [False, True])
+def test_pairs_too_long_to_share_a_vector(lonlat, level):
+    rng = np.random.default_rng(8)
+    points = [1e-3 * rng.normal(size=(n, 2)).cumsum(axis=0) for n in (2100, 2900, 30)]
+    points.append(points[0] + rng.normal(0, 1e-7, points[0].shape))
+    trips = wk.Trajectories.from_arrays(points, lonlat=lonlat)
+    assert check(trips, wk.DTW()) > 0.3
+    check(trips, wk.DiscreteFrechet())
 
 
 @pytest.mark.parametrize("degrees", [0.003, 0.03, 0.1, 3])

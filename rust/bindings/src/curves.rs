@@ -30,7 +30,7 @@ impl From<Geometry> for waykin_core::Geometry {
 }
 
 /// The rows of a matrix, end to end. `as_slice` alone would also accept Fortran order.
-pub fn rows<'a>(matrix: &'a PyReadonlyArray2<f64>) -> PyResult<&'a [f64]> {
+pub fn rows<'a, T: numpy::Element>(matrix: &'a PyReadonlyArray2<T>) -> PyResult<&'a [T]> {
     if !matrix.is_c_contiguous() {
         return Err(PyValueError::new_err("the array must be in C order"));
     }
@@ -83,10 +83,6 @@ impl Curves {
         let keep = Control::default()
             .run(py, |run| steps::drop_jumps(&self.0, geometry.into(), speed, run))?;
         Ok(keep.into_pyarray(py))
-    }
-
-    fn __len__(&self) -> usize {
-        self.0.len()
     }
 }
 

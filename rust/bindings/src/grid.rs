@@ -22,10 +22,10 @@ const CELLS_PER_ROW: f64 = 1000.0;
 fn rows_of<'a, T: Element, const N: usize>(
     matrix: &'a PyReadonlyArray2<T>,
 ) -> PyResult<&'a [[T; N]]> {
-    if !matrix.is_c_contiguous() || matrix.shape()[1] != N {
-        return Err(PyValueError::new_err(format!("the array must have {N} columns, in C order")));
+    if matrix.shape()[1] != N {
+        return Err(PyValueError::new_err(format!("the array must have {N} columns")));
     }
-    Ok(matrix.as_slice()?.as_chunks().0)
+    Ok(rows(matrix)?.as_chunks().0)
 }
 
 fn matrix<T: Element, const N: usize>(py: Python<'_>, rows: Vec<[T; N]>) -> Matrix<'_, T> {

@@ -24,6 +24,10 @@ pub(crate) trait Float: SimdFloatElement + Into<f64> + 'static {
     fn nearest(value: f64) -> Self;
     /// See [`Real::plus_units`].
     fn plus_units<S: Simd>(count: Self::Native<S>, units: Self::Native<S>) -> Self::Native<S>;
+    /// See [`Real::shorter`].
+    fn shorter<S: Simd>(a: Self::Native<S>, b: Self::Native<S>) -> Self::Native<S>;
+    /// See [`Real::longer`].
+    fn longer<S: Simd>(a: Self::Native<S>, b: Self::Native<S>) -> Self::Native<S>;
 }
 
 #[rustfmt::skip]
@@ -31,12 +35,16 @@ impl Float for f64 {
     const IS_SINGLE: bool = false;
     #[inline(always)] fn nearest(value: f64) -> Self { value }
     #[inline(always)] fn plus_units<S: Simd>(count: S::f64s, units: S::f64s) -> S::f64s { count + units }
+    #[inline(always)] fn shorter<S: Simd>(a: S::f64s, b: S::f64s) -> S::f64s { a.min(b) }
+    #[inline(always)] fn longer<S: Simd>(a: S::f64s, b: S::f64s) -> S::f64s { a.max(b) }
 }
 
 #[rustfmt::skip]
 impl Float for f32 {
     const IS_SINGLE: bool = true;
     #[inline(always)] fn nearest(value: f64) -> Self { value as f32 }
+    #[inline(always)] fn shorter<S: Simd>(a: S::f32s, b: S::f32s) -> S::f32s { a.bitcast::<S::i32s>().min(b.bitcast::<S::i32s>()).bitcast() }
+    #[inline(always)] fn longer<S: Simd>(a: S::f32s, b: S::f32s) -> S::f32s { a.bitcast::<S::i32s>().max(b.bitcast::<S::i32s>()).bitcast() }
 
     #[inline(always)]
     fn plus_units<S: Simd>(count: S::f32s, units: S::f32s) -> S::f32s {
@@ -81,6 +89,17 @@ pub(crate) trait Real:
     fn lesser(self, other: Self) -> Self;
     /// The maximum, without the slow NaN rules of [`f64::max`].
     fn greater(self, other: Self) -> Self;
+    /// The minimum, if at most one of the two is negative. Such floats are ordered as their bits
+    /// are, so single precision can use the ports that multiplications leave idle.
+    #[inline(always)]
+    fn shorter(self, other: Self) -> Self {
+        self.lesser(other)
+    }
+    /// The maximum, likewise.
+    #[inline(always)]
+    fn longer(self, other: Self) -> Self {
+        self.greater(other)
+    }
     /// The square root.
     fn root(self) -> Self;
     /// `self * factor + term`, rounded once. CPUs from before AVX2 emulate this, slowly,
@@ -170,6 +189,8 @@ impl<S: Simd, E: Float> Real for Lanes<S, E> {
     #[inline(always)] fn greatest(self) -> f64 { self.0.reduce_max().into() }
     #[inline(always)] fn lesser(self, other: Self) -> Self { Self(self.0.min(other.0)) }
     #[inline(always)] fn greater(self, other: Self) -> Self { Self(self.0.max(other.0)) }
+    #[inline(always)] fn shorter(self, other: Self) -> Self { Self(E::shorter::<S>(self.0, other.0)) }
+    #[inline(always)] fn longer(self, other: Self) -> Self { Self(E::longer::<S>(self.0, other.0)) }
     #[inline(always)] fn root(self) -> Self { Self(self.0.sqrt()) }
     #[inline(always)] fn fused(self, factor: Self, term: Self) -> Self { Self(if E::IS_SINGLE { self.0.mul_add(factor.0, term.0) } else { self.0.mul_add_precise(factor.0, term.0) }) }
     #[inline(always)] fn minus_product(self, first: Self, second: Self) -> Self { if E::IS_SINGLE { Self(-first.0).fused(second, self) } else { self - first * second } }

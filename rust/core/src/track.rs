@@ -58,9 +58,10 @@ impl Track {
     }
 
     /// Finds the box of the points with which its fixes begin.
+    #[inline]
     pub fn find_box<G: Space>(&mut self) -> BoundingBox {
-        let points = self.values.chunks_exact(self.channels);
-        *self.bounds.get_or_insert_with(|| BoundingBox::of::<G>(points))
+        let points = || self.values.chunks_exact(self.channels);
+        *self.bounds.get_or_insert_with(|| BoundingBox::of::<G>(points()))
     }
 
     /// A copy of some fixes.
@@ -87,6 +88,7 @@ impl Track<f32> {
                 .extend(fix.iter().zip(origin).map(|(value, origin)| finite(value - origin)));
         }
         (self.channels, self.len) = (exact.channels, exact.len);
+        self.landmarks = exact.landmarks;
         (self.summary, self.bounds) = (exact.summary, Some(bounds));
     }
 }
@@ -190,4 +192,21 @@ impl std::ops::DerefMut for Tracks {
     fn deref_mut(&mut self) -> &mut [Track] {
         &mut self.tracks[..self.len]
     }
+}
+
+/// The fixes that lie farthest out in eight directions.
+pub(crate) fn outermost<G: Space>(curve: Curve) -> [usize; MAX_LANES] {
+    let (mut extents, mut fixes) = ([f64::NEG_INFINITY; MAX_LANES], [0; MAX_LANES]);
+    for (fix, point) in curve.points.chunks_exact(G::DIMS).enumerate() {
+        let (x, y, skew) = (point[0], point[1], point[0] - point[1]);
+        let third = if G::DIMS == 3 { point[2] } else { x + y };
+        for (direction, extent) in
+            [x, y, skew, third, -x, -y, -skew, -third].into_iter().enumerate()
+        {
+            fixes[direction] =
+                std::hint::select_unpredictable(extent > extents[direction], fix, fixes[direction]);
+            extents[direction] = extent.greater(extents[direction]);
+        }
+    }
+    fixes
 }

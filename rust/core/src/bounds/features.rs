@@ -1,7 +1,7 @@
 //! A few numbers that sum up a curve.
 
 use crate::curves::Curve;
-use crate::geometry::{Flat, Space, difference, dot, sphere};
+use crate::geometry::{BoundingBox, Flat, Space, difference, dot, sphere};
 use crate::simd::Real;
 use crate::window::{Ends, Span, TimeWindow};
 
@@ -25,7 +25,7 @@ pub(super) const FAR_FROM_END: usize = 19;
 const COUNT: usize = 22;
 
 /// A tree may cut along the first so many features: lengths, and then the times.
-pub(crate) const AXES: usize = FIXES;
+const AXES: usize = FIXES;
 pub(crate) const FIRST_TIME_AXIS: usize = FIRST_TIME;
 
 /// The features of one curve. Those that its measure has no use for stay 0.
@@ -152,14 +152,7 @@ pub(super) fn largest_sag<G: Space>(points: &[f64]) -> f64 {
 /// The lowest and highest corner, padded to three coordinates. There must be a point.
 #[inline(always)]
 pub(super) fn bounding_box<const DIMS: usize>(points: &[[f64; DIMS]]) -> ([f64; 3], [f64; 3]) {
-    let (mut low, mut high) = ([0.0; 3], [0.0; 3]);
-    low[..DIMS].copy_from_slice(&points[0]);
-    high[..DIMS].copy_from_slice(&points[0]);
-    for point in points {
-        for axis in 0..DIMS {
-            (low[axis], high[axis]) =
-                (low[axis].lesser(point[axis]), high[axis].greater(point[axis]));
-        }
-    }
+    let BoundingBox { low, high, .. } =
+        BoundingBox::of::<Flat<DIMS>>(points.iter().map(|it| &it[..]));
     (low, high)
 }

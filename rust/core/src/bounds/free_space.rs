@@ -11,9 +11,10 @@ use fearless_simd::{dispatch, f32x8};
 
 use super::features::{bounding_box, largest_sag, squared};
 use super::frame::Frame;
+use super::lead_and_follow;
 use crate::curves::Curve;
 use crate::geometry::{Flat, MARGIN, Space};
-use crate::simd::{Level, Real};
+use crate::simd::Level;
 
 const SIDE: usize = 32;
 /// A sweep of more blocks could keep Ctrl-C waiting.
@@ -104,9 +105,9 @@ impl FreeSpace<'_> {
         let ([a, b], [ours, theirs]) = (self.curves, self.blocks);
         let leash = self.chord * (1.0 - 2.0 * MARGIN) - ours.frame.slack - theirs.frame.slack;
         let is_walked = leash > 1e-100
-            && match a.points.len() == 2 * a.len {
-                true => walks::<2>(a.points.as_chunks().0, b.points.as_chunks().0, leash * leash),
-                false => walks::<3>(a.points.as_chunks().0, b.points.as_chunks().0, leash * leash),
+            && match a.columns().dims {
+                2 => is_walked::<Flat<2>>(a.points, b.points, leash * leash),
+                _ => is_walked::<Flat<3>>(a.points, b.points, leash * leash),
             };
         if is_walked || self.has_path::<false>(edge) == Some(true) {
             Some(true)
@@ -128,32 +129,19 @@ impl FreeSpace<'_> {
         let error = error + 1e-6 * self.chord;
         let leash = (if WIDENED { self.chord + error } else { self.chord - error }) as f32;
         ((0.0..1e18).contains(&leash) && a.blocks.len() * b.blocks.len() <= MOST_BLOCKS).then(|| {
-            dispatch!(self.level, simd => sweep::<_, WIDENED>(simd, [a, b], offset, leash, edge))
+            match self.curves[0].columns().dims {
+                2 => dispatch!(self.level, simd => sweep::<_, 2, WIDENED>(simd, [a, b], offset, leash, edge)),
+                _ => dispatch!(self.level, simd => sweep::<_, 3, WIDENED>(simd, [a, b], offset, leash, edge)),
+            }
         })
     }
 }
 
-/// Whether both reach their ends on the squared `leash`, if they always take the step, of one or
-/// of both, that leaves them nearest.
-fn walks<const DIMS: usize>(a: &[[f64; DIMS]], b: &[[f64; DIMS]], leash: f64) -> bool {
-    /// While they use less of the leash than this, they step together without looking further.
-    const AT_EASE: f64 = 0.5;
-    let between = |i: usize, j: usize| squared::<Flat<DIMS>>(&a[i], &b[j]);
-    let (mut i, mut j, mut gap) = (0, 0, between(0, 0));
-    while gap <= leash && i + 1 < a.len() && j + 1 < b.len() {
-        gap = between(i + 1, j + 1);
-        if gap <= AT_EASE * leash {
-            (i, j) = (i + 1, j + 1);
-            continue;
-        }
-        let (a_alone, b_alone) = (between(i + 1, j), between(i, j + 1));
-        gap = gap.lesser(a_alone.lesser(b_alone));
-        i += usize::from((gap < b_alone) | (a_alone <= gap));
-        j += usize::from(gap < a_alone);
-    }
-    gap <= leash
-        && (i..a.len()).all(|i| between(i, j) <= leash)
-        && (j..b.len()).all(|j| between(i, j) <= leash)
+/// Whether a greedy coupling stays within the squared `leash`.
+fn is_walked<G: Space>(a: &[f64], b: &[f64], leash: f64) -> bool {
+    let is_near = |waiting: &[f64], _: &[f64], to: &[f64]| squared::<G>(waiting, to) <= leash;
+    is_near(a, a, b)
+        && (lead_and_follow::<G>(a, b, true, is_near) || lead_and_follow::<G>(b, a, true, is_near))
 }
 
 /// The cells just outside a block that a path has reached, a bit each.
@@ -166,7 +154,7 @@ struct Entries {
 
 /// Whether the last cell is reached. Rows are a's fixes, and `offset` moves them to b's frame.
 #[inline(always)]
-fn sweep<S: Simd, const WIDENED: bool>(
+fn sweep<S: Simd, const DIMS: usize, const WIDENED: bool>(
     simd: S,
     [a, b]: [&Blocks; 2],
     offset: [f32; 3],
@@ -198,7 +186,7 @@ fn sweep<S: Simd, const WIDENED: bool>(
                 (0, 0)
             } else {
                 let height = SIDE.min(a.fixes - band * SIDE);
-                cross::<S, WIDENED>(simd, [rows, columns], height, offset, leash, entries)
+                cross::<S, DIMS, WIDENED>(simd, [rows, columns], height, offset, leash, entries)
             };
             if *below != 0 {
                 reached = Some((reached.map_or(at, |(first, _)| first), at));
@@ -222,7 +210,7 @@ fn cross_free(Entries { above, left, corner }: Entries) -> (u32, u32) {
 
 /// The same for any block, of which the first `height` rows count.
 #[inline(always)]
-fn cross<S: Simd, const WIDENED: bool>(
+fn cross<S: Simd, const DIMS: usize, const WIDENED: bool>(
     simd: S,
     [rows, columns]: [&Block; 2],
     height: usize,
@@ -233,10 +221,13 @@ fn cross<S: Simd, const WIDENED: bool>(
     // Bit 0 of a row is the cell to the left of the block.
     let (mut reached, mut right) = (u64::from(above) << 1 | u64::from(corner), 0);
     for row in 0..height {
+        if reached == 0 && left >> row == 0 {
+            break;
+        }
         let mut free = 0;
         for lane in (0..SIDE).step_by(8) {
             let mut squared = f32x8::splat(simd, 0.0);
-            for (axis, offset) in offset.iter().enumerate() {
+            for (axis, offset) in offset[..DIMS].iter().enumerate() {
                 let theirs = f32x8::from_slice(simd, &columns.points[axis][lane..lane + 8]);
                 let along = theirs - (rows.points[axis][row] + offset);
                 squared = along.mul_add(along, squared);

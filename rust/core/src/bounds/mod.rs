@@ -1,20 +1,24 @@
-//! Lower bounds on distances. Measures offer them, and searches use them to pass over curves.
+//! Bounds on distances. Measures offer them, and searches use them to pass over curves.
 //!
-//! [`Features`] are a few numbers, which an index compares for whole groups of curves. A [`Sketch`]
-//! is dearer and tighter, and serves one pair at a time.
+//! [`Features`] are a few numbers, which an index compares for whole groups of curves. *Sketches*,
+//! which are [`Runs`] or [`Blocks`], hold more of a curve, and are dearer and tighter.
 
+mod coupling;
 mod feature_box;
 mod features;
 mod frame;
 mod free_space;
+mod gaps;
 mod runs;
 
 use crate::curves::Curve;
 use crate::threads::Stop;
+pub(crate) use coupling::{lead_and_follow, sum_of_nearest_steps};
 pub(crate) use feature_box::FeatureBox;
-pub(crate) use features::{AXES, FIRST_TIME_AXIS, Features};
+pub(crate) use features::{FIRST_TIME_AXIS, Features};
 pub(crate) use free_space::{Blocks, FreeSpace};
-pub(crate) use runs::{Gaps, Grain, Runs};
+pub(crate) use gaps::{GapTable, Gaps};
+pub(crate) use runs::{BUNDLE, Bundle, Grain, Runs};
 
 /// The lower bounds that a measure offers.
 pub enum Bounds<'a> {
@@ -22,16 +26,6 @@ pub enum Bounds<'a> {
     Features(&'a dyn FeatureBounds),
     /// From what they share.
     Tokens(&'a dyn TokenBounds),
-}
-
-/// More of a curve than its features, in single precision. A pair's sketches filter it before the
-/// kernel does its work.
-#[expect(clippy::large_enum_variant, reason = "an index keeps each sketch in a box of its own")]
-pub enum Sketch {
-    /// For [`FeatureBounds::bound_from_gaps`].
-    Runs(Runs),
-    /// For a Fréchet distance with no window.
-    Blocks(Blocks),
 }
 
 /// Bounds from a few features of each curve.
@@ -42,21 +36,14 @@ pub trait FeatureBounds: Sync {
     /// At most the float that the kernel gives for the query and any curve of the region.
     fn lower_bound(&self, query: &Features, region: &FeatureBox) -> f64;
 
-    /// Appends [`Self::lower_bound`] for each of some curves.
-    fn lower_bounds(&self, query: &Features, curves: &[Features], bounds: &mut Vec<f64>) {
-        bounds.extend(
-            curves.iter().map(|one| self.lower_bound(query, &FeatureBox { low: one, high: one })),
-        );
-    }
-
-    /// The curve's sketch, if the measure has a use for one.
-    fn sketch(&self, _curve: Curve) -> Option<Sketch> {
+    /// The curve's runs, if the measure has a use for them.
+    fn runs(&self, _curve: Curve, _grain: Grain) -> Option<Runs> {
         None
     }
 
-    /// With [`Sketch::Runs`], a lower bound for one pair.
-    fn bound_from_gaps(&self, _gaps: &Gaps) -> f64 {
-        0.0
+    /// From those, a lower bound for each lane.
+    fn bounds_from_gaps(&self, _gaps: &mut Gaps) -> [f64; BUNDLE] {
+        [0.0; BUNDLE]
     }
 
     /// Whether the distance is a sum that the kernel estimates far sooner than it computes it, for
@@ -65,7 +52,12 @@ pub trait FeatureBounds: Sync {
         false
     }
 
-    /// With [`Sketch::Blocks`], the root of the space's `proxy_above` this distance.
+    /// The curve's blocks, if this is a Fréchet distance with no window.
+    fn blocks(&self, _curve: Curve) -> Option<Blocks> {
+        None
+    }
+
+    /// For those, the root of the space's `proxy_above` this distance.
     fn chord(&self, _distance: f64) -> f64 {
         f64::INFINITY
     }

@@ -90,13 +90,14 @@ impl<const DIMS: usize> Space for Flat<DIMS> {
 /// The least box with sides along the axes that holds some points.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct BoundingBox {
-    low: [f64; 3],
-    high: [f64; 3],
+    pub low: [f64; 3],
+    pub high: [f64; 3],
     pub diagonal: f64,
 }
 
 impl BoundingBox {
     /// Of one point or more.
+    #[inline(always)]
     pub fn of<'a, G: Space>(points: impl Iterator<Item = &'a [f64]>) -> Self {
         let (mut low, mut high) = ([0.0; 3], [0.0; 3]);
         low[..G::DIMS].fill(f64::INFINITY);

@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use super::motion::point;
 use super::sphere::{self, RADIUS};
 use super::{Space, difference, dot, each_axis};
 
@@ -46,7 +47,7 @@ impl<G: Space> Way<G> {
             heading = each_axis(|axis| heading[axis] * RADIUS / extent.sqrt());
             extent = atan2(extent.sqrt() * RADIUS, dot::<G, f64>(start, end));
         }
-        Self { start: difference::<G, f64>(start, &[0.0; 3]), heading, extent, space: PhantomData }
+        Self { start: point::<G>(start), heading, extent, space: PhantomData }
     }
 
     pub fn length(&self) -> f64 {

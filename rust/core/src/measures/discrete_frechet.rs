@@ -5,17 +5,16 @@
 //! from an outermost fix to the other curve. A greedy walk then confirms that in linear time.
 
 use super::parts::coupling::{Coupling, coupled};
-use super::parts::greedy;
 use super::parts::timed::Timed;
 use super::{Detail, Measure};
 use crate::Error;
-use crate::bounds::{Blocks, FeatureBounds, FeatureBox, Features, Sketch};
+use crate::bounds::{Blocks, FeatureBounds, FeatureBox, Features, lead_and_follow};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, Space};
 use crate::measures::parts::grid::{Grid, Swept};
-use crate::simd::{Level, MAX_LANES, Real, vectorize};
+use crate::simd::{Level, Real, vectorize};
 use crate::sweep::{Edges, Neighbours, Recurrence, State};
-use crate::track::{Layout, Track};
+use crate::track::{Layout, Track, outermost};
 use crate::window::{Gate, Window};
 
 /// The discrete Fréchet distance, in the unit of the positions.
@@ -34,8 +33,10 @@ pub(crate) fn discrete_frechet_cells<G: Space>(space: G) -> impl Recurrence {
     DiscreteFrechet(Coupling::<G, false> { space, window: None })
 }
 
-/// With fewer cells per fix than this, the sweep costs less than trying to avoid it.
-const WORTH_A_WALK: usize = 30;
+/// With fewer cells per fix than these, a sweep costs less than a walk on the bound from the ends,
+/// and than one on that from the landmarks.
+const WORTH_A_WALK: [usize; 2] = [30, 30];
+const WORTH_A_WALK_IN_SINGLE: [usize; 2] = [40, 90];
 
 struct DiscreteFrechet<G, const WINDOWED: bool>(Coupling<G, WINDOWED>);
 
@@ -62,13 +63,12 @@ impl<G: Space, const WINDOWED: bool> Recurrence for DiscreteFrechet<G, WINDOWED>
     #[inline(always)]
     fn cell_near<V: Real>(&self, edges: Edges, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {
         let (before, proxy) = self.0.enter(edges, a, b, from, self.0.space.proxy(a, b));
-        [before.greater(proxy); 2]
+        [before.longer(proxy); 2]
     }
 }
 
 impl<G: Space, const WINDOWED: bool> Grid for DiscreteFrechet<G, WINDOWED> {
     type Space = G;
-    const SHORTCUT_IN_SINGLE: usize = 3 * WORTH_A_WALK;
 
     fn columns(&self) -> Columns {
         self.0.columns()
@@ -82,22 +82,39 @@ impl<G: Space, const WINDOWED: bool> Grid for DiscreteFrechet<G, WINDOWED> {
         self.0.space.proxy_above(cutoff)
     }
 
-    fn shortcut(&self, level: Level, a: &Track, b: &Track, ceiling: f64) -> Option<f64> {
-        if WINDOWED || a.len() * b.len() < WORTH_A_WALK * (a.len() + b.len()) {
+    fn shortcut(
+        &self,
+        level: Level,
+        a: &Track,
+        b: &Track,
+        ceiling: f64,
+        is_single: bool,
+    ) -> Option<f64> {
+        let is_long = |cells_per_fix| a.len() * b.len() >= cells_per_fix * (a.len() + b.len());
+        let [for_ends, for_landmarks] =
+            if is_single { WORTH_A_WALK_IN_SINGLE } else { WORTH_A_WALK };
+        if WINDOWED || !is_long(for_ends) {
             return None;
         }
+        let is_settled = |floor: f64, a: &Track, b: &Track| {
+            let is_near =
+                |waiting: &[f64], _: &[f64], to: &[f64]| self.0.space.proxy(waiting, to) <= floor;
+            let walks =
+                |a: &Track, b: &Track| lead_and_follow::<G>(a.values(), b.values(), true, is_near);
+            floor > ceiling || walks(a, b) || walks(b, a)
+        };
         let between = |i: usize, j: usize| self.0.space.proxy(a.fix::<Self>(i), b.fix::<Self>(j));
         let ends = between(0, 0).greater(between(a.len() - 1, b.len() - 1));
+        if is_settled(ends, a, b) {
+            return Some(ends);
+        } else if !is_long(for_landmarks) {
+            return None;
+        }
         let [from_a, from_b] = vectorize!(level, zero => {
             [self.farthest_landmark(zero, a, b), self.farthest_landmark(zero, b, a)]
         });
-        let floor = ends.greater(from_a).greater(from_b);
         let (a, b) = if from_b > from_a { (b, a) } else { (a, b) };
-        let is_near =
-            |waiting: &[f64], _: &[f64], to: &[f64]| self.0.space.proxy(waiting, to) <= floor;
-        let walks =
-            |a: &Track, b: &Track| greedy::walks::<G>(a.values(), b.values(), true, is_near);
-        (floor > ceiling || walks(a, b) || walks(b, a)).then_some(floor)
+        Some(from_a.greater(from_b)).filter(|&floor| floor > ends && is_settled(floor, a, b))
     }
 }
 
@@ -127,23 +144,6 @@ impl<G: Space, const WINDOWED: bool> DiscreteFrechet<G, WINDOWED> {
     }
 }
 
-/// The fixes that lie farthest out in eight directions.
-fn outermost<G: Space>(curve: Curve) -> [usize; MAX_LANES] {
-    let (mut extents, mut fixes) = ([f64::NEG_INFINITY; MAX_LANES], [0; MAX_LANES]);
-    for (fix, point) in curve.points.chunks_exact(G::DIMS).enumerate() {
-        let (x, y, skew) = (point[0], point[1], point[0] - point[1]);
-        let third = if G::DIMS == 3 { point[2] } else { x + y };
-        for (direction, extent) in
-            [x, y, skew, third, -x, -y, -skew, -third].into_iter().enumerate()
-        {
-            fixes[direction] =
-                std::hint::select_unpredictable(extent > extents[direction], fix, fixes[direction]);
-            extents[direction] = extent.greater(extents[direction]);
-        }
-    }
-    fixes
-}
-
 impl<G: Space, const WINDOWED: bool> FeatureBounds for DiscreteFrechet<G, WINDOWED> {
     fn features(&self, curve: Curve) -> Features {
         Features::for_leash::<G>(curve, self.0.time_window())
@@ -154,8 +154,8 @@ impl<G: Space, const WINDOWED: bool> FeatureBounds for DiscreteFrechet<G, WINDOW
         region.leash(&self.0.space, query, self.0.time_window())
     }
 
-    fn sketch(&self, curve: Curve) -> Option<Sketch> {
-        (!WINDOWED).then(|| Sketch::Blocks(Blocks::of_fixes::<G>(curve)))
+    fn blocks(&self, curve: Curve) -> Option<Blocks> {
+        (!WINDOWED).then(|| Blocks::of_fixes::<G>(curve))
     }
 
     fn chord(&self, distance: f64) -> f64 {

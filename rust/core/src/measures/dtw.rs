@@ -4,11 +4,13 @@ use super::parts::coupling::{Coupling, coupled};
 use super::parts::timed::Timed;
 use super::{Detail, Measure};
 use crate::Error;
-use crate::bounds::{FeatureBounds, FeatureBox, Features, Gaps, Runs, Sketch};
+use crate::bounds::{
+    BUNDLE, FeatureBounds, FeatureBox, Features, Gaps, Grain, Runs, sum_of_nearest_steps,
+};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, MARGIN, Space};
 use crate::measures::parts::grid::{Grid, LONGEST_SUM_IN_SINGLE, Swept};
-use crate::simd::{Level, Real};
+use crate::simd::Real;
 use crate::sweep::{Edges, Neighbours, Recurrence, State, UNITS};
 use crate::track::{Layout, Track};
 use crate::window::{Gate, Window};
@@ -74,29 +76,12 @@ impl<G: Space, const WINDOWED: bool> Grid for Dtw<G, WINDOWED> {
         self.0.columns()
     }
 
-    fn shortcut(&self, _: Level, a: &Track, b: &Track, ceiling: f64) -> Option<f64> {
-        let pairs = [(a, b), (b, a)].into_iter().take_while(|_| ceiling < f64::INFINITY);
-        pairs.map(|(from, to)| Self::sum_to_box(from, to)).find(|&bound| bound > ceiling)
-    }
-}
-
-impl<G: Space, const WINDOWED: bool> Dtw<G, WINDOWED> {
-    /// A lower bound: the distances from all fixes of one curve to the other's bounding box.
-    fn sum_to_box(from: &Track, to: &Track) -> f64 {
-        let (mut low, mut high) = ([f64::INFINITY; 3], [f64::NEG_INFINITY; 3]);
-        for fix in to.fixes::<Self>() {
-            for axis in 0..G::DIMS {
-                (low[axis], high[axis]) =
-                    (low[axis].lesser(fix[axis]), high[axis].greater(fix[axis]));
-            }
+    /// A search with no cutoff yet meets near pairs, for which a greedy coupling gives a good one.
+    fn ceiling(&self, cutoff: f64, a: &Track, b: &Track) -> f64 {
+        if WINDOWED || cutoff < f64::MAX {
+            return cutoff;
         }
-        let outside = |fix: &[f64], axis: usize| {
-            (fix[axis] - fix[axis].greater(low[axis]).lesser(high[axis])).powi(2)
-        };
-        let gaps = from
-            .fixes::<Self>()
-            .map(|fix| (0..G::DIMS).map(|axis| outside(fix, axis)).sum::<f64>().sqrt());
-        gaps.sum::<f64>() * (1.0 - MARGIN)
+        sum_of_nearest_steps(&self.0.space, a.values(), b.values()) * (1.0 + MARGIN)
     }
 }
 
@@ -124,11 +109,11 @@ impl<G: Space, const WINDOWED: bool> FeatureBounds for Dtw<G, WINDOWED> {
         2 * query.len() as usize <= LONGEST_SUM_IN_SINGLE
     }
 
-    fn sketch(&self, curve: Curve) -> Option<Sketch> {
-        Some(Sketch::Runs(Runs::of_fixes::<G>(curve)))
+    fn runs(&self, curve: Curve, grain: Grain) -> Option<Runs> {
+        Some(Runs::of_fixes::<G>(curve, grain))
     }
 
-    fn bound_from_gaps(&self, gaps: &Gaps) -> f64 {
+    fn bounds_from_gaps(&self, gaps: &mut Gaps) -> [f64; BUNDLE] {
         gaps.least_coupling()
     }
 }

@@ -4,7 +4,7 @@
 use super::parts::tolerance::Tolerance;
 use super::{Detail, Measure};
 use crate::Error;
-use crate::bounds::{FeatureBounds, FeatureBox, Features, Gaps, Runs, Sketch};
+use crate::bounds::{BUNDLE, FeatureBounds, FeatureBox, Features, Gaps, Grain, Runs};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, Space, in_space};
 use crate::measures::parts::grid::{Grid, Swept};
@@ -52,12 +52,16 @@ impl<G: Space> Grid for Edr<G> {
         Tolerance::<G>::suits_single(a, b)
     }
 
-    fn shortcut(&self, _: Level, a: &Track, b: &Track, _: f64) -> Option<f64> {
+    fn shortcut(&self, _: Level, a: &Track, b: &Track, _: f64, _: bool) -> Option<f64> {
         self.0.rules_out(a, b).then_some((a.len().max(b.len()) - 1) as f64)
     }
 
     fn columns(&self) -> Columns {
         Columns::points::<G>()
+    }
+
+    fn ceiling(&self, cutoff: f64, _: &Track, _: &Track) -> f64 {
+        cutoff + 1.0
     }
 
     fn explain(&self, path: &[Step], _: &Track, _: &Track, _: &Stop) -> Detail {
@@ -67,7 +71,7 @@ impl<G: Space> Grid for Edr<G> {
 
 impl<G: Space> FeatureBounds for Edr<G> {
     fn features(&self, curve: Curve) -> Features {
-        Features::of(curve).with_box(curve)
+        Features::of(curve).with_ends(curve).with_box(curve)
     }
 
     #[inline(always)]
@@ -79,12 +83,11 @@ impl<G: Space> FeatureBounds for Edr<G> {
         }
     }
 
-    fn sketch(&self, curve: Curve) -> Option<Sketch> {
-        Some(Sketch::Runs(Runs::of_fixes::<G>(curve)))
+    fn runs(&self, curve: Curve, grain: Grain) -> Option<Runs> {
+        Some(Runs::of_fixes::<G>(curve, grain))
     }
 
-    fn bound_from_gaps(&self, gaps: &Gaps) -> f64 {
-        let [n, m] = gaps.fixes();
-        n.greater(m) - self.0.most_matches(gaps)
+    fn bounds_from_gaps(&self, gaps: &mut Gaps) -> [f64; BUNDLE] {
+        gaps.for_matches(self.0.distance, |matches, [n, m]| n.greater(m) - matches)
     }
 }

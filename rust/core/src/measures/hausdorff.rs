@@ -6,7 +6,7 @@ use crate::Error;
 use crate::bounds::{FeatureBounds, FeatureBox, Features};
 use crate::curves::Curve;
 use crate::geometry::{Geometry, Space, in_space};
-use crate::polyline::{Chain, Segments, farthest};
+use crate::polyline::{Chain, Segments, farthest, farthest_landmark};
 use crate::simd::Real;
 use crate::sweep::{extents, spare_error};
 use crate::threads::Stop;
@@ -35,7 +35,13 @@ impl<G: Space> Proximity for Hausdorff<G> {
         stop: &Stop,
     ) -> f64 {
         let (ceiling, mut squared) = (self.0.proxy_above(cutoff), 0.0);
-        for (from, to) in [(&a.routes, &b.routes), (&b.routes, &a.routes)] {
+        // The longer curve more often has the farthest fix.
+        let [a, b] = if a.routes.len() < b.routes.len() { [b, a] } else { [a, b] };
+        let orders = [(&a.routes, &b.routes), (&b.routes, &a.routes)];
+        for (from, to) in orders {
+            squared = farthest_landmark::<S, V>(zero, from, to, squared);
+        }
+        for (from, to) in orders {
             squared = farthest::<S, V>(zero, from, to, squared, ceiling, stop);
             if squared > ceiling {
                 return f64::INFINITY;

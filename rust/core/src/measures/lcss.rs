@@ -4,7 +4,7 @@
 use super::parts::tolerance::Tolerance;
 use super::{Detail, Measure};
 use crate::Error;
-use crate::bounds::{FeatureBounds, FeatureBox, Features, Gaps, Runs, Sketch};
+use crate::bounds::{BUNDLE, FeatureBounds, FeatureBox, Features, Gaps, Grain, Runs};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, Space, in_space};
 use crate::measures::parts::grid::{Grid, Swept};
@@ -53,7 +53,7 @@ impl<G: Space> Grid for Lcss<G> {
         Tolerance::<G>::suits_single(a, b)
     }
 
-    fn shortcut(&self, _: Level, a: &Track, b: &Track, _: f64) -> Option<f64> {
+    fn shortcut(&self, _: Level, a: &Track, b: &Track, _: f64, _: bool) -> Option<f64> {
         self.0.rules_out(a, b).then_some(a.summary + b.summary)
     }
 
@@ -76,7 +76,7 @@ impl<G: Space> Grid for Lcss<G> {
 
 impl<G: Space> FeatureBounds for Lcss<G> {
     fn features(&self, curve: Curve) -> Features {
-        Features::of(curve).with_box(curve)
+        Features::of(curve).with_ends(curve).with_box(curve)
     }
 
     #[inline(always)]
@@ -84,12 +84,11 @@ impl<G: Space> FeatureBounds for Lcss<G> {
         f64::from(self.0.separates(query, region))
     }
 
-    fn sketch(&self, curve: Curve) -> Option<Sketch> {
-        Some(Sketch::Runs(Runs::of_fixes::<G>(curve)))
+    fn runs(&self, curve: Curve, grain: Grain) -> Option<Runs> {
+        Some(Runs::of_fixes::<G>(curve, grain))
     }
 
-    fn bound_from_gaps(&self, gaps: &Gaps) -> f64 {
-        let [n, m] = gaps.fixes();
-        1.0 - self.0.most_matches(gaps) / n.lesser(m)
+    fn bounds_from_gaps(&self, gaps: &mut Gaps) -> [f64; BUNDLE] {
+        gaps.for_matches(self.0.distance, |matches, [n, m]| 1.0 - matches / n.lesser(m))
     }
 }

@@ -87,7 +87,7 @@ pub trait Kernel<'a> {
     ///
     /// The error is at most 1e-5 of the distance plus 1e-6 of the diagonals of the two curves'
     /// boxes. For a sum, the latter counts once per fix. So a distance that near its cutoff may
-    /// be replaced too, and a count right at it.
+    /// be replaced too.
     fn estimate(&mut self, cells: &mut [f64]) {
         self.compare(cells);
     }

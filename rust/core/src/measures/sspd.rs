@@ -4,7 +4,7 @@
 use super::Measure;
 use super::parts::proximity::{Link, Proximal, Proximity, excess};
 use crate::Error;
-use crate::bounds::{FeatureBounds, FeatureBox, Features, Gaps, Runs, Sketch};
+use crate::bounds::{BUNDLE, FeatureBounds, FeatureBox, Features, Gaps, Grain, Runs};
 use crate::curves::Curve;
 use crate::geometry::{Geometry, MARGIN, Space, in_space};
 use crate::polyline::{Chain, Nearest, Segments};
@@ -90,7 +90,11 @@ impl<G: Space> Proximity for Sspd<G> {
 
 impl<G: Space> FeatureBounds for Sspd<G> {
     fn features(&self, curve: Curve) -> Features {
-        Features::of(curve).with_box(curve).with_centroid(curve).with_sag::<G>(curve)
+        Features::of(curve)
+            .with_ends(curve)
+            .with_box(curve)
+            .with_centroid(curve)
+            .with_sag::<G>(curve)
     }
 
     /// A polyline lies in its box, and the mean distance to a box is at least the centroid's.
@@ -100,12 +104,11 @@ impl<G: Space> FeatureBounds for Sspd<G> {
         region.rounded_down(query, from_query.midpoint(to_query) - region.sag(query))
     }
 
-    fn sketch(&self, curve: Curve) -> Option<Sketch> {
-        Some(Sketch::Runs(Runs::of_segments::<G>(curve)))
+    fn runs(&self, curve: Curve, grain: Grain) -> Option<Runs> {
+        Some(Runs::of_segments::<G>(curve, grain))
     }
 
-    fn bound_from_gaps(&self, gaps: &Gaps) -> f64 {
-        let [first, second] = gaps.means();
-        first.midpoint(second)
+    fn bounds_from_gaps(&self, gaps: &mut Gaps) -> [f64; BUNDLE] {
+        gaps.means().map(|both| 0.5 * both)
     }
 }

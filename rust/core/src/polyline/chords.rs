@@ -88,7 +88,7 @@ impl<G: Space, const TIMED: bool> Polylines<G, TIMED> {
     #[inline(always)]
     pub fn nearest<V: Real>(vertex: &[V], segment: &[V]) -> V {
         let clip = Self::clip(vertex, segment);
-        Self::foot(vertex, segment).greater(clip.from).lesser(clip.to)
+        Self::foot(vertex, segment).longer(clip.from).shorter(clip.to)
     }
 
     /// The squared distance from the vertex to a fraction of the segment.
@@ -138,6 +138,12 @@ impl<G: Space, const TIMED: bool> Polylines<G, TIMED> {
         vertex[Self::CLOSES] < time
     }
 
+    /// Whether a timed segment ends more than the window before `time`.
+    #[inline(always)]
+    pub fn ends_before(segment: &[f64], time: f64) -> bool {
+        segment[Self::NEXT_CLOSES] < time
+    }
+
     /// The segments of `track` that some vertex of `other` may meet.
     pub fn open_to(other: &Track, track: &Track) -> Range<usize> {
         if !TIMED {
@@ -147,7 +153,7 @@ impl<G: Space, const TIMED: bool> Polylines<G, TIMED> {
         let count_while = |test: &dyn Fn(&[f64]) -> bool| {
             first_that_fails(0..track.len(), |index| test(track.fix::<Self>(index)))
         };
-        count_while(&|segment| segment[Self::NEXT_CLOSES] < first[Self::OPENS])
+        count_while(&|segment| Self::ends_before(segment, Self::time(first)))
             ..count_while(&|segment| segment[Self::OPENS] <= last[Self::CLOSES])
     }
 
@@ -175,12 +181,7 @@ impl<G: Space, const TIMED: bool> Polylines<G, TIMED> {
 impl<G: Space, const TIMED: bool> Segments for Polylines<G, TIMED> {
     const DIMS: usize = G::DIMS;
     const TIMING: Option<Timing> = if TIMED {
-        Some(Timing {
-            opens: Self::OPENS,
-            closes: Self::CLOSES,
-            next_opens: Self::NEXT_OPENS,
-            next_closes: Self::NEXT_CLOSES,
-        })
+        Some(Timing { opens: Self::OPENS, closes: Self::CLOSES, next_closes: Self::NEXT_CLOSES })
     } else {
         None
     };

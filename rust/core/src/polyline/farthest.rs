@@ -1,13 +1,12 @@
 //! The vertex of one curve that is farthest from the other, usually in linear time.
 
-use super::{Segments, Timing};
-use crate::bisect::first_that_fails;
+use super::Segments;
 use crate::simd::Real;
 use crate::threads::Stop;
-use crate::track::{Fix, Track};
+use crate::track::{Fix, Track, broadcast};
 
 /// Each pass takes this many times as many vertices as the one before.
-const REFINEMENT: usize = 16;
+pub(crate) const REFINEMENT: usize = 16;
 /// Segments on either side that a scan tries before it doubles its reach.
 const FIRST_REACH: usize = 32;
 
@@ -15,7 +14,7 @@ const FIRST_REACH: usize = 32;
 /// Gives up on passing `ceiling`.
 ///
 /// A vertex is done as soon as one segment lies within the largest gap so far. The segment that
-/// served the vertex before usually does, or else the one at the same time. Coarse passes go
+/// served the vertex before usually does. Coarse passes go
 /// first, so that the largest gap is nearly known before most vertices are seen.
 #[inline(always)]
 pub(crate) fn farthest<S: Segments, V: Real>(
@@ -26,25 +25,12 @@ pub(crate) fn farthest<S: Segments, V: Real>(
     ceiling: f64,
     stop: &Stop,
 ) -> f64 {
-    let (mut served, mut spacing) = (0, (from.len() / V::LANES).max(1));
+    let (mut served, mut spacing) = (0, from.len().div_ceil(V::LANES * REFINEMENT));
     loop {
-        let mut simultaneous = 0;
         for first in (spacing / 2..from.len()).step_by(spacing * V::LANES) {
             let mut lanes = S::gather(zero, from, first, spacing);
             from.move_beside(line, &mut lanes[..S::DIMS]);
-            let mut centre = None;
-            if let Some(Timing { opens, next_opens, .. }) = S::TIMING {
-                let now = lanes[opens].lane(V::LANES / 2);
-                let is_over = |index: usize| {
-                    index < line.len() && line.fix::<S>(index)[next_opens].into() < now
-                };
-                while is_over(simultaneous + spacing - 1) {
-                    simultaneous += spacing;
-                }
-                simultaneous = first_that_fails(simultaneous..simultaneous + spacing - 1, is_over);
-                centre = Some(simultaneous);
-            }
-            floor = largest_gap::<S, V>(&lanes, line, &mut served, centre, floor);
+            floor = largest_gap::<S, V>(&lanes, line, &mut served, None, floor);
             if floor > ceiling || stop.raised() {
                 return floor;
             }
@@ -54,6 +40,38 @@ pub(crate) fn farthest<S: Segments, V: Real>(
         }
         spacing = spacing.div_ceil(REFINEMENT);
     }
+}
+
+/// The largest squared gap from a landmark of `from` to `line`, or `floor` if that is larger.
+#[inline(always)]
+pub(crate) fn farthest_landmark<S: Segments, V: Real>(
+    zero: V,
+    from: &Track<V::Element>,
+    line: &Track<V::Element>,
+    mut floor: f64,
+) -> f64 {
+    /// Segments between checks.
+    const STRIDE: usize = 8;
+    for landmarks in from.landmarks.chunks(V::LANES) {
+        let mut lanes = S::pick(
+            zero,
+            from.values(),
+            #[inline(always)]
+            |lane| landmarks[lane % landmarks.len()],
+        );
+        from.move_beside(line, &mut lanes[..S::DIMS]);
+        let (mut gaps, enough) = (zero.splat(f64::INFINITY), zero.splat(floor));
+        for segments in line.values().chunks(STRIDE * S::CHANNELS) {
+            for segment in segments.chunks_exact(S::CHANNELS) {
+                gaps = gaps.shorter(S::gap(&lanes, &broadcast(zero, segment)));
+            }
+            if V::all(gaps.at_most(enough)) {
+                break;
+            }
+        }
+        floor = gaps.greatest().greater(floor);
+    }
+    floor
 }
 
 /// The largest squared gap from the vertices in `lanes` to `line`, or `floor` if that is larger.
@@ -109,7 +127,7 @@ fn scan_outwards<S: Segments, V: Real>(
             let (mut index, direction) = *front;
             let limit = index.wrapping_add_signed(direction * reach as isize);
             while index != limit && is_open(index) {
-                gaps = gaps.lesser(S::gaps(lanes, line, index));
+                gaps = gaps.shorter(S::gaps(lanes, line, index));
                 if V::all(gaps.at_most(enough)) {
                     return Ok(index);
                 }

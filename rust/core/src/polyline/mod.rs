@@ -12,17 +12,16 @@ mod routes;
 use crate::simd::Real;
 use crate::track::{Fix, Layout, Track, broadcast};
 pub(crate) use chords::Polylines;
-pub(crate) use farthest::{farthest, largest_gap};
+pub(crate) use farthest::{REFINEMENT, farthest, farthest_landmark, largest_gap};
 pub(crate) use nearest::{Chain, Nearest};
 pub(crate) use routes::Routes;
 
 /// The channels that say when a segment may be met: the earliest time at its vertex and the latest
-/// plus the window, then the same for the next vertex.
+/// plus the window, then the latter for the next vertex.
 #[derive(Clone, Copy)]
 pub(crate) struct Timing {
     opens: usize,
     closes: usize,
-    next_opens: usize,
     next_closes: usize,
 }
 
@@ -43,14 +42,33 @@ pub(crate) trait Segments: Layout + Sized {
     /// Vertices `first`, `first + spacing` and so on, one per lane. Spare lanes repeat the last.
     #[inline(always)]
     fn gather<V: Real>(zero: V, track: &Track<V::Element>, first: usize, spacing: usize) -> Fix<V> {
+        if spacing == 1 && first + V::LANES <= track.len() {
+            // Offsets known to the compiler need no checks.
+            let values = &track.values()[first * Self::CHANNELS..][..V::LANES * Self::CHANNELS];
+            return Self::pick(
+                zero,
+                values,
+                #[inline(always)]
+                |lane| lane,
+            );
+        }
+        Self::pick(
+            zero,
+            track.values(),
+            #[inline(always)]
+            |lane| (first + lane * spacing).min(track.len() - 1),
+        )
+    }
+
+    /// Vertex number `index(lane)` of a track's `values` in each lane.
+    #[inline(always)]
+    fn pick<V: Real>(zero: V, values: &[V::Element], index: impl Fn(usize) -> usize) -> Fix<V> {
         let mut fix = [zero; _];
         let channels = Self::TIMING.map_or(Self::DIMS, |timing| timing.closes + 1);
         for (channel, lanes) in fix[..channels].iter_mut().enumerate() {
             *lanes = zero.gather(
                 #[inline(always)]
-                |lane| {
-                    track.fix::<Self>((first + lane * spacing).min(track.len() - 1))[channel].into()
-                },
+                |lane| values[index(lane) * Self::CHANNELS + channel].into(),
             );
         }
         fix

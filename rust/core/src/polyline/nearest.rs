@@ -101,7 +101,7 @@ impl<'a, E: Float> Nearest<'a, E> {
             let to_chord = Polylines::<G, false>::gaps(vertices, &chain.chords, run);
             if run != tried && V::any(to_chord.at_most(reach * reach)) {
                 let gaps = self.gaps_to_run::<S, V>(vertices, run);
-                let is_nearer = gaps.lane(V::LANES - 1) < least.lane(V::LANES - 1);
+                let is_nearer = !V::all(least.at_most(gaps));
                 self.run = std::hint::select_unpredictable(is_nearer, run, self.run);
                 least = least.lesser(gaps);
                 distance = least.root() * (1.0 + MARGIN);
@@ -114,7 +114,7 @@ impl<'a, E: Float> Nearest<'a, E> {
     fn gaps_to_run<S: Segments, V: Real<Element = E>>(&self, vertices: &Fix<V>, run: usize) -> V {
         let mut least = vertices[0].splat(f64::INFINITY);
         for segment in self.chain.routes.between::<S>(self.chain.segments(run)) {
-            least = least.lesser(S::gap(vertices, &broadcast(least, segment)));
+            least = least.shorter(S::gap(vertices, &broadcast(least, segment)));
         }
         least
     }

@@ -42,9 +42,7 @@ pub(super) struct Candidate {
 pub(super) enum Kind {
     /// A curve with the index's bound.
     Curve,
-    /// A curve with a tighter one, from a coarse look at the pair itself.
-    Screened,
-    /// A curve with the tightest that the filter has.
+    /// A curve with the filter's tighter one.
     Filtered,
     /// A group, by the index's own name for it.
     Group(u32),
@@ -65,9 +63,8 @@ impl Candidate {
     fn pack(self) -> u128 {
         let kind = match self.kind {
             Kind::Curve => 0,
-            Kind::Screened => 1,
-            Kind::Filtered => 2,
-            Kind::Group(name) => name + 3,
+            Kind::Filtered => 1,
+            Kind::Group(name) => name + 2,
         };
         u128::from(self.rank.bits) << 64 | (self.rank.index as u128) << 32 | u128::from(kind)
     }
@@ -76,9 +73,8 @@ impl Candidate {
     fn unpack(packed: u128) -> Self {
         let kind = match packed as u32 {
             0 => Kind::Curve,
-            1 => Kind::Screened,
-            2 => Kind::Filtered,
-            name => Kind::Group(name - 3),
+            1 => Kind::Filtered,
+            name => Kind::Group(name - 2),
         };
         Self {
             rank: Rank { bits: (packed >> 64) as u64, index: (packed >> 32) as u32 as usize },

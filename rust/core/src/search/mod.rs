@@ -5,13 +5,14 @@
 //! rest a vector at a time under the present cutoff, until no bound can beat that. The answer is
 //! what the full matrix would give. No index assumes the triangle inequality.
 
+mod block_filter;
 mod collector;
-mod filter;
 mod frontier;
 mod nearest;
 mod postings;
 mod radius;
 mod routes;
+mod run_filter;
 mod searcher;
 mod strategy;
 mod tree;
@@ -19,7 +20,7 @@ mod tree;
 use std::sync::OnceLock;
 
 use crate::Error;
-use crate::bounds::{Bounds, Sketch};
+use crate::bounds::{Blocks, Bounds, Grain, Runs};
 use crate::curves::Curves;
 use crate::measures::Measure;
 use crate::pairs::accept;
@@ -36,9 +37,12 @@ use tree::Tree;
 /// that it was built from.
 pub struct Index {
     structure: Structure,
-    /// Each curve's sketch, once a query has needed it. Empty if they are of no use.
-    sketches: Vec<OnceLock<Option<Box<Sketch>>>>,
+    /// Each curve's sketch, once a query has needed it. Empty if that kind is of no use.
+    runs: Sketches<Runs>,
+    blocks: Sketches<Blocks>,
 }
+
+type Sketches<T> = Vec<OnceLock<Option<Box<T>>>>;
 
 enum Structure {
     Tree(Tree),
@@ -54,14 +58,17 @@ impl Index {
         accept(measure, curves.columns(), curves.largest())?;
         u32::try_from(curves.len() + 1)
             .map_err(|_| Error::Invalid("an index holds fewer than 2^32 - 1 curves"))?;
-        let mut sketches = Vec::new();
+        let (mut runs, mut blocks) = (Sketches::new(), Sketches::new());
         let structure = match measure.bounds() {
             Bounds::Features(bounds) => {
                 let is_long = curves.fixes() > WORTH_A_FILTER * curves.len();
-                if is_long && bounds.sketch(curves.get(0)).is_some() {
-                    sketches.resize_with(curves.len(), OnceLock::new);
+                if is_long && bounds.runs(curves.get(0), Grain::Coarse).is_some() {
+                    runs.resize_with(curves.len(), OnceLock::new);
+                } else if is_long && bounds.blocks(curves.get(0)).is_some() {
+                    blocks.resize_with(curves.len(), OnceLock::new);
                 }
-                Structure::Tree(Tree::build(bounds, measure.time_window(), curves, run)?)
+                let window = measure.time_window();
+                Structure::Tree(Tree::build(bounds, window, curves, !runs.is_empty(), run)?)
             }
             Bounds::Tokens(bounds) => Structure::Postings(
                 run.single(CELLS_PER_TOKEN * curves.fixes() as f64, |stop| {
@@ -69,7 +76,7 @@ impl Index {
                 })?,
             ),
         };
-        Ok(Self { structure, sketches })
+        Ok(Self { structure, runs, blocks })
     }
 }
 

@@ -2,16 +2,17 @@
 
 use std::mem::take;
 
+use super::block_filter::BlockFilter;
 use super::collector::Goal;
-use super::filter::{Filter, Verdict};
 use super::frontier::{Candidate, Frontier, Kind, Rank, Wanted};
 use super::postings::Tally;
+use super::run_filter::RunFilter;
 use super::{Collector, Search, Structure};
 use crate::Error;
-use crate::bounds::{Bounds, Features, Grain};
+use crate::bounds::{Bounds, Features};
 use crate::curves::Curve;
 use crate::measures::Kernel;
-use crate::simd::{Level, MAX_LANES, Real};
+use crate::simd::{Level, MAX_LANES};
 use crate::threads::Stop;
 
 /// Fewer curves leave lanes idle.
@@ -23,7 +24,7 @@ const LARGEST_BATCH: usize = 64;
 pub(super) struct Effort {
     /// The curves that shared a token with a query.
     pub sharers: usize,
-    /// The coarse sketches that met a query's, or work equal to that.
+    /// The curves whose sketches met a query's.
     pub filtered: usize,
     /// The curves whose distance the kernel estimated.
     pub estimated: usize,
@@ -35,7 +36,8 @@ pub(super) struct Effort {
 pub(super) struct Searcher<'a> {
     search: Search<'a>,
     bounds: Bounds<'a>,
-    filter: Option<Filter<'a>>,
+    runs: Option<RunFilter<'a>>,
+    blocks: Option<BlockFilter<'a>>,
     kernel: Box<dyn Kernel<'a> + 'a>,
     stop: &'a Stop,
     query: Query,
@@ -56,7 +58,6 @@ struct Query {
 #[derive(Default)]
 struct Room<'a> {
     tally: Tally,
-    leaf: Vec<f64>,
     /// The curves that the bounds and the filter leave in doubt.
     candidates: Vec<usize>,
     /// Those that an estimate does too.
@@ -71,13 +72,13 @@ impl<'a> Searcher<'a> {
     pub fn new(search: Search<'a>, level: Level, stop: &'a Stop) -> Self {
         let (query, frontier, room, effort) = Default::default();
         let (bounds, kernel) = (search.measure.bounds(), search.measure.kernel(level, stop));
-        let filter = match bounds {
-            Bounds::Features(bounds) if !search.index.sketches.is_empty() => {
-                Some(Filter::new(search, bounds, level))
+        let (runs, blocks) = match bounds {
+            Bounds::Features(bounds) => {
+                (RunFilter::new(search, bounds, level), BlockFilter::new(search, bounds, level))
             }
-            _ => None,
+            Bounds::Tokens(_) => (None, None),
         };
-        Self { search, bounds, filter, kernel, stop, query, frontier, room, effort }
+        Self { search, bounds, runs, blocks, kernel, stop, query, frontier, room, effort }
     }
 
     /// Hands `collector` every curve that the query whose `turn` it is wants.
@@ -118,7 +119,8 @@ impl<'a> Searcher<'a> {
         let wanted = Wanted { first, except: is_own.then_some(number) };
         self.room.batch.clear();
         self.query = Query { number, ..Query::default() };
-        self.filter.iter_mut().for_each(|filter| filter.set_query(number));
+        self.runs.iter_mut().for_each(|filter| filter.set_query(curve));
+        self.blocks.iter_mut().for_each(|filter| filter.set_query(number));
         self.frontier.reset(wanted, collector.limit(number), is_nearest);
         match (&self.search.index.structure, &self.bounds) {
             (Structure::Tree(tree), Bounds::Features(bounds)) => {
@@ -138,37 +140,36 @@ impl<'a> Searcher<'a> {
 
     /// Takes up to `count` curves that the bounds and the filter leave in doubt.
     fn take_candidates<F: Collector>(&mut self, count: usize, collector: &F) {
-        let Self { frontier, room, query, .. } = self;
-        while room.candidates.len() < count
-            && !self.stop.raised()
-            && let Some(Candidate { rank, kind }) = frontier.next()
-        {
+        let Self { frontier, room, query, runs, blocks, .. } = self;
+        while room.candidates.len() < count && !self.stop.raised() {
+            let Some(Candidate { rank, kind }) = frontier.next() else {
+                if runs.as_mut().is_some_and(|runs| runs.release(frontier)) {
+                    continue;
+                }
+                return;
+            };
             match (kind, &self.search.index.structure, &self.bounds) {
                 (Kind::Group(node), Structure::Tree(tree), Bounds::Features(bounds)) => {
-                    tree.expand(node as usize, *bounds, &query.features, frontier, &mut room.leaf);
+                    tree.expand(node as usize, *bounds, &query.features, runs.as_mut(), frontier);
                 }
                 (Kind::Group(rank), Structure::Postings(postings), Bounds::Tokens(bounds)) => {
                     postings.expand(rank as usize, *bounds, &room.tally, frontier);
                 }
                 _ if collector.holds(query.number, rank.index) => {}
-                (Kind::Curve | Kind::Screened, ..) if self.filter.is_some() => {
-                    let (grain, kind) = match kind {
-                        Kind::Curve => (Grain::Coarse, Kind::Screened),
-                        _ => (Grain::Fine, Kind::Filtered),
-                    };
-                    self.effort.filtered += if grain == Grain::Coarse { 1 } else { 3 };
+                _ => {
+                    let filters = runs.is_some() || blocks.is_some();
+                    self.effort.filtered += usize::from(filters && kind == Kind::Curve);
+                    if let Some(runs) = runs.as_mut().filter(|_| kind == Kind::Curve) {
+                        runs.hold(rank, frontier);
+                        continue;
+                    }
                     let (cutoff, decides) = (frontier.limit.cutoff(), F::GOAL == Goal::Decide);
-                    match self.filter.as_mut().map(|it| it.test(rank.index, grain, cutoff, decides))
-                    {
-                        Some(Verdict::Near) => room.found.push(rank),
-                        Some(Verdict::AtLeast(bound)) => {
-                            let rank = Rank::new(bound.greater(rank.distance()), rank.index);
-                            frontier.offer(Candidate { rank, kind });
-                        }
-                        _ => room.candidates.push(rank.index),
+                    match blocks.as_mut().and_then(|it| it.is_near(rank.index, cutoff, decides)) {
+                        Some(true) => room.found.push(rank),
+                        Some(false) => {}
+                        None => room.candidates.push(rank.index),
                     }
                 }
-                _ => room.candidates.push(rank.index),
             }
         }
     }
@@ -211,7 +212,8 @@ impl<'a> Searcher<'a> {
     /// Has the kernel meet the batch, and notes the curves that are within the limit.
     fn compare<F: Collector>(&mut self, collector: &F) {
         let (mut batch, limit) = (take(&mut self.room.batch), self.frontier.limit);
-        self.load(&mut batch, limit.cutoff());
+        // Even the largest finite cutoff tells the kernel that the pairs are near.
+        self.load(&mut batch, limit.distance());
         F::GOAL.ask(&mut *self.kernel, &mut self.room.cells);
         self.effort.compared += batch.len();
         for (index, &distance) in batch.drain(..).zip(&self.room.cells) {

@@ -101,7 +101,7 @@ impl<'a> Search<'a> {
     fn in_pairs(&self, Effort { sharers, filtered, estimated, compared }: Effort) -> f64 {
         let (sharers, compared) = (sharers as f64, compared as f64);
         match self.index.structure {
-            Structure::Tree(_) => 1.25 * compared + 0.5 * estimated as f64 + 0.04 * filtered as f64,
+            Structure::Tree(_) => 1.25 * compared + 0.5 * estimated as f64 + 0.08 * filtered as f64,
             // In units of a pair of short strings, which takes a few nanoseconds in a matrix.
             Structure::Postings(_) => {
                 let length = self.curves.fixes() as f64 / self.curves.len().max(1) as f64;

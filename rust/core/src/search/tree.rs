@@ -1,20 +1,25 @@
 //! A k-d tree over features, whose nodes know the region that their curves span.
 //!
-//! It is packed once into flat arrays. A general R-tree would hold several times the memory for
-//! points of this many dimensions, and could not break ties by index.
+//! A node has up to [`BUNDLE`] children, three levels of cuts at once. For measures that sketch
+//! curves as runs, it also holds a few boxes along each child, which one pass compares in order with
+//! the query's. A general R-tree would hold several times the memory for points of this many
+//! dimensions, and could not break ties by index.
 
 use std::ops::Range;
 
+use super::run_filter::RunFilter;
 use super::{Candidate, Frontier};
 use crate::Error;
-use crate::arrange::{arrange_by, cut};
-use crate::bounds::{AXES, FIRST_TIME_AXIS, FeatureBounds, FeatureBox, Features};
+use crate::arrange::{Rule, cut};
+use crate::bounds::{
+    BUNDLE, Bundle, FIRST_TIME_AXIS, FeatureBounds, FeatureBox, Features, Grain, Runs,
+};
 use crate::curves::Curves;
 use crate::simd::Real;
 use crate::threads::Run;
 use crate::window::{Ends, TimeWindow};
 
-const LEAF: usize = 16;
+const LEAF: usize = BUNDLE;
 
 pub(super) struct Tree {
     /// The curves, leaf by leaf, and their features in the same order.
@@ -22,6 +27,7 @@ pub(super) struct Tree {
     pub features: Vec<Features>,
     /// Children come before their parents, and the root last.
     nodes: Vec<Node>,
+    is_timed: bool,
 }
 
 struct Node {
@@ -29,7 +35,10 @@ struct Node {
     high: Features,
     lowest_index: usize,
     members: Range<usize>,
-    children: Option<[usize; 2]>,
+    /// None in a leaf.
+    children: Vec<usize>,
+    /// The coarse runs of its children, or in a leaf of its curves.
+    bundle: Option<Box<Bundle>>,
 }
 
 impl Tree {
@@ -37,6 +46,7 @@ impl Tree {
         measure: &dyn FeatureBounds,
         window: Option<TimeWindow>,
         curves: &Curves,
+        with_runs: bool,
         run: &mut Run,
     ) -> Result<Self, Error> {
         const CELLS_PER_FIX: f64 = 10.0;
@@ -51,44 +61,57 @@ impl Tree {
         let order = run.single(cells, |stop| {
             let mut order: Vec<usize> = (0..curves.len()).collect();
             let (key, worth) = (|index: usize| features[index].axes(), worth(&features, window));
-            arrange_by::<AXES>(&mut order, LEAF, &key, &worth, stop, &mut Vec::new());
+            // Features are compared axis by axis, but runs follow a curve wherever it goes.
+            let slanted = if with_runs { FIRST_TIME_AXIS } else { 0 };
+            Rule { leaf: LEAF, key, worth, slanted }.arrange(&mut order, stop, &mut Vec::new());
             order
         })?;
         permute(&mut features, &order);
-        let mut tree =
-            Self { order, features, nodes: Vec::with_capacity(2 * curves.len().div_ceil(LEAF)) };
+        let mut leaves = Vec::from_iter(order.chunks(LEAF).map(|_| None));
+        if with_runs {
+            run.fill(&mut leaves, 128, 2.0 * cells, |start, bundles, _| {
+                let coarse = |&index: &usize| measure.runs(curves.get(index), Grain::Coarse);
+                for (bundle, leaf) in bundles.iter_mut().zip(order[start * LEAF..].chunks(LEAF)) {
+                    *bundle = bundle_of(leaf.iter().map(coarse));
+                }
+            })?;
+        }
+        let nodes = Vec::with_capacity(leaves.len() * 4 / 3 + 1);
+        let mut tree = Self { order, features, nodes, is_timed: window.is_some() };
         if !curves.is_empty() {
-            tree.add_node(0..curves.len());
+            tree.add_node(0..curves.len(), &mut leaves);
         }
         Ok(tree)
     }
 
-    fn add_node(&mut self, members: Range<usize>) -> usize {
-        let children = (members.len() > LEAF).then(|| {
-            let middle = members.start + cut(members.len(), LEAF);
-            [self.add_node(members.start..middle), self.add_node(middle..members.end)]
-        });
-        let first = self.features[members.start];
-        let mut node = Node {
-            low: first,
-            high: first,
-            lowest_index: usize::MAX,
-            members: members.clone(),
-            children,
+    fn add_node(&mut self, members: Range<usize>, leaves: &mut [Option<Box<Bundle>>]) -> usize {
+        let children =
+            Vec::from_iter(parts(&members).into_iter().map(|part| self.add_node(part, leaves)));
+        let bundle = match children.is_empty() {
+            true => leaves[members.start / LEAF].take(),
+            false => bundle_of(
+                children.iter().map(|&child| Some(self.nodes[child].bundle.as_ref()?.union())),
+            ),
         };
-        match children {
-            Some(children) => children
-                .iter()
-                .map(|&child| &self.nodes[child])
-                .for_each(|child| node.widen(&child.low, &child.high, child.lowest_index)),
-            None => self.members(members).for_each(|(index, one)| node.widen(one, one, index)),
+        let first = self.features[members.start];
+        let (low, high, lowest_index) = (first, first, usize::MAX);
+        let mut node = Node {
+            low,
+            high,
+            lowest_index,
+            members: members.clone(),
+            children: Vec::new(),
+            bundle,
+        };
+        for child in children.iter().map(|&child| &self.nodes[child]) {
+            node.widen(&child.low, &child.high, child.lowest_index);
         }
+        for place in members.filter(|_| children.is_empty()) {
+            node.widen(&self.features[place], &self.features[place], self.order[place]);
+        }
+        node.children = children;
         self.nodes.push(node);
         self.nodes.len() - 1
-    }
-
-    fn members(&self, members: Range<usize>) -> impl Iterator<Item = (usize, &Features)> {
-        self.order[members.clone()].iter().copied().zip(&self.features[members])
     }
 
     pub fn root(&self) -> Option<usize> {
@@ -100,36 +123,66 @@ impl Tree {
         FeatureBox { low: &self.nodes[node].low, high: &self.nodes[node].high }
     }
 
-    /// Offers the children of a node, or the curves of a leaf. `bounds` is room to work in.
+    /// Offers the children of a node, or the curves of a leaf.
     pub fn expand(
         &self,
         node: usize,
         measure: &dyn FeatureBounds,
         query: &Features,
+        filter: Option<&mut RunFilter>,
         frontier: &mut Frontier,
-        bounds: &mut Vec<f64>,
     ) {
-        let Node { members, children, .. } = &self.nodes[node];
-        let Some(children) = *children else {
-            let members = members.start.max(frontier.wanted.first)..members.end;
-            bounds.clear();
-            measure.lower_bounds(query, &self.features[members.clone()], bounds);
-            for (&index, &bound) in self.order[members].iter().zip(bounds.iter()) {
-                frontier.offer(Candidate::curve(bound, index));
+        let node = &self.nodes[node];
+        let (first, limit) = (frontier.wanted.first, frontier.limit.distance());
+        let from_runs =
+            filter.zip(node.bundle.as_ref()).and_then(|(it, runs)| it.screen(runs, limit));
+        // All that features know beyond runs is the time.
+        let needs_features = from_runs.is_none() || self.is_timed;
+        let count = if node.children.is_empty() { node.members.len() } else { node.children.len() };
+        for (lane, &bound) in from_runs.unwrap_or_default()[..count].iter().enumerate() {
+            if bound > limit {
+                continue;
             }
-            return;
-        };
-        for child in children {
-            let Node { lowest_index, members, .. } = &self.nodes[child];
-            if members.end > frontier.wanted.first {
-                frontier.offer(Candidate::group(
-                    measure.lower_bound(query, &self.region(child)),
-                    *lowest_index,
-                    child,
-                ));
+            let raised = |region: FeatureBox| match needs_features {
+                true => measure.lower_bound(query, &region).greater(bound),
+                false => bound,
+            };
+            if let Some(&child) = node.children.get(lane) {
+                let Node { lowest_index, members, .. } = &self.nodes[child];
+                if members.end > first {
+                    frontier.offer(Candidate::group(
+                        raised(self.region(child)),
+                        *lowest_index,
+                        child,
+                    ));
+                }
+            } else if let place = node.members.start + lane
+                && place >= first
+            {
+                let region = FeatureBox { low: &self.features[place], high: &self.features[place] };
+                frontier.offer(Candidate::curve(raised(region), self.order[place]));
             }
         }
     }
+}
+
+/// The members of each child of a node. Only the root makes do with fewer levels of cuts.
+fn parts(members: &Range<usize>) -> Vec<Range<usize>> {
+    let depth = members.len().div_ceil(LEAF).next_power_of_two().ilog2();
+    let Some(below) = depth.checked_sub(1) else { return Vec::new() };
+    let halves = |part: Range<usize>| {
+        let middle = part.end.min(part.start + cut(part.len(), LEAF));
+        [part.start..middle, middle..part.end].into_iter().filter(|half| !half.is_empty())
+    };
+    let whole = Vec::from([members.clone()]);
+    (0..=below % BUNDLE.ilog2())
+        .fold(whole, |parts, _| parts.into_iter().flat_map(halves).collect())
+}
+
+fn bundle_of(members: impl Iterator<Item = Option<Runs>>) -> Option<Box<Bundle>> {
+    let (members, mut bundle) = (members.collect::<Option<Vec<_>>>()?, Box::<Bundle>::default());
+    bundle.hold(&Vec::from_iter(&members));
+    Some(bundle)
 }
 
 impl Node {

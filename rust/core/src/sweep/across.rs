@@ -7,8 +7,8 @@
 
 use std::ops::Range;
 
-use super::pack::{Block, Pack};
-use super::single::MOST_UNITS;
+use super::pack::{Block, MAX_PACKED, Pack};
+use super::single::Frame;
 use super::{EXTENTS, Edges, Neighbours, Recurrence, State, Task, UNITS, least_state};
 use crate::geometry::BoundingBox;
 use crate::simd::{Aligned, Float, Real};
@@ -36,35 +36,38 @@ pub(super) fn sweep<R: Recurrence, V: Real>(
     tasks: &mut [Task],
     stop: &Stop,
 ) {
-    let mut frame = [zero; _];
+    let (lengths, boxes) = (pack.lengths, &pack.boxes);
+    let (mut frames, mut frame) = ([Frame::default(); MAX_PACKED], [zero; _]);
     if V::IS_SINGLE {
+        for (lane, frame) in frames[..V::LANES].iter_mut().enumerate() {
+            *frame = Frame::new(
+                recurrence,
+                &a.bounds,
+                &boxes[lane],
+                a.values.len() / R::CHANNELS + lengths[lane],
+            );
+        }
         for (axis, offset) in frame[..R::DIMS].iter_mut().enumerate() {
             *offset = zero.gather(
                 #[inline(always)]
-                |lane| a.bounds.centre(axis) - pack.boxes[lane].centre(axis),
+                |lane| frames[lane].offset[axis],
             );
         }
+        frame[UNITS] = zero.gather(
+            #[inline(always)]
+            |lane| frames[lane].units,
+        );
         frame[EXTENTS] = zero.gather(
             #[inline(always)]
-            |lane| a.bounds.diagonal + pack.boxes[lane].diagonal,
+            |lane| frames[lane].extents,
         );
     }
-    let mut ceilings = zero.gather(
+    let ceilings = zero.gather(
         #[inline(always)]
-        |lane| tasks.get(lane).map_or(f64::NEG_INFINITY, |task| task.ceiling),
+        |lane| tasks.get(lane).map_or(f64::NEG_INFINITY, |task| frames[lane].held(task.ceiling)),
     );
     let has_ceilings = !V::any(zero.splat(f64::INFINITY).at_most(ceilings));
-    let is_in_units = recurrence.dearest_cell(0.0).is_some();
-    if is_in_units {
-        frame[UNITS] = zero.gather(|lane| {
-            let dearest = recurrence.dearest_cell(a.bounds.squared_gaps(&pack.boxes[lane]).1);
-            let fixes = a.values.len() / R::CHANNELS + pack.lengths[lane];
-            // Idle lanes may be of any size.
-            (MOST_UNITS / (fixes as f64 * dearest.unwrap_or(1.0))).clamp(1e-30, 1e30)
-        });
-        ceilings = zero.plus_units((ceilings * frame[UNITS]).greater(zero));
-    }
-    let (lengths, states) = (pack.lengths, states.take((pack.longest + 1) * R::STATES * V::LANES));
+    let states = states.take((pack.longest + 1) * R::STATES * V::LANES);
     states.fill(V::Element::nearest(f64::INFINITY));
     let mut rows = Rows { recurrence, zero, a: a.values, frame, fixes: pack.values(), states };
 
@@ -107,11 +110,8 @@ pub(super) fn sweep<R: Recurrence, V: Real>(
     }
     for (lane, task) in tasks.iter_mut().enumerate() {
         let last = least_state::<R, V>(load_state::<R, V>(zero, rows.state_at(lengths[lane] - 1)));
-        task.result =
-            if has_ceilings { last.only_if(last.at_most(ceilings)) } else { last }.lane(lane);
-        if is_in_units && task.result < f64::INFINITY {
-            task.result = f64::from((task.result as f32).to_bits()) / frame[UNITS].lane(lane);
-        }
+        let last = if has_ceilings { last.only_if(last.at_most(ceilings)) } else { last };
+        task.result = frames[lane].cost(last.lane(lane));
     }
 }
 

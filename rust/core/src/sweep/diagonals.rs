@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::State;
+use crate::simd::Float;
 
 /// Copies of some rows of consecutive antidiagonals.
 #[derive(Default)]
@@ -19,9 +20,13 @@ impl Diagonals {
     }
 
     /// Appends a copy, from its values for each state.
-    pub fn push<'a>(&mut self, rows: Range<usize>, states: impl Iterator<Item = &'a [f64]>) {
+    pub fn push<'a, E: Float>(
+        &mut self,
+        rows: Range<usize>,
+        states: impl Iterator<Item = &'a [E]>,
+    ) {
         let start = self.states.len();
-        states.for_each(|values| self.states.extend_from_slice(values));
+        states.for_each(|values| self.states.extend(values.iter().map(|&value| value.into())));
         self.spans.push((rows, start..self.states.len()));
     }
 

@@ -74,8 +74,7 @@ impl<E: Float> LaneFiller<E> {
         runs.resize_with(runs.len().max(columns.len().div_ceil(lanes)), Pack::default);
         stray_tasks.clear();
 
-        let (mut group, mut seen) =
-            ([Task { column: 0, ceiling: 0.0, result: 0.0 }; MAX_PACKED], 0);
+        let (mut group, mut seen) = ([Task::new(0, 0.0); MAX_PACKED], 0);
         for tasks in tasks.chunk_by_mut(|a, b| a.column / lanes == b.column / lanes) {
             let first = tasks[0].column / lanes * lanes;
             let run = first..columns.len().min(first + lanes);
@@ -87,7 +86,7 @@ impl<E: Float> LaneFiller<E> {
             }
             let group = &mut group[..run.len()];
             for (idle, column) in group.iter_mut().zip(run) {
-                *idle = Task { column, ceiling: f64::NEG_INFINITY, result: f64::NAN };
+                *idle = Task::new(column, f64::NEG_INFINITY);
             }
             tasks.iter().for_each(|task| group[task.column - first] = *task);
             row.meet(&job, &mut runs[first / lanes], group);
@@ -131,7 +130,9 @@ impl<E: Float> Row<E> {
         let together: usize =
             self.plan.iter().map(|block| block.rows.len() * block.columns.len()).sum();
         let overhead: usize = members().map(|b| DIAGONAL_OVERHEAD * (a.len() + b.len())).sum();
-        let lanes_alone = lanes * size_of::<E>() / size_of::<f64>();
+        // Alone, a pair with a window is swept in double precision.
+        let lanes_alone =
+            if R::GATE.is_some() { lanes * size_of::<E>() / size_of::<f64>() } else { lanes };
         let alone = || members().map(|b| admitted_cells::<R>(a, b)).sum::<usize>() / lanes_alone;
         if together <= 2 * overhead || together <= overhead + alone() {
             let row = across::Row {

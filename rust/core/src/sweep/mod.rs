@@ -3,10 +3,11 @@
 //! A measure states its [`Recurrence`] once: the value of a cell from its three neighbours. This
 //! module runs it in three ways, which give the same bits:
 //!
-//! - [`across`] takes one curve against several, one pair per lane. Short curves go this way,
-//!   and may do so in [`single`] precision.
+//! - [`across`] takes one curve against several, one pair per lane. Short curves go this way.
 //! - [`within`] takes one pair, along its antidiagonals.
 //! - [`trace`] also finds the path that attains the result.
+//!
+//! The first two also run in [`single`] precision, to its stated error.
 
 mod across;
 mod diagonals;
@@ -100,6 +101,12 @@ pub(crate) struct Task {
     pub result: f64,
 }
 
+impl Task {
+    pub fn new(column: usize, ceiling: f64) -> Self {
+        Self { column, ceiling, result: f64::NAN }
+    }
+}
+
 /// The space in which one thread sweeps.
 #[derive(Default)]
 pub(crate) struct Sweeper {
@@ -107,6 +114,7 @@ pub(crate) struct Sweeper {
     doubles: Option<Box<LaneFiller<f64>>>,
     singles: Option<Box<LaneFiller<f32>>>,
     arrays: within::Arrays,
+    single_arrays: within::Arrays<f32>,
 }
 
 impl Sweeper {
@@ -135,7 +143,7 @@ impl Sweeper {
     }
 
     /// The same in single precision, for tracks that have their boxes. It leaves out the pairs that
-    /// would not be quicker so, and those whose window it could not decide exactly.
+    /// have a window, unless they go in company and it can decide that exactly.
     pub fn run_in_single<R: Recurrence>(
         &mut self,
         recurrence: &R,
@@ -146,6 +154,11 @@ impl Sweeper {
         stop: &Stop,
     ) {
         LaneFiller::run(&mut self.singles, recurrence, level, a, columns, tasks, stop);
+        for task in tasks.iter_mut().filter(|task| R::GATE.is_none() && task.result.is_nan()) {
+            let (b, arrays) = (&columns[task.column], &mut self.single_arrays);
+            task.result =
+                Wavefront::new(recurrence, level, a, b, arrays).finish(task.ceiling, stop);
+        }
     }
 }
 

@@ -9,9 +9,9 @@
 use std::ops::RangeInclusive;
 
 use super::Recurrence;
-use crate::geometry::Space;
-use crate::simd::Float;
-use crate::track::{MAX_CHANNELS, Track, finite};
+use crate::geometry::{BoundingBox, Space, each_axis};
+use crate::simd::{Float, Real};
+use crate::track::{Fix, MAX_CHANNELS, Track, finite};
 use crate::window::{FOREVER, GRAIN};
 
 /// In single precision, this channel of a cell's first fix holds the sum of the two boxes' diagonals.
@@ -43,10 +43,69 @@ pub(crate) fn spare_error(distance: f64, extents: f64) -> f64 {
     2e-6 * distance + 4e-7 * extents
 }
 
-/// The most fixes in a pair whose units are so fine that the stated error holds.
-pub(crate) const LONGEST_SUM_IN_UNITS: usize = 2000;
+/// With more fixes in a pair than this, units are seldom so fine that the stated error holds.
+pub(crate) const LONGEST_SUM_IN_UNITS: usize = 6000;
 /// The units in the dearest path that a pair could have: a little under the bits of infinity.
-pub(super) const MOST_UNITS: f64 = 2.1e9;
+const MOST_UNITS: f64 = 2.1e9;
+
+/// What a sweep in single precision needs to know of a pair.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Frame {
+    /// What moves a point of the first curve among those of the second.
+    pub offset: [f64; 3],
+    /// The values of [`UNITS`], which is 0 if there are none, and [`EXTENTS`].
+    pub units: f64,
+    pub extents: f64,
+    fixes: f64,
+}
+
+impl Frame {
+    #[inline(always)]
+    pub fn new<R: Recurrence>(
+        recurrence: &R,
+        a: &BoundingBox,
+        b: &BoundingBox,
+        fixes: usize,
+    ) -> Self {
+        let (offset, fixes) = (each_axis(|axis| a.centre(axis) - b.centre(axis)), fixes as f64);
+        // Idle lanes may be of any size.
+        let units = |dearest: f64| (MOST_UNITS / (fixes * dearest)).clamp(1e-30, 1e30) as f32;
+        let units = recurrence.dearest_cell(a.squared_gaps(b).1).map_or(0.0, units).into();
+        Self { offset, units, extents: a.diagonal + b.diagonal, fixes }
+    }
+
+    /// A fix of the first curve, with the channels that single precision adds to it.
+    #[inline(always)]
+    pub fn complete<V: Real>(&self, mut fix: Fix<V>) -> Fix<V> {
+        if V::IS_SINGLE {
+            (fix[UNITS], fix[EXTENTS]) = (fix[0].splat(self.units), fix[0].splat(self.extents));
+        }
+        fix
+    }
+
+    /// A cost as the cells of the sweep hold it.
+    #[inline(always)]
+    pub fn held(&self, cost: f64) -> f64 {
+        let units = self.units;
+        if units == 0.0 || cost < 0.0 {
+            return cost;
+        }
+        f32::from_bits(((cost * units + 0.5) as u32).min(f32::INFINITY.to_bits())).into()
+    }
+
+    /// The cost that a cell holds, or NaN if its units are too coarse for the stated error.
+    #[inline(always)]
+    pub fn cost(&self, held: f64) -> f64 {
+        let units = self.units;
+        if units == 0.0 || held == f64::INFINITY {
+            return held;
+        }
+        let cost = f64::from((held as f32).to_bits()) / units;
+        // Whole units add up exactly, so most of the error in proportion to the sum is spare.
+        let spare = 4e-6 * cost + spare_error(cost, self.fixes * self.extents);
+        if 0.5 * self.fixes / units <= spare { cost } else { f64::NAN }
+    }
+}
 
 /// The bits of the normal positive floats.
 const BITS: RangeInclusive<i64> = 0x0080_0000..=0x7F7F_FFFF;
@@ -90,21 +149,30 @@ pub(super) fn fits(marks: &RangeInclusive<i64>, epoch: i64) -> bool {
 #[inline(always)]
 pub(super) fn convert<R: Recurrence, E: Float>(track: &Track, epoch: i64, mut put: impl FnMut(E)) {
     let bounds = track.bounds.unwrap_or_default();
-    let is_time = |channel| {
-        R::GATE.is_some_and(|gate| gate.marks.contains(&channel) || gate.limits.contains(&channel))
-    };
     for fix in track.fixes::<R>() {
-        for (channel, &value) in fix[..R::CHANNELS].iter().enumerate() {
-            put(E::nearest(if E::IS_SINGLE && channel < R::DIMS {
-                value - bounds.centre(channel)
-            } else if E::IS_SINGLE && is_time(channel) {
-                let bits = (value as i64).saturating_sub(epoch) / GRAIN + BITS.start();
-                f32::from_bits(bits.clamp(*BITS.start(), *BITS.end()) as u32).into()
-            } else if E::IS_SINGLE {
-                finite(value).into()
-            } else {
-                value
-            }));
-        }
+        (0..R::CHANNELS).for_each(|channel| put(rounded::<R, E>(fix, channel, &bounds, epoch)));
     }
+}
+
+/// One channel of a fix as a lane of `E` holds it, if points count from the centre of `bounds`.
+#[inline(always)]
+pub(super) fn rounded<R: Recurrence, E: Float>(
+    fix: &[f64],
+    channel: usize,
+    bounds: &BoundingBox,
+    epoch: i64,
+) -> E {
+    let value = fix[channel];
+    let is_time =
+        R::GATE.is_some_and(|gate| gate.marks.contains(&channel) || gate.limits.contains(&channel));
+    E::nearest(if !E::IS_SINGLE {
+        value
+    } else if channel < R::DIMS {
+        value - bounds.centre(channel)
+    } else if is_time {
+        let bits = (value as i64).saturating_sub(epoch) / GRAIN + BITS.start();
+        f32::from_bits(bits.clamp(*BITS.start(), *BITS.end()) as u32).into()
+    } else {
+        finite(value).into()
+    })
 }

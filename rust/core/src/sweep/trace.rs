@@ -42,7 +42,7 @@ pub(crate) fn trace<R: Recurrence>(
     let last = a.len() + b.len() - 2;
     let stretch = ((a.len() as f64 * b.len() as f64).cbrt() as usize).max(SHORTEST_STRETCH);
     let stretch = stretch.next_multiple_of(CHECK_EVERY);
-    let mut arrays = Arrays::default();
+    let mut arrays = Arrays::<f64>::default();
     let mut front = Wavefront::new(recurrence, level, a, b, &mut arrays);
     let mut checkpoints = vec![front.checkpoint()];
     let final_checkpoint = last.saturating_sub(1) / stretch * stretch;

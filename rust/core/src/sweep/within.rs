@@ -11,10 +11,13 @@
 use std::ops::Range;
 
 use super::diagonals::Diagonals;
-use super::{Neighbours, Recurrence, least_state};
-use crate::simd::{Double, Level, MAX_LANES, Real, vectorize};
+use super::pack::MAX_PACKED;
+use super::single::{self, Frame};
+use super::{Neighbours, Recurrence, State, least_state};
+use crate::geometry::BoundingBox;
+use crate::simd::{Float, Level, Real, vectorize};
 use crate::threads::Stop;
-use crate::track::{MAX_CHANNELS, Track};
+use crate::track::{MAX_CHANNELS, Track, load_fix};
 
 /// Antidiagonals between checks of the ceiling.
 pub(super) const CHECK_EVERY: usize = 32;
@@ -23,20 +26,21 @@ const HORIZON: usize = 2048;
 
 /// The memory of a [`Wavefront`], which outlives it.
 #[derive(Default)]
-pub(super) struct Arrays {
+pub(super) struct Arrays<E = f64> {
     /// Every channel of the first curve, then of the reversed second, each padded for the spill.
-    channels: Vec<f64>,
+    channels: Vec<E>,
     /// Three antidiagonals, used in turn, each with an array per state.
-    states: Vec<f64>,
+    states: Vec<E>,
 }
 
 /// A sweep in progress.
-pub(super) struct Wavefront<'a, R> {
+pub(super) struct Wavefront<'a, R, E = f64> {
     recurrence: &'a R,
     level: Level,
     a: &'a Track,
     b: &'a Track,
-    arrays: &'a mut Arrays,
+    frame: Frame,
+    arrays: &'a mut Arrays<E>,
     /// The first row that the arrays hold, and the end of the columns. In an array of states, that
     /// row is at index 1.
     first_row: usize,
@@ -61,21 +65,24 @@ pub(super) struct Checkpoint {
 /// Every row of a grid.
 const ALL: Range<usize> = 0..usize::MAX;
 
-impl<'a, R: Recurrence> Wavefront<'a, R> {
-    /// Computes antidiagonal 0.
+impl<'a, R: Recurrence, E: Float> Wavefront<'a, R, E> {
+    /// Computes antidiagonal 0. In single precision, the tracks need their boxes and no window.
     pub fn new(
         recurrence: &'a R,
         level: Level,
         a: &'a Track,
         b: &'a Track,
-        arrays: &'a mut Arrays,
+        arrays: &'a mut Arrays<E>,
     ) -> Self {
+        let boxes = a.bounds.as_ref().zip(b.bounds.as_ref()).filter(|_| E::IS_SINGLE);
+        let frame = boxes.map(|boxes| Frame::new(recurrence, boxes.0, boxes.1, a.len() + b.len()));
         let (first_row, column_end, strides, horizon, latest) = Default::default();
         let mut front = Self {
             recurrence,
             level,
             a,
             b,
+            frame: frame.unwrap_or_default(),
             arrays,
             first_row,
             column_end,
@@ -85,25 +92,37 @@ impl<'a, R: Recurrence> Wavefront<'a, R> {
             rows: [0..1, 0..0],
         };
         front.refill();
-        let origin = recurrence.origin(a.fix::<R>(0), b.fix::<R>(0));
+        let origin = match E::IS_SINGLE {
+            true => vectorize!(level, zero: E => front.origin(zero)),
+            false => recurrence.origin(a.fix::<R>(0), b.fix::<R>(0)),
+        };
         for (state, &value) in origin[..R::STATES].iter().enumerate() {
             let index = front.index(0, state, 0);
-            front.arrays.states[index] = value;
+            front.arrays.states[index] = E::nearest(value);
         }
         front
     }
 
+    #[inline(always)]
+    fn origin<V: Real<Element = E>>(&self, zero: V) -> State<f64> {
+        let (forward, backward) = self.arrays.channels.split_at(R::CHANNELS * self.strides.0);
+        let a = load_fix::<R, V>(zero, forward, self.strides.0);
+        let b = load_fix::<R, V>(zero, &backward[self.column_end - 1..], self.strides.1);
+        let cell = self.recurrence.origin(&self.frame.complete(a), &b);
+        [cell[0].lane(0), cell[1].lane(0)]
+    }
+
     /// Sweeps to the last cell and returns its value, or infinity once that must exceed `ceiling`.
     pub fn finish(mut self, ceiling: f64, stop: &Stop) -> f64 {
-        let last = self.a.len() + self.b.len() - 2;
+        let (last, ceiling) = (self.a.len() + self.b.len() - 2, self.frame.held(ceiling));
         while self.latest < last {
             if stop.raised() || (ceiling < f64::INFINITY && self.least() > ceiling) {
                 return f64::INFINITY;
             }
             self.advance_to(last.min(self.latest + CHECK_EVERY));
         }
-        let value = |state| self.arrays.states[self.index(0, state, self.a.len() - 1)];
-        least_state::<R, f64>([value(0), value(R::STATES - 1)])
+        let value = |state| self.arrays.states[self.index(0, state, self.a.len() - 1)].into();
+        self.frame.cost(least_state::<R, f64>([value(0), value(R::STATES - 1)]))
     }
 
     /// `diagonal` must be no more than [`HORIZON`] ahead.
@@ -111,7 +130,7 @@ impl<'a, R: Recurrence> Wavefront<'a, R> {
         if diagonal > self.horizon {
             self.resume(&self.checkpoint(), &ALL);
         }
-        vectorize!(self.level, zero => while self.latest < diagonal {
+        vectorize!(self.level, zero: E => while self.latest < diagonal {
             self.advance(zero);
         });
     }
@@ -122,20 +141,21 @@ impl<'a, R: Recurrence> Wavefront<'a, R> {
         self.horizon = self.latest + HORIZON;
         let rows = self.rows[1].start..self.a.len().min(end + HORIZON);
         let columns = self.latest + 1 - end..self.b.len().min(self.horizon + 1 - start);
-        let strides = (rows.len() + MAX_LANES + 2, columns.len() + MAX_LANES);
+        let strides = (rows.len() + MAX_PACKED + 2, columns.len() + MAX_PACKED);
         (self.first_row, self.column_end, self.strides) = (rows.start, columns.end, strides);
 
         let Arrays { channels, states } = &mut *self.arrays;
-        channels.resize(R::CHANNELS * (strides.0 + strides.1), 0.0);
+        channels.resize(R::CHANNELS * (strides.0 + strides.1), E::default());
         let (forward, backward) = channels.split_at_mut(R::CHANNELS * strides.0);
-        spread::<R>(self.a.between::<R>(rows), forward, strides.0);
-        spread::<R>(self.b.between::<R>(columns).rev(), backward, strides.1);
+        let bounds = self.b.bounds.unwrap_or_default();
+        spread::<R, E>(self.a.between::<R>(rows), &bounds, forward, strides.0);
+        spread::<R, E>(self.b.between::<R>(columns).rev(), &bounds, backward, strides.1);
         states.clear();
-        states.resize(3 * R::STATES * strides.0, f64::INFINITY);
+        states.resize(3 * R::STATES * strides.0, E::nearest(f64::INFINITY));
     }
 
     #[inline(always)]
-    fn advance<V: Double>(&mut self, zero: V) {
+    fn advance<V: Real<Element = E>>(&mut self, zero: V) {
         self.latest += 1;
         let (rows, strides) = (self.next_rows(), self.strides);
         let (forward, backward) = self.arrays.channels.split_at(R::CHANNELS * strides.0);
@@ -151,11 +171,11 @@ impl<'a, R: Recurrence> Wavefront<'a, R> {
         let len = rows.len().next_multiple_of(V::LANES);
         let (row, column) =
             (rows.start - self.first_row, self.column_end - 1 + rows.start - self.latest);
-        let a = runs::<MAX_CHANNELS>(&forward[row..], R::CHANNELS, strides.0, len);
-        let b = runs::<MAX_CHANNELS>(&backward[column..], R::CHANNELS, strides.1, len);
-        let diagonal = runs::<2>(&earlier[row..], R::STATES, strides.0, len);
-        let above = runs::<2>(&previous[row..], R::STATES, strides.0, len);
-        let left = runs::<2>(&previous[row + 1..], R::STATES, strides.0, len);
+        let a = runs::<E, MAX_CHANNELS>(&forward[row..], R::CHANNELS, strides.0, len);
+        let b = runs::<E, MAX_CHANNELS>(&backward[column..], R::CHANNELS, strides.1, len);
+        let diagonal = runs::<E, 2>(&earlier[row..], R::STATES, strides.0, len);
+        let above = runs::<E, 2>(&previous[row..], R::STATES, strides.0, len);
+        let left = runs::<E, 2>(&previous[row + 1..], R::STATES, strides.0, len);
         let (firsts, seconds) =
             current[row + 1..].split_at_mut(if R::STATES > 1 { strides.0 } else { len });
         let (firsts, seconds) = (&mut firsts[..len], &mut seconds[..(R::STATES - 1) * len]);
@@ -167,7 +187,7 @@ impl<'a, R: Recurrence> Wavefront<'a, R> {
                 left: load_runs(zero, &left, R::STATES, at),
             };
             let cell = self.recurrence.cell(
-                &load_runs(zero, &a, R::CHANNELS, at),
+                &self.frame.complete(load_runs(zero, &a, R::CHANNELS, at)),
                 &load_runs(zero, &b, R::CHANNELS, at),
                 from,
             );
@@ -178,8 +198,8 @@ impl<'a, R: Recurrence> Wavefront<'a, R> {
             at += V::LANES;
         }
         for state in 0..R::STATES {
-            current[state * strides.0 + row] = f64::INFINITY;
-            current[state * strides.0 + row + rows.len() + 1] = f64::INFINITY;
+            current[state * strides.0 + row] = E::nearest(f64::INFINITY);
+            current[state * strides.0 + row + rows.len() + 1] = E::nearest(f64::INFINITY);
         }
         self.rows = [rows, self.rows[0].clone()];
     }
@@ -205,7 +225,7 @@ impl<'a, R: Recurrence> Wavefront<'a, R> {
             - self.first_row
     }
 
-    fn values(&self, age: usize, rows: Range<usize>) -> impl Iterator<Item = &[f64]> {
+    fn values(&self, age: usize, rows: Range<usize>) -> impl Iterator<Item = &[E]> {
         (0..R::STATES).map(move |state| {
             &self.arrays.states[self.index(age, state, rows.start)..][..rows.len()]
         })
@@ -216,7 +236,7 @@ impl<'a, R: Recurrence> Wavefront<'a, R> {
         (0..2)
             .flat_map(|age| self.values(age, self.rows[age].clone()))
             .flatten()
-            .fold(f64::INFINITY, |least, &value| least.lesser(value))
+            .fold(f64::INFINITY, |least, &value| least.lesser(value.into()))
     }
 
     /// Appends those of `rows` that the antidiagonal `age` before the latest covers.
@@ -242,22 +262,23 @@ impl<'a, R: Recurrence> Wavefront<'a, R> {
                 for (state, &value) in diagonals.state(1 - age, row)[..R::STATES].iter().enumerate()
                 {
                     let index = self.index(age, state, row);
-                    self.arrays.states[index] = value;
+                    self.arrays.states[index] = E::nearest(value);
                 }
             }
         }
     }
 }
 
-/// Puts each channel of `fixes` in an array of its own.
-fn spread<'a, R: Recurrence>(
+/// Puts each channel of `fixes` in an array of its own. Single precision counts from `bounds`.
+fn spread<'a, R: Recurrence, E: Float>(
     fixes: impl Iterator<Item = &'a [f64]>,
-    arrays: &mut [f64],
+    bounds: &BoundingBox,
+    arrays: &mut [E],
     stride: usize,
 ) {
     for (index, fix) in fixes.enumerate() {
         for channel in 0..R::CHANNELS {
-            arrays[channel * stride + index] = fix[channel];
+            arrays[channel * stride + index] = single::rounded::<R, E>(fix, channel, bounds, 0);
         }
     }
 }
@@ -268,12 +289,12 @@ fn part_of(whole: &Range<usize>, wanted: &Range<usize>) -> Range<usize> {
 
 /// The first `len` values of each of `count` arrays that start `stride` apart.
 #[inline(always)]
-fn runs<const MOST: usize>(
-    values: &[f64],
+fn runs<E, const MOST: usize>(
+    values: &[E],
     count: usize,
     stride: usize,
     len: usize,
-) -> [&[f64]; MOST] {
+) -> [&[E]; MOST] {
     let mut runs = [&values[..0]; MOST];
     for (array, run) in runs[..count].iter_mut().enumerate() {
         *run = &values[array * stride..][..len];
@@ -282,9 +303,9 @@ fn runs<const MOST: usize>(
 }
 
 #[inline(always)]
-fn load_runs<V: Double, const MOST: usize>(
+fn load_runs<V: Real, const MOST: usize>(
     zero: V,
-    runs: &[&[f64]; MOST],
+    runs: &[&[V::Element]; MOST],
     count: usize,
     at: usize,
 ) -> [V; MOST] {

@@ -1,8 +1,8 @@
 //! The first and cheapest bound: the distance between the starts, or between the ends.
 
+use crate::bounds::lead_and_follow;
 use crate::curves::Curve;
 use crate::geometry::{Space, sphere};
-use crate::measures::parts::greedy::walks;
 use crate::simd::Real;
 
 /// The proxy of that distance.
@@ -24,7 +24,7 @@ pub(super) fn is_attained<G: Space>(
     let mut orders = [(a.points, b.points), (b.points, a.points)].into_iter();
     if G::CURVED && bound > sphere::QUARTER_TURN {
         orders.any(|(leader, follower)| {
-            walks::<G>(
+            lead_and_follow::<G>(
                 leader,
                 follower,
                 false,
@@ -43,7 +43,7 @@ pub(super) fn is_attained<G: Space>(
         // Two who travel long arcs side by side are farthest apart half-way, so only over short
         // ones may they step together.
         orders.any(|(leader, follower)| {
-            walks::<G>(leader, follower, is_uncut, |waiting, _, to| {
+            lead_and_follow::<G>(leader, follower, is_uncut, |waiting, _, to| {
                 space.proxy(waiting, to) <= bound
             })
         })

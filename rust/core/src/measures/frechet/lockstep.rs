@@ -4,15 +4,18 @@
 //! longer than the leash, can a vertex raise the lower bound, or a walk need to make a detour.
 //! All distances here are squared.
 
+use std::ops::Range;
+
 use super::greedy::{Cursor, walk_until};
 use crate::geometry::Space;
 use crate::pages;
-use crate::polyline::{Polylines, Segments, largest_gap};
-use crate::simd::Double;
+use crate::polyline::{Polylines, REFINEMENT, Segments, largest_gap};
+use crate::simd::{Double, Real};
+use crate::threads::Stop;
 use crate::track::Track;
 
-/// With more taut crossings than this, a search for the farthest vertex should start coarsely.
-const MOST_TAUT: usize = 256;
+/// A first pass over the taut crossings takes at most this many.
+const FEW_TAUT: usize = 64;
 
 /// Taut crossings this close share a detour.
 const NEARBY: usize = 8;
@@ -31,10 +34,16 @@ impl Crossing {
         self.code % 2
     }
 
+    /// The cell that it leaves, if this is crossing number `k`.
+    #[inline(always)]
+    fn cell(self, k: usize) -> [usize; 2] {
+        [self.code / 2, k - self.code / 2]
+    }
+
     /// The vertex, and the other curve's segment, if this is crossing number `k`.
     #[inline(always)]
     fn place(self, k: usize) -> (usize, usize) {
-        let (i, j) = (self.code / 2, k - self.code / 2);
+        let [i, j] = self.cell(k);
         if self.mover() == 0 { (i + 1, j) } else { (j + 1, i) }
     }
 
@@ -52,23 +61,23 @@ impl Crossing {
 #[derive(Default)]
 pub(super) struct Lockstep {
     crossings: Vec<Crossing>,
+    longest: f64,
     /// The numbers of the taut ones.
     taut: Vec<usize>,
 }
 
 impl Lockstep {
-    /// Walks two timed tracks, and notes where that takes more than `floor`.
-    pub fn walk<G: Space>(&mut self, a: &Track, b: &Track, floor: f64) {
+    /// Walks two timed tracks.
+    pub fn walk<G: Space>(&mut self, a: &Track, b: &Track) {
         let count = a.len() + b.len() - 2;
         pages::reserve(&mut self.crossings, count);
         self.crossings.resize(count, Crossing::default());
-        self.taut.clear();
         let (mut ahead_of_a, mut ahead_of_b) =
             (a.fixes::<Polylines<G, true>>(), b.fixes::<Polylines<G, true>>());
         let (Some(mut first), Some(mut second)) = (ahead_of_a.next(), ahead_of_b.next()) else {
             return;
         };
-        let mut code = 0;
+        let (mut code, mut longest) = (0, 0.0);
         for crossing in &mut self.crossings {
             let pass = |vertex: &[f64], segment: &[f64], code: usize| {
                 let fraction =
@@ -88,17 +97,16 @@ impl Lockstep {
                 second = next;
                 *crossing = pass(second, first, code + 1);
             }
+            longest = crossing.squared.greater(longest);
         }
-        let numbered = self.crossings.iter().enumerate();
-        self.taut.extend(numbered.filter(|(_, crossing)| crossing.squared > floor).map(|(k, _)| k));
-    }
-
-    fn keep_taut(&mut self, floor: f64) {
-        self.taut.retain(|&k| self.crossings[k].squared > floor);
+        self.longest = longest;
     }
 
     /// The largest gap from a vertex of either track to the other, or `floor` if that is larger.
-    /// Gives only a lower bound, as an error, if that would take too long.
+    /// Gives up on passing `ceiling`.
+    ///
+    /// The peak goes first, and usually leaves few others taut. If it leaves many, coarse passes
+    /// go next, so that the largest gap is nearly known before most of them are seen.
     #[inline(always)]
     pub fn farthest<G: Space, V: Double>(
         &mut self,
@@ -106,43 +114,59 @@ impl Lockstep {
         tracks: [&Track; 2],
         mut floor: f64,
         ceiling: f64,
-    ) -> Result<f64, f64> {
-        let longest = |&k: &usize| self.crossings[k].squared.to_bits();
-        let Some(peak) = self.taut.iter().copied().max_by_key(longest) else { return Ok(floor) };
-        // The peak goes first, and usually leaves few others taut.
-        let (mut served, mut seen, mut turn) = ([0; 2], [0; 2], 0_usize);
-        while let Some(&k) = turn.checked_sub(1).map_or(Some(&peak), |turn| self.taut.get(turn))
-            && floor <= ceiling
-        {
-            let crossing = self.crossings[k];
-            let (mover, (vertex, segment)) = (crossing.mover(), crossing.place(k));
-            if crossing.squared > floor && vertex >= seen[mover] {
+        stop: &Stop,
+    ) -> f64 {
+        self.taut.clear();
+        let is_peak = |crossing: &Crossing| crossing.squared == self.longest;
+        self.taut.extend(
+            (self.longest > floor).then(|| self.crossings.iter().rposition(is_peak)).flatten(),
+        );
+        let (mut served, mut is_peak, mut spacing) = ([0; 2], true, 1);
+        while !self.taut.is_empty() {
+            let mut seen = [0; 2];
+            for &k in self.taut.iter().step_by(spacing) {
+                let crossing = self.crossings[k];
+                let (mover, (vertex, segment)) = (crossing.mover(), crossing.place(k));
+                if crossing.squared <= floor || vertex < seen[mover] {
+                    continue;
+                } else if floor > ceiling || stop.raised() {
+                    return floor;
+                }
                 let first =
-                    if turn == 0 { vertex.saturating_sub(V::LANES / 2).max(1) } else { vertex };
+                    if is_peak { vertex.saturating_sub(V::LANES / 2).max(1) } else { vertex };
                 let lanes = Polylines::<G, true>::gather(zero, tracks[mover], first, 1);
+                let (line, served) = (tracks[1 - mover], &mut served[mover]);
                 floor = largest_gap::<Polylines<G, true>, V>(
                     &lanes,
-                    tracks[1 - mover],
-                    &mut served[mover],
+                    line,
+                    served,
                     Some(segment),
                     floor,
                 );
-                seen[mover] = if turn == 0 { 0 } else { first + V::LANES };
+                seen[mover] = first + V::LANES;
             }
-            if turn == 0 {
-                self.keep_taut(floor);
-                if self.taut.len() > MOST_TAUT {
-                    return Err(floor);
-                }
+            if std::mem::take(&mut is_peak) {
+                let numbered = self.crossings.iter().enumerate();
+                self.taut.clear();
+                self.taut.extend(numbered.filter(|(_, it)| it.squared > floor).map(|(k, _)| k));
+                spacing = self.taut.len().div_ceil(FEW_TAUT);
+            } else if spacing > 1 {
+                spacing = spacing.div_ceil(REFINEMENT);
+            } else {
+                break;
             }
-            turn += 1;
         }
-        Ok(floor)
+        floor
     }
 
-    /// Whether greedy detours get round every place where the walk takes more than `leash`.
-    pub fn has_detours<G: Space>(&mut self, tracks: [&Track; 2], leash: f64) -> bool {
-        self.keep_taut(leash);
+    /// The first and last cell of a place where the walk takes more than `leash`, and no greedy
+    /// detour gets round. None if there is a walk on that leash.
+    pub fn obstacle<G: Space>(
+        &mut self,
+        tracks: [&Track; 2],
+        leash: f64,
+    ) -> Option<Range<[usize; 2]>> {
+        self.taut.retain(|&k| self.crossings[k].squared > leash);
         let vertex = |k: usize| {
             tracks[self.crossings[k].mover()]
                 .fix::<Polylines<G, true>>(self.crossings[k].place(k).0)
@@ -166,10 +190,15 @@ impl Lockstep {
                 .or(rejoined);
             let detour =
                 |leader: usize| self.detour::<G>(tracks, leader, from, taut[together], leash);
-            let Some(k) = detour(0).or_else(|| detour(1)) else { return false };
+            let Some(k) = detour(0).or_else(|| detour(1)) else {
+                let last = taut[together];
+                let mut end = self.crossings[last].cell(last);
+                end[self.crossings[last].mover()] += 1;
+                return Some(self.crossings[first].cell(first)..end);
+            };
             (taut, rejoined) = (&taut[taut.partition_point(|&taut| taut <= k)..], Some(k));
         }
-        true
+        None
     }
 
     /// Leaves the walk after crossing `from`, or at the start, and returns the crossing after

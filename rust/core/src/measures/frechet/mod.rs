@@ -7,27 +7,30 @@
 //! 1. The end points, with a walk over the fixes alone. That settles most curves far apart.
 //! 2. The vertex that is farthest from the other curve. Nearly linear time. Under a window,
 //!    the walk at equal times shows where to look, and where a walk needs a detour.
-//! 3. The vertex-edge bound of [`Polylines`]. One vectorised sweep, a pair per lane. For short
-//!    curves far apart, the discrete distance confirms this bound or the last in place of a walk.
+//! 3. The vertex-edge bound of [`Polylines`]. One vectorised sweep, a pair per lane.
 //! 4. A bisection in which each failed walk names the next critical value.
 //!
-//! These steps depend on the pair alone. A cutoff only ends them early. In single precision, short
-//! curves with no window take the way of [`estimate`] instead.
+//! Short curves far apart, with no window, come down from above after step 1. Their discrete
+//! distance takes a cheap sweep, and nearly always some [`corner`] confirms it. Only that sweep is
+//! ever in single precision.
+//!
+//! These steps depend on the pair alone. A cutoff only ends them early.
 
 mod balls;
+mod corner;
 mod ends;
-mod estimate;
 mod greedy;
 mod lockstep;
+mod obstacle;
 mod path;
 mod solve;
 mod sweeps;
 mod walk;
 
-use super::parts::timed::{SKIP, Timed};
+use super::parts::timed::Timed;
 use super::{Alignment, Detail, Kernel, Measure};
 use crate::Error;
-use crate::bounds::{Blocks, Bounds, FeatureBounds, FeatureBox, Features, Sketch};
+use crate::bounds::{Blocks, Bounds, FeatureBounds, FeatureBox, Features};
 use crate::curves::{Columns, Curve, Size};
 use crate::geometry::{Geometry, Space, in_space};
 use crate::polyline::Polylines;
@@ -36,7 +39,7 @@ use crate::threads::Stop;
 use crate::track::{Track, Tracks};
 use crate::window::TimeWindow;
 use solve::{Solver, largest_sag};
-use sweeps::{Bracket, Sweeps};
+use sweeps::{Bracket, Pairs, Sweeps};
 
 /// How an object moves between two fixes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -131,13 +134,20 @@ impl<G: Space, const TIMED: bool> FeatureBounds for Frechet<G, TIMED> {
         region.leash(&self.lines.space, query, self.window)
     }
 
-    fn sketch(&self, curve: Curve) -> Option<Sketch> {
-        (!TIMED).then(|| Sketch::Blocks(Blocks::of_segments::<G>(curve)))
+    fn blocks(&self, curve: Curve) -> Option<Blocks> {
+        (!TIMED).then(|| Blocks::of_segments::<G>(curve))
     }
 
     fn chord(&self, distance: f64) -> f64 {
         self.lines.space.proxy_above(distance).sqrt()
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wanted {
+    Distances,
+    Estimates,
+    Decisions,
 }
 
 struct FrechetKernel<'a, G, const TIMED: bool> {
@@ -165,23 +175,24 @@ impl<'a, G: Space, const TIMED: bool> Kernel<'a> for FrechetKernel<'a, G, TIMED>
     }
 
     fn compare(&mut self, cells: &mut [f64]) {
-        self.run(cells, false);
+        self.run(cells, Wanted::Distances);
     }
 
     fn decide(&mut self, cells: &mut [f64]) {
-        self.run(cells, true);
+        self.run(cells, Wanted::Decisions);
     }
 
     fn estimate(&mut self, cells: &mut [f64]) {
-        let estimates = if TIMED { Vec::new() } else { self.estimates(cells.len()) };
-        estimates.iter().for_each(|&(column, _)| cells[column] = SKIP);
-        self.run(cells, false);
-        estimates.iter().for_each(|&(column, distance)| cells[column] = distance);
+        if !TIMED {
+            let tracks = self.columns.iter_mut().chain([&mut self.row]);
+            tracks.for_each(|track| _ = track.find_box::<G>());
+        }
+        self.run(cells, Wanted::Estimates);
     }
 }
 
 impl<G: Space, const TIMED: bool> FrechetKernel<'_, G, TIMED> {
-    fn run(&mut self, cells: &mut [f64], only_decides: bool) {
+    fn run(&mut self, cells: &mut [f64], wanted: Wanted) {
         let Self { measure, solver, row, columns, brackets, .. } = self;
         let lines = &measure.lines;
         let pair = |column: usize| {
@@ -205,20 +216,22 @@ impl<G: Space, const TIMED: bool> FrechetKernel<'_, G, TIMED> {
             if floor > ceiling {
                 continue;
             }
-            let leash =
-                only_decides.then(|| lines.floor(cutoff, sag)).filter(|&leash| leash > floor);
+            let leash = (wanted == Wanted::Decisions)
+                .then(|| lines.floor(cutoff, sag))
+                .filter(|&leash| leash > floor);
             if let Some(is_within) = leash.and_then(|leash| solver.decide(a, b, leash, ceiling)) {
                 *cell = 0.0.only_if(is_within);
             } else if measure.is_settled(curves, tracks, floor) {
                 *cell = lines.space.distance_of(floor);
             } else {
-                match solver.attempt(a, b, Bracket::new(column, floor, ceiling)) {
+                match solver.attempt(&lines.space, a, b, Bracket::new(column, floor, ceiling)) {
                     Ok(squared) => *cell = finish(solver, column, squared),
                     Err(bracket) => brackets.push(bracket),
                 }
             }
         }
-        self.sweeps.narrow(lines, solver.level, row, columns, brackets, solver.stop);
+        let pairs = Pairs { lines, row, columns, level: solver.level, stop: solver.stop };
+        self.sweeps.narrow(&pairs, brackets, wanted == Wanted::Estimates);
         for &bracket in brackets.iter() {
             let squared = solver.settle(row, &columns[bracket.column], bracket);
             cells[bracket.column] = finish(solver, bracket.column, squared);

@@ -2,12 +2,12 @@
 
 use super::balls::Balls;
 use super::lockstep::Lockstep;
-use super::sweeps::{Bracket, Sweeps};
-use super::walk::{Goal, MOST_BACKTRACK, SLACK, Verdict, Walker};
-use super::{ends, greedy};
+use super::sweeps::{Bracket, Pairs, Sweeps, farthest_gap};
+use super::walk::{Bookmark, Goal, MOST_BACKTRACK, SLACK, Verdict, Walker};
+use super::{corner, ends, greedy, obstacle};
 use crate::curves::Curve;
 use crate::geometry::{Space, dot};
-use crate::polyline::{Polylines, farthest};
+use crate::polyline::Polylines;
 use crate::simd::{Level, Real, vectorize};
 use crate::threads::Stop;
 use crate::track::Track;
@@ -16,8 +16,10 @@ use crate::track::Track;
 pub(super) const PRECISION: f64 = 1e-10;
 /// A walk that goes well takes one step per segment. A quick one may take this many.
 const QUICK_STEPS: usize = 2;
+/// The steps per segment that the corners of all obstacles may take.
+const CORNER_STEPS: usize = 8;
 /// On a curve with more segments than this, a quick walk that is held up looks into the obstacle,
-/// lengthens its leash and starts again, a few times at most.
+/// lengthens its leash and goes on, a few times at most.
 const LONG: usize = 16 * MOST_BACKTRACK;
 const MOST_OBSTACLES: usize = 6;
 /// With more cells per segment than this, a search is usually quicker than the sweep. It is tried
@@ -26,7 +28,7 @@ const SEARCH_FIRST: usize = 80;
 
 /// With fewer cells per segment than this, the discrete distance costs less than a walk. It nearly
 /// always equals the continuous one if that is over [`FAR`] times the curves' steps.
-const SHORT: usize = 40;
+const SHORT: usize = 80;
 const FAR: f64 = 4.0;
 
 /// What is known of a pair's distance.
@@ -67,18 +69,40 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
 
     /// All that is worth trying before the sweeps: the distance, or what is left for them.
     /// The floor must cover the starts and the ends.
-    pub fn attempt(&mut self, a: &Track, b: &Track, known: Bracket) -> Result<f64, Bracket> {
+    pub fn attempt(
+        &mut self,
+        space: &G,
+        a: &Track,
+        b: &Track,
+        known: Bracket,
+    ) -> Result<f64, Bracket> {
         let ((a, b), ceiling) = (in_canonical_order(a, b), known.ceiling);
-        let (floor, [leader, follower]) = self.farthest_vertex(a, b, known.floor, ceiling);
         let (cells, segments) = (if TIMED { 0 } else { a.len() * b.len() }, a.len() + b.len());
+        let is_short = !TIMED && cells < SHORT * segments;
+        let far = match is_short {
+            true => FAR * FAR * typical_step::<G>(a).greater(typical_step::<G>(b)),
+            false => f64::INFINITY,
+        };
+        if known.floor > far {
+            let is_above = ceiling < f64::INFINITY
+                && corner::find(space, [a, b], ceiling)
+                    .is_some_and(|it| it.bound > ceiling * SLACK);
+            return if is_above {
+                Ok(f64::INFINITY)
+            } else {
+                Err(Bracket { tries_discrete: true, ..known })
+            };
+        }
+        let (mut floor, [leader, follower]) = self.farthest_vertex(a, b, known.floor, ceiling);
+        if TIMED {
+            match self.go_round([a, b], floor, ceiling) {
+                Progress::Done(squared) => return Ok(squared),
+                Progress::AtLeast(higher) => floor = higher,
+            }
+        }
         if floor > ceiling {
             return Ok(f64::INFINITY);
-        } else if TIMED && self.lockstep.has_detours::<G>([a, b], floor * SLACK) {
-            return Ok(floor);
-        } else if !TIMED
-            && cells < SHORT * segments
-            && [a, b].iter().all(|track| floor > FAR * FAR * typical_step::<G>(track))
-        {
+        } else if floor > far {
             return Err(Bracket { floor, tries_discrete: true, ..known });
         }
         let mut progress = self.walk_quickly(leader, follower, floor, ceiling);
@@ -111,9 +135,10 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
     /// The distance of one pair, from a `floor` as for [`Self::attempt`].
     pub fn solve(&mut self, lines: &Polylines<G, TIMED>, a: &Track, b: &Track, floor: f64) -> f64 {
         let known = Bracket::new(0, floor, f64::INFINITY);
-        self.attempt(a, b, known).unwrap_or_else(|bracket| {
-            let (column, mut brackets) = (std::slice::from_ref(b), [bracket]);
-            Sweeps::default().narrow(lines, self.level, a, column, &mut brackets, self.stop);
+        self.attempt(&lines.space, a, b, known).unwrap_or_else(|bracket| {
+            let (columns, mut brackets) = (std::slice::from_ref(b), [bracket]);
+            let pairs = Pairs { lines, row: a, columns, level: self.level, stop: self.stop };
+            Sweeps::default().narrow(&pairs, &mut brackets, false);
             self.settle(a, b, brackets[0])
         })
     }
@@ -129,7 +154,7 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
         let (floor, [a, b]) = self.farthest_vertex(a, b, leash, ceiling);
         if floor > leash {
             return (floor > ceiling).then_some(false);
-        } else if TIMED && self.lockstep.has_detours::<G>([a, b], leash) {
+        } else if TIMED && self.lockstep.obstacle::<G>([a, b], leash).is_none() {
             return Some(true);
         }
         let mut steps = QUICK_STEPS * (a.len() + b.len());
@@ -180,48 +205,56 @@ impl<'a, G: Space, const TIMED: bool> Solver<'a, G, TIMED> {
         &mut self,
         a: &'t Track,
         b: &'t Track,
-        mut floor: f64,
+        floor: f64,
         ceiling: f64,
     ) -> (f64, [&'t Track; 2]) {
+        let Self { level, stop, .. } = *self;
         if TIMED {
-            self.lockstep.walk::<G>(a, b, floor);
-            match vectorize!(self.level, zero => self.lockstep.farthest::<G, _>(zero, [a, b], floor, ceiling))
-            {
-                Ok(floor) => return (floor, [a, b]),
-                Err(higher) => floor = higher,
-            }
+            self.lockstep.walk::<G>(a, b);
+            let floor = vectorize!(level, zero => self.lockstep.farthest::<G, _>(zero, [a, b], floor, ceiling, stop));
+            return (floor, [a, b]);
         }
-        let from_a = self.farthest(a, b, floor, ceiling);
-        let floor = self.farthest(b, a, from_a, ceiling);
+        let from_a = farthest_gap::<G>(level, [a, b], floor, ceiling, stop);
+        let floor = farthest_gap::<G>(level, [b, a], from_a, ceiling, stop);
         // The far vertex leaves one narrow gate. Hurrying along its curve does not overshoot it.
-        (floor, if !TIMED && floor > from_a { [b, a] } else { [a, b] })
+        (floor, if floor > from_a { [b, a] } else { [a, b] })
     }
 
-    fn farthest(&self, from: &Track, to: &Track, floor: f64, ceiling: f64) -> f64 {
-        if floor > ceiling {
-            return floor;
+    /// Tries the walk at equal times with detours, and raises the floor by what stops it.
+    fn go_round(&mut self, tracks: [&Track; 2], mut floor: f64, ceiling: f64) -> Progress {
+        let mut steps = CORNER_STEPS * (tracks[0].len() + tracks[1].len());
+        for _ in 0..MOST_OBSTACLES {
+            if floor > ceiling || floor == f64::INFINITY {
+                return Progress::Done(f64::INFINITY);
+            }
+            let Some(cells) = self.lockstep.obstacle::<G>(tracks, floor * SLACK) else {
+                return Progress::Done(floor);
+            };
+            let Some(higher) = obstacle::bound::<G>(tracks, cells, floor, &mut steps) else {
+                break;
+            };
+            floor = higher;
         }
-        vectorize!(self.level, zero => {
-            farthest::<Polylines<G, TIMED>, _>(zero, from, to, floor, ceiling, self.stop)
-        })
+        Progress::AtLeast(floor)
     }
 
     /// Tries to walk at `floor` in linear time, with each curve in the lead.
     fn walk_quickly(&mut self, a: &Track, b: &Track, mut floor: f64, ceiling: f64) -> Progress {
         for (leader, follower) in [(a, b), (b, a)] {
             let goal = if leader.len() > LONG { Goal::WholeOrGiveUp } else { Goal::Whole };
+            let mut bookmark = Bookmark::default();
             for _ in 0..MOST_OBSTACLES {
                 if floor > ceiling || floor == f64::INFINITY || self.stop.raised() {
                     return Progress::Done(f64::INFINITY);
                 }
                 let mut steps = QUICK_STEPS * (a.len() + b.len());
-                let walker = self.walker.reset(leader, goal);
+                let walker = self.walker.reset(leader, goal).resume(bookmark);
                 match walker.walk(leader, follower, &Balls::default(), floor, &mut steps, self.stop)
                 {
                     Verdict::Open => return Progress::Done(floor),
                     Verdict::Blocked { until } => return Progress::AtLeast(until),
                     Verdict::Undecided if goal == Goal::Whole => break,
-                    Verdict::Undecided => {}
+                    Verdict::Undecided => bookmark = walker.bookmark(),
                 }
                 let needed = self.leash_for_obstacle(leader, follower, floor, ceiling);
                 if std::mem::replace(&mut floor, needed) == needed {

@@ -66,12 +66,22 @@ struct Exit {
     advance: Advance,
 }
 
+/// A place that a walk has reached, and so can reach on any longer leash.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Bookmark {
+    strip: usize,
+    exit: Exit,
+}
+
 pub(super) struct Walker<G, const TIMED: bool> {
     exits: Vec<Exit>,
     /// For each strip, the cell before which entering it leads nowhere new. Dead ends stay dead
     /// on a shorter leash, so these may be carried over to a walk that has one.
     pub spent: Vec<usize>,
     goal: Goal,
+    /// Where walks set out, and where the latest one gave up.
+    start: Bookmark,
+    end: Bookmark,
     /// The last strip in which the latest walk was held up.
     pub furthest: usize,
     space: PhantomData<G>,
@@ -83,6 +93,8 @@ impl<G, const TIMED: bool> Default for Walker<G, TIMED> {
             exits: Vec::new(),
             spent: Vec::new(),
             goal: Goal::Whole,
+            start: Bookmark::default(),
+            end: Bookmark::default(),
             furthest: 0,
             space: PhantomData,
         }
@@ -92,7 +104,7 @@ impl<G, const TIMED: bool> Default for Walker<G, TIMED> {
 impl<G: Space, const TIMED: bool> Walker<G, TIMED> {
     /// Forgets all dead ends, and makes room for the strips of `leader`.
     pub fn reset(&mut self, leader: &Track, goal: Goal) -> &mut Self {
-        self.goal = goal;
+        (self.goal, self.start) = (goal, Bookmark::default());
         self.spent.clear();
         pages::reserve(&mut self.spent, leader.len() + 1);
         pages::reserve(&mut self.exits, leader.len());
@@ -101,6 +113,17 @@ impl<G: Space, const TIMED: bool> Walker<G, TIMED> {
         if self.exits.len() < leader.len() {
             self.exits.resize(leader.len(), Exit::default());
         }
+        self
+    }
+
+    /// Where the latest walk gave up.
+    pub fn bookmark(&self) -> Bookmark {
+        self.end
+    }
+
+    /// Sets out from there instead. Such a walk may get through, but cannot show that none does.
+    pub fn resume(&mut self, start: Bookmark) -> &mut Self {
+        self.start = start;
         self
     }
 
@@ -118,7 +141,8 @@ impl<G: Space, const TIMED: bool> Walker<G, TIMED> {
         let leash = leash * SLACK;
         let (last_i, last_j) = (leader.len() - 1, follower.len() - 1);
         let (exits, spent) = (&mut self.exits[..=last_i], &mut self.spent[..=last_i + 1]);
-        let (mut i, mut j, mut advance) = (0, 0, Advance::default());
+        let Bookmark { strip: first, exit: Exit { cell: mut j, mut advance } } = self.start;
+        let mut i = first;
         let (mut until, mut taken) = (f64::INFINITY, 0);
         let (goal, mut furthest) = (self.goal, 0);
 
@@ -184,7 +208,13 @@ impl<G: Space, const TIMED: bool> Walker<G, TIMED> {
                 let gives_up = goal == Goal::WholeOrGiveUp && i + MOST_BACKTRACK < furthest;
                 if i == 0 {
                     break 'walk Verdict::Blocked { until };
-                } else if taken > *steps || gives_up || stop.raised() {
+                } else if i == first || taken > *steps || gives_up || stop.raised() {
+                    // Well before the obstacle, so that the next walk is free to come at it anew,
+                    // and where the follower has just reached a vertex.
+                    let mut earlier = (first + 1..i.saturating_sub(MOST_BACKTRACK)).rev();
+                    let strip = earlier.find(|&strip| exits[strip - 1].cell < exits[strip].cell);
+                    self.end =
+                        strip.map_or(self.start, |strip| Bookmark { strip, exit: exits[strip] });
                     break 'walk Verdict::Undecided;
                 }
                 i -= 1;

@@ -82,6 +82,6 @@ impl<G: Space, const WINDOWED: bool> Coupling<G, WINDOWED> {
             diagonal = diagonal + V::select(is_crossed, cost.splat(0.0), cost.splat(barred));
         }
         // Rows advance in blocks, down which the cell above is the last to be ready.
-        (diagonal.lesser(from.left[0]).lesser(from.above[0]), cost)
+        (diagonal.shorter(from.left[0]).shorter(from.above[0]), cost)
     }
 }

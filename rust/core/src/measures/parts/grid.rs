@@ -17,10 +17,9 @@ pub(crate) const LONGEST_SUM_IN_SINGLE: usize = 400;
 pub(crate) trait Grid: Recurrence + FeatureBounds + Sized {
     type Space: Space;
     /// Whether results are whole numbers, which leave no room for rounding. In single precision, a
-    /// fraction then says that the count is in doubt.
+    /// fraction then says that the count is in doubt. So estimates are exact, and serve every verb.
+    /// The ceiling must leave room for that fraction.
     const COUNTS: bool = false;
-    /// With fewer cells per fix than this, a sweep in single precision beats [`Self::shortcut`].
-    const SHORTCUT_IN_SINGLE: usize = 0;
 
     fn columns(&self) -> Columns;
 
@@ -44,8 +43,16 @@ pub(crate) trait Grid: Recurrence + FeatureBounds + Sized {
         cutoff
     }
 
-    /// The result, or any lower bound above `ceiling`, if either can be had without a sweep.
-    fn shortcut(&self, _level: Level, _a: &Track, _b: &Track, _ceiling: f64) -> Option<f64> {
+    /// The result, or any lower bound above `ceiling`, if either can be had sooner than by a
+    /// sweep, which may be in single precision.
+    fn shortcut(
+        &self,
+        _level: Level,
+        _a: &Track,
+        _b: &Track,
+        _ceiling: f64,
+        _is_single: bool,
+    ) -> Option<f64> {
         None
     }
 
@@ -110,12 +117,15 @@ impl<'a, G: Grid> Kernel<'a> for GridKernel<'a, G> {
     }
 
     fn compare(&mut self, cells: &mut [f64]) {
-        self.take_shortcuts(cells, 0);
+        if G::COUNTS && cells.len() > 1 {
+            return self.estimate(cells);
+        }
+        self.take_shortcuts(cells, false);
         self.sweep(cells);
     }
 
     fn estimate(&mut self, cells: &mut [f64]) {
-        self.take_shortcuts(cells, G::SHORTCUT_IN_SINGLE);
+        self.take_shortcuts(cells, true);
         // Those without a task too: a pack may hold them for later rows.
         let tracks = self.columns.iter_mut().chain([&mut self.row]);
         tracks.for_each(|track| _ = track.find_box::<G::Space>());
@@ -157,7 +167,7 @@ impl<G: Grid> GridKernel<'_, G> {
     }
 
     /// Fills in the cells that need no sweep, and lists the tasks for the others.
-    fn take_shortcuts(&mut self, cells: &mut [f64], least_cells_per_fix: usize) {
+    fn take_shortcuts(&mut self, cells: &mut [f64], is_single: bool) {
         let Self { grid, row: a, columns, tasks, .. } = self;
         tasks.clear();
         for (column, (cell, b)) in cells.iter_mut().zip(columns.iter()).enumerate() {
@@ -165,11 +175,10 @@ impl<G: Grid> GridKernel<'_, G> {
             if cutoff >= 0.0 {
                 let ceiling =
                     if cutoff < f64::INFINITY { grid.ceiling(cutoff, a, b) } else { cutoff };
-                let pays = a.len() * b.len() >= least_cells_per_fix * (a.len() + b.len());
-                match pays.then(|| grid.shortcut(self.level, a, b, ceiling)).flatten() {
+                match grid.shortcut(self.level, a, b, ceiling, is_single) {
                     Some(result) if result <= ceiling => *cell = grid.distance(result, a, b),
                     Some(_) => {}
-                    None => tasks.push(Task { column, ceiling, result: 0.0 }),
+                    None => tasks.push(Task::new(column, ceiling)),
                 }
             }
         }

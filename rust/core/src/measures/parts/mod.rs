@@ -1,7 +1,6 @@
 //! What several measures share.
 
 pub(super) mod coupling;
-pub(super) mod greedy;
 pub(super) mod grid;
 pub(super) mod inverted;
 pub(super) mod proximity;

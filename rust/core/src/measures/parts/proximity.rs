@@ -8,6 +8,7 @@ use crate::polyline::{Chain, Nearest, Polylines, Routes, Segments};
 use crate::simd::{Level, Real, vectorize};
 use crate::sweep::{is_in_range, spare_error};
 use crate::threads::Stop;
+use crate::track::outermost;
 
 /// A fix of one curve and the nearest point of the other, as fractional numbers of fixes.
 pub(crate) struct Link {
@@ -56,12 +57,17 @@ impl<P: Proximity> Proximal<P> {
         if with_runs {
             chain.find_runs(self.0.space(), curve);
         }
+        if !P::NEEDS_RUNS {
+            chain.routes.landmarks = outermost::<P::Space>(curve);
+        }
     }
 
     fn load_single(&self, chain: &mut Chain<f32>, curve: Curve, exact: &mut Chain) {
         exact.routes.load(&Polylines::uncut(self.0.space().clone()), curve);
         if P::NEEDS_RUNS {
             exact.find_runs(self.0.space(), curve);
+        } else {
+            exact.routes.landmarks = outermost::<P::Space>(curve);
         }
         chain.round::<P::Space>(exact);
     }

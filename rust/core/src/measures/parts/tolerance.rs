@@ -1,6 +1,6 @@
 //! What EDR and LCSS share: two fixes match if they are at most a tolerance apart.
 
-use crate::bounds::{FeatureBox, Features, Gaps};
+use crate::bounds::{FeatureBox, Features};
 use crate::curves::Curve;
 use crate::geometry::{BoundingBox, MARGIN, Space};
 use crate::simd::Real;
@@ -13,7 +13,7 @@ const DOUBT: f64 = 1.0 / 2048.0;
 
 pub(crate) struct Tolerance<G> {
     space: G,
-    distance: f64,
+    pub distance: f64,
     proxy: f64,
     /// The straight line that the tolerance amounts to.
     chord: f64,
@@ -61,12 +61,6 @@ impl<G: Space> Tolerance<G> {
         a.bounds
             .zip(b.bounds)
             .is_some_and(|(a, b)| a.squared_gaps(&b).0 * (1.0 - MARGIN) > self.proxy)
-    }
-
-    /// At least the number of pairs in any matching of two curves' fixes.
-    pub fn most_matches(&self, gaps: &Gaps) -> f64 {
-        let [first, second] = gaps.fixes_within(self.distance);
-        first.lesser(second)
     }
 
     /// Whether no fix of the query matches any fix of the region.
