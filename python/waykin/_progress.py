@@ -38,10 +38,10 @@ class Progress:
             self._bar.close()
 
     def _open(self, done: int) -> None:
-        with warnings.catch_warnings():
-            # Without ipywidgets it warns, and draws a bar of text that serves as well.
-            warnings.simplefilter("ignore")
-            from tqdm.auto import tqdm
+        # Without ipywidgets it warns, and draws a bar of text that serves as well. Two threads in
+        # `catch_warnings` would leave its filter on for good, so this one hides nothing else.
+        warnings.filterwarnings("ignore", "IProgress not found", module="tqdm")
+        from tqdm.auto import tqdm
 
         self._bar = tqdm(
             total=self._total,
