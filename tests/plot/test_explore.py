@@ -46,6 +46,8 @@ def test_a_browser_with_no_network_draws_the_page_and_keeps_text_as_text(
     explore(trips, "id").save(tmp_path / "map.html")
     page = offline_browser.new_page()
     page.set_default_timeout(120_000)
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
     page.goto((tmp_path / "map.html").as_uri())
     page.wait_for_function("deckInstance.isInitialized && deckInstance.props.layers[0].state")
     page.evaluate("deckInstance.redraw('for the test')")
@@ -55,6 +57,30 @@ def test_a_browser_with_no_network_draws_the_page_and_keeps_text_as_text(
     page.mouse.move(300, int((blue - red)[:, 300].argmax()), steps=2)
     page.wait_for_selector(".deck-tooltip:has-text('fixes')")
     assert f"id: {HOSTILE}" in page.inner_text(".deck-tooltip")
+    hosts = {url.split("/")[2] for url in asked if url.startswith("http")}
+    assert hosts == ({"basemaps.cartocdn.com"} if lonlat else set())
+    page.close()
+
+
+def test_the_base_map_is_drawn_under_its_credits_and_the_legend(offline_browser, tmp_path):
+    nothing = {"type": "FeatureCollection", "features": []}
+    style = {
+        "version": 8,
+        "sources": {"s": {"type": "geojson", "attribution": "its makers", "data": nothing}},
+        "layers": [
+            {"id": "b", "type": "background", "paint": {"background-color": "#0f0"}},
+            {"id": "f", "type": "fill", "source": "s"},
+        ],
+    }
+    explore(wk.Trajectories.from_arrays(ROADS, lonlat=True), "id").save(tmp_path / "map.html")
+    page = offline_browser.new_page()
+    page.set_default_timeout(120_000)
+    page.route(re.compile("cartocdn"), lambda route: route.fulfill(json=style))
+    page.goto((tmp_path / "map.html").as_uri())
+    assert 0 < page.wait_for_selector("text=its makers").bounding_box()["y"] < 500
+    page.wait_for_function("deckInstance.getMapboxMap().loaded()")
+    pixels = plt.imread(io.BytesIO(page.screenshot()))[..., :3]
+    assert (pixels[5, 5].tolist(), pixels[5, -5].tolist()) == ([1, 1, 1], [0, 1, 0])
     page.close()
 
 

@@ -20,6 +20,13 @@ from waykin._files import replacing
 from waykin.plot.map_view import central_meridian, never_moves, unwrap
 
 _BASE_MAP = "https://basemaps.cartocdn.com/gl/positron-gl-style/style.json"
+_REMOTE = re.compile(r"\n *<(script|link) [^>\n]*https://.*")
+"""Even offline, pydeck links a script that could read the data, and styles. None is needed."""
+_BASE_MAP_CSS = (
+    ".mapboxgl-ctrl-attrib-button{display:none}"
+    ".mapboxgl-ctrl-bottom-right{position:absolute;right:0;bottom:0;z-index:2;font:11px sans-serif}"
+)
+"""Shows the base map's credits. Its canvas stays unpositioned, or it would cover the legend."""
 _WORLD_PIXELS = 512
 """The width of the whole world at zoom 0."""
 _VIEW_PIXELS = 420
@@ -127,7 +134,7 @@ class WebMap:
             tooltip={"text": "{t}"},
             offline=True,
         )
-        return page
+        return _REMOTE.sub("", page).replace("<head>", f"<head><style>{_BASE_MAP_CSS}</style>", 1)
 
 
 _PLANE: dict[str, Any] = {
