@@ -175,3 +175,19 @@ def test_lists_that_end_early_under_waiting_give_the_bound_of_the_matrix():
     matrix, groups = wk.cdist(trips, trips, measure), wk.k_gather(trips, measure, k=4)
     plain.check(groups, matrix, 4)
     assert groups.lower_bound == wk.k_gather(matrix, k=4).lower_bound > 4000
+
+
+def test_the_groups_do_not_depend_on_how_numpy_sorts_ties(monkeypatch):
+    """That differs by CPU, and SciPy's ordering of a graph calls it."""
+    departures = np.random.default_rng(1).permutation(400)
+    matrix, found = np.abs(departures[:, None] - departures), []
+    for sign in 1, -1:
+
+        def argsort(keys, sign=sign, **options):
+            if options:
+                return keys.argsort(**options)
+            return np.lexsort([sign * np.arange(len(keys)), keys])
+
+        monkeypatch.setattr(np, "argsort", argsort)
+        found.append(wk.k_gather(matrix, k=10).labels.tolist())
+    assert found[0] == found[1]

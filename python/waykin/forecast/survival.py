@@ -9,7 +9,7 @@ _FLEET_WEIGHT = 0.25  # In analogues: how far the fleet's rate of ending tempers
 
 def survival(columns: dict[str, Floats], elapsed: Floats, end_rate: float, step: float) -> Floats:
     """To `elapsed` seconds after each report, for a fleet that reports every `step` seconds."""
-    order = np.argsort(columns["analogue_life"], axis=0)
+    order = np.argsort(columns["analogue_life"], axis=0, kind="stable")
     life, weight, goes_on = (
         np.take_along_axis(columns[f"analogue_{name}"], order, 0).astype(np.float64)
         for name in ("life", "weight", "goes_on")

@@ -4,7 +4,7 @@ import numpy as np
 
 from waykin.gather.distances import FINITE, Rows
 from waykin.gather.neighbors import Neighborhoods, neighborhoods
-from waykin.gather.problem import Groups, Problem, occurrence_numbers
+from waykin.gather.problem import Groups, Problem, first_occurrences, occurrence_numbers
 
 _ROUNDS = 3
 
@@ -40,12 +40,8 @@ def greedy_groups(problem: Problem, near: Neighborhoods, bound: float) -> Groups
 
 def _sweep(problem: Problem, near: Neighborhoods, radius: float) -> Groups:
     """Groups within `radius`, each of the first free rows in a breadth-first order."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import reverse_cuthill_mckee
-
     linked, count = near.gaps <= radius, len(problem)
-    links = np.ones(linked.sum(), bool), (np.nonzero(linked)[0], near.rows[linked])
-    order = reverse_cuthill_mckee(csr_array(links, (count, count)))
+    order = _breadth_first(np.nonzero(linked)[0], near.rows[linked], count)
     place, groups = order.argsort(), Groups.empty(count)
 
     def free_near(row: int) -> Rows:
@@ -63,6 +59,28 @@ def _sweep(problem: Problem, near: Neighborhoods, radius: float) -> Groups:
                 groups.owner[members], groups.gap[members] = center, near.gaps[center, picks]
                 break
     return groups
+
+
+def _breadth_first(i: Rows, j: Rows, count: int) -> Rows:
+    """The reverse Cuthill-McKee order of rows that are linked to others, and each to itself.
+
+    SciPy starts a component at a row of least degree, but breaks ties differently on different
+    CPUs. So the first such row gets a dead end, whose degree is lower still.
+    """
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components, reverse_cuthill_mckee
+
+    def graph(i: Rows, j: Rows, size: int) -> "csr_array[np.int8]":
+        return csr_array((np.ones(2 * len(i), np.int8), (np.r_[i, j], np.r_[j, i])), (size, size))
+
+    links = graph(i, j, count)
+    by_degree = np.diff(links.indptr).argsort(kind="stable")
+    components = connected_components(links, directed=False)[1].astype(np.int64)
+    starts = by_degree[first_occurrences(components[by_degree])]
+    size = count + len(starts)
+    links = graph(np.r_[i, starts], np.r_[j, count:size], size)
+    order = reverse_cuthill_mckee(links, symmetric_mode=True).astype(np.int64)
+    return order[order < count]
 
 
 def _k_people(problem: Problem, listed: Rows, picks: Rows) -> Rows:
