@@ -153,3 +153,12 @@ def test_workers_that_cannot_see_the_store_say_so(client, tmp_path, monkeypatch)
     with pytest.raises(ValueError, match="a worker does not see this matrix"):
         wk.pdist_to_zarr(TRIPS, MEASURE, tmp_path / "matrix.zarr", client=client)
     assert not deliveries(client)
+
+
+def test_a_run_leaves_the_collection_of_a_live_client_whatever_its_name(client, tmp_path):
+    with Client(client.scheduler.address, name="night job", set_as_default=False) as other:
+        name = f"waykin {other.id} 0"
+        other.register_plugin(cluster.Delivery(None, {}), name=name)
+        wk.pdist_to_zarr(TRIPS[:4], MEASURE, tmp_path, client=client)
+        assert set(deliveries(client)) == {name}
+        other.unregister_worker_plugin(name)

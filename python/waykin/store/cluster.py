@@ -62,8 +62,9 @@ def fill(
 
 def _abandoned(dask_scheduler: Any) -> list[str]:
     """The plugins that killed runs left."""
+    live = {_PREFIX + client for client in dask_scheduler.clients}  # An id may hold spaces.
     ours = (name for name in dask_scheduler.worker_plugins if name.startswith(_PREFIX))
-    return [name for name in ours if name.split()[1] not in dask_scheduler.clients]
+    return [name for name in ours if name.rpartition(" ")[0] not in live]
 
 
 def write_block(name: str, path: Path, block: Block) -> int:
