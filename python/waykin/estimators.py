@@ -102,7 +102,9 @@ class KGather(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         >>> KGather(k=2).fit([[0, 0], [0, 1], [9, 0], [9, 2]]).radius_
         2.0
         """
-        counts_back = isinstance(self.n_jobs, Integral) and int(self.n_jobs) < 0
+        jobs = self.n_jobs
+        if isinstance(jobs, Integral) and int(jobs) < 0:
+            jobs = effective_n_jobs(jobs)
         data, measure = self._data_and_measure(X)
         self.gathering_ = k_gather(
             data,
@@ -112,7 +114,7 @@ class KGather(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             refine=self.refine,
             exact=self.exact,
             persons=persons,
-            threads=effective_n_jobs(self.n_jobs) if counts_back else self.n_jobs,
+            threads=None if jobs is None else as_count(jobs, "n_jobs", 1),
         )
         self.labels_, self.center_indices_ = self.gathering_.labels, self.gathering_.centers
         self.radius_, self.lower_bound_ = self.gathering_.radius, self.gathering_.lower_bound

@@ -268,3 +268,28 @@ def test_a_route_of_numbered_places_is_found_in_every_format(trips, route):
     stops.to_csv("route.csv", index=False)
     assert run(f"find days.parquet --route {route} --measure edit --radius 0 -o out.csv") == 0
     assert table("out.csv")[["start", "end"]].to_numpy().tolist() == [[1, 2]]
+
+
+@pytest.mark.parametrize(
+    ("options", "start"),
+    [
+        ("--drop-jumps -1", "--drop-jumps must be"),
+        ("--stops -1 1min", "the length of --stops must be"),
+        ("--stops 1 x", "the duration of --stops 'x' is not"),
+        ("--resample x", "--resample 'x' is not"),
+        ("--simplify -1", "--simplify must be"),
+        ("--cells -1", "--cells must be"),
+        ("--every 1d --day-tz x", "--day-tz 'x' is not"),
+        ("--in x", "--in 'x' is not"),
+        ("--box 1,2,3", "--box must be"),
+    ],
+)
+def test_an_error_names_the_flag_that_was_given(fleet, capsys, options, start):
+    assert run(f"{fleet} --box 0,0,9,9 {options}") == 1
+    assert capsys.readouterr().err.startswith(f"waykin: error: {start}")
+
+
+def test_a_column_of_text_called_geometry_is_no_zones(fleet, capsys):
+    pd.DataFrame({"name": ["a"], "geometry": [shapely.box(0, 0, 1, 1).wkt]}).to_csv("z.csv")
+    assert run(f"{fleet} --zones z.csv") == 1
+    assert "z.csv has no polygons" in capsys.readouterr().err

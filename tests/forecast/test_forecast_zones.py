@@ -1,8 +1,10 @@
+import geopandas
 import numpy as np
 import pandas as pd
 import pytest
 import shapely
 import shapely.affinity
+import waykin as wk
 from scipy.special import ndtr
 from waykin import forecast as fc
 
@@ -103,7 +105,7 @@ def test_counts_are_each_zones_count():
     [
         ((0, 0, 1, 1), r"as \[zone\]"),
         (ELL, r"as \[zone\]"),
-        ([ELL, shapely.Point(0, 0)], "zone 1 .* not a Point"),
+        ([ELL, shapely.Point(0, 0)], r"zones\[1\] .* not a Point"),
         ([shapely.Polygon()], "empty"),
         ([shapely.Polygon([(0, 0), (1, 1), (1, 0), (0, 1)])], "Self-intersection.*make_valid"),
     ],
@@ -152,3 +154,11 @@ def test_a_cap_of_a_ball_exactly():
         box[axis] = 1
         assert model.probability(box, 0) == pytest.approx([5 / 32, 0], abs=1e-9)
     assert model.always_during((-9, -9, -1, 9, 9, 2), 0, 1) == pytest.approx([11 / 16, 1])
+
+
+def test_errors_name_the_argument_that_held_the_zone():
+    trips = wk.Trajectories.from_arrays([[[0, 0], [100, 0], [200, 0]]], [[0, 10, 20]])
+    with pytest.raises(ValueError, match=r"^boxes\[1\] must be"):
+        fc.compare(trips, ["linear"], [10], now=10, boxes=[ELL, (1, 2, 3)])
+    with pytest.raises(TypeError, match="union_all"):
+        fc.Disc([0, 0], 1).count(geopandas.GeoSeries([ELL]), 60)

@@ -146,3 +146,8 @@ def test_trips_on_different_days_are_told_what_helps():
 def test_the_estimator_passes_scikit_learns_checks():
     results = check_estimator(KGather(), on_skip=None, on_fail=None)
     assert not [result["check_name"] for result in results if result["status"] == "failed"]
+
+
+def test_the_estimator_names_n_jobs():
+    with pytest.raises(ValueError, match="n_jobs must be at least 1"):
+        KGather(2, n_jobs=0).fit(np.eye(4))

@@ -5,6 +5,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+import shapely
 import waykin as wk
 from matplotlib.colors import to_rgba
 from scipy.spatial.distance import pdist, squareform
@@ -288,6 +289,8 @@ def test_a_comparison_has_a_line_per_model_in_order_of_horizon():
         (lambda: plot.matrix(np.zeros((0, 0))), "no rows"),
         (lambda: plot.matrix([1, 2]), r"neither .* or the result of wk\.pdist"),
         (lambda: plot.forecast(named_roads(), 60), "such as fit gives"),
+        (lambda: plot.forecast(fc.Disc([0, 0], 1), 60, (1, 2, 3)), "^box must be"),
+        (lambda: plot.counts(fc.Disc([0, 0], 1), shapely.box(0, 0, 1, 1), 60), "^zones must be"),
         (lambda: plot.count([0.5]), "must be a Count"),
         (lambda: plot.comparison(pd.DataFrame(columns=["model", "horizon", "x"])), "must be 'x'"),
     ],
@@ -296,3 +299,9 @@ def test_bad_input_is_refused_before_a_figure_opens(draw, message):
     with pytest.raises((ValueError, TypeError), match=message):
         draw()
     assert not plt.get_fignums()
+
+
+def test_a_polygon_is_not_called_a_box():
+    wedge = shapely.Polygon([(0, 0), (999, 0), (0, 999)])
+    ax = plot.forecast(fc.Disc([[0, 0]] * 4, 1), 60, wedge)
+    assert ax.get_title().endswith("1.0 expected in the zone")

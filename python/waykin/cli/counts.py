@@ -37,7 +37,8 @@ def count(options: Namespace) -> str:
         zones, labels = _read_zones(options.zones, trips.lonlat)
     settings = {name: getattr(options, name) for name in ("now", "model", "calibrate", "max_age")}
     fleet = wk.forecast.fit(trips, **settings, level=options.level, tz=options.tz)
-    counts = fleet.counts(zones, options.at, arrivals=options.arrivals)
+    with trip_options.renaming({"at": "--in"} | ({"zones[0]": "--box"} if options.box else {})):
+        counts = fleet.counts(zones, options.at, arrivals=options.arrivals)
     facts = {"level": options.level, "objects": len(fleet), "left_out": fleet.left_out}
     return "\n".join(
         json.dumps(
@@ -53,7 +54,7 @@ def _read_zones(path: str, lonlat: bool) -> tuple[list[Any], list[dict[str, Any]
         frame = require("geopandas", "geo").read_file(path)
     except RuntimeError as error:
         raise ValueError(f"cannot read the polygons of {path}: {error}") from None
-    if not hasattr(frame, "geometry"):
+    if not hasattr(frame, "crs"):
         raise ValueError(f"{path} has no polygons: give a .geojson or .gpkg file that has")
     if lonlat and frame.crs is not None:
         frame = frame.to_crs("OGC:CRS84")

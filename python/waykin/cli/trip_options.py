@@ -1,6 +1,9 @@
 """The options that read and prepare trajectories."""
 
 import argparse
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from waykin.collection.labels import as_column
@@ -8,6 +11,14 @@ from waykin.collection.reading import read
 from waykin.collection.trajectories import Trajectories, contents_of, fixes_of
 
 _COLUMNS = "id", "time", "lon", "lat", "x", "y", "place", "person"
+_FLAGS = {
+    "max_speed": "--drop-jumps",
+    "radius": "the length of --stops",
+    "min_duration": "the duration of --stops",
+    "step": "--resample",
+    "tolerance": "--simplify",
+    "size": "--cells",
+}
 
 
 def add_to(parser: argparse.ArgumentParser) -> None:
@@ -52,6 +63,23 @@ def load(files: list[str], options: argparse.Namespace) -> Trajectories:
     trips = read(files, **{name: getattr(options, name) for name in names})
     if any(getattr(options, name, None) for name in ("queries", "route", "ground")):
         trips = with_places_as_text(trips)
+    with renaming(_FLAGS | ({"tz": "--day-tz"} if options.day_tz else {})):
+        return _prepare(trips, options)
+
+
+@contextmanager
+def renaming(flags: dict[str, str]) -> Iterator[None]:
+    """Where an error starts with one of these parameters, name the flag that gave it."""
+    try:
+        yield
+    except ValueError as error:
+        name, *rest = re.split("[= ]", str(error), maxsplit=1)
+        if name not in flags:
+            raise
+        raise ValueError(" ".join([flags[name], *rest])) from error
+
+
+def _prepare(trips: Trajectories, options: argparse.Namespace) -> Trajectories:
     day = {"tz": options.day_tz, "day_starts": options.day_starts}
     if options.drop_jumps is not None:
         trips = trips.drop_jumps(options.drop_jumps)

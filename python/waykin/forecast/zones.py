@@ -138,6 +138,8 @@ class Polygon(Zone):
 
 def as_zone(value: ZoneLike, axes: int, lonlat: bool, name: str = "the zone") -> Zone:
     """The user's box or polygon, checked. With three axes, one without heights has them all."""
+    if hasattr(value, "union_all"):
+        raise TypeError(f"{name} is a frame or series of shapes: join them with union_all()")
     if not isinstance(value, shapely.Geometry):
         return Zone(*_corners(value, axes, lonlat, name), lonlat)
     shape = shapely.orient_polygons(shapely.force_2d(value))
@@ -154,13 +156,13 @@ def as_zone(value: ZoneLike, axes: int, lonlat: bool, name: str = "the zone") ->
     return Polygon(*corners, lonlat, shape=shape, ends=edges.T.reshape(2, 2, -1, 1))
 
 
-def as_zones(values: Any, axes: int, lonlat: bool) -> list[Zone]:
+def as_zones(values: Any, axes: int, lonlat: bool, name: str = "zones") -> list[Zone]:
     """Several of them: a list, an array with a row per box, or a GeoDataFrame."""
     values = getattr(values, "geometry", values)
     values = list(values) if np.iterable(values) else None
     if values is None or any(np.isscalar(value) for value in values):
-        raise TypeError("zones must be a list of boxes or polygons: write one zone as [zone]")
-    return [as_zone(value, axes, lonlat, f"zone {row}") for row, value in enumerate(values)]
+        raise TypeError(f"{name} must be a list of boxes or polygons: write one zone as [zone]")
+    return [as_zone(value, axes, lonlat, f"{name}[{row}]") for row, value in enumerate(values)]
 
 
 def _corners(value: ArrayLike, axes: int, lonlat: bool, name: str) -> tuple[Floats, Floats]:

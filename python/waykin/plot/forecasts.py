@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -56,6 +56,7 @@ def forecast(
     '90% regions; 1.4 expected in the box'
     """
     _check(model)
+    zone = None if box is None else as_zone(box, model.position.shape[1], model.lonlat, "box")
     region = model.region(at, level)
     chances = None if box is None else model.probability(box, at)
     view = Map(ax, region.center, model.lonlat)
@@ -66,15 +67,16 @@ def forecast(
     view.ax.add_collection(LineCollection(list(moves), colors="0.3", linewidths=0.7))
     dots = view.ax.scatter(moves[:, 1, 0], moves[:, 1, 1], s=16, c=chances, zorder=3)
     title = f"{100 * level:g}% regions"
-    if box is not None and chances is not None:
+    if box is not None and zone is not None:
+        inside = "in the zone" if isinstance(zone, Polygon) else "in the box"
         rings.set_array(chances)
         for artist in rings, dots:
             artist.set(cmap="viridis_r", clim=(0, 1))
-        view.ax.figure.colorbar(dots, ax=view.ax, label="chance of being in the box")
-        for ring in _rings(as_zone(box, model.position.shape[1], model.lonlat), view):
+        view.ax.figure.colorbar(dots, ax=view.ax, label=f"chance of being {inside}")
+        for ring in _rings(zone, view):
             view.ax.plot(*ring.T, color=RED, zorder=4)
         expected = model.count(box, at, arrivals=np.asarray(at).size == 1).mean
-        title += f"; {expected:,.1f} expected in the box"
+        title += f"; {expected:,.1f} expected {inside}"
     view.ax.set_title(title, **PLAIN)
     return view.finish()
 
@@ -103,7 +105,7 @@ def counts(
     'Expected counts in 2 zones'
     """
     _check(model)
-    listed = list(getattr(zones, "geometry", zones))
+    listed = list(zones) if isinstance(zones, Iterator) else zones
     checked = as_zones(listed, model.position.shape[1], model.lonlat)
     means = np.array([count.mean for count in model.counts(listed, at)])
     corners = np.reshape([(zone.lower[:2], zone.upper[:2]) for zone in checked], (-1, 2))
@@ -171,7 +173,7 @@ def count(
     """
     if not isinstance(distribution, Count):
         raise TypeError(
-            f"distribution must be a Count, such as model.count(box, at) gives, not "
+            f"distribution must be a Count, such as model.count(zone, at) gives, not "
             f"{type(distribution).__name__}"
         )
     low, high = distribution.interval(level)

@@ -111,7 +111,8 @@ def compare(
     }
     boxes = list(boxes) if isinstance(boxes, Iterator) else getattr(boxes, "geometry", boxes)
     is_one = isinstance(boxes, shapely.Geometry) or np.isscalar(next(iter(_listed(boxes)), None))
-    given = None if boxes is None else as_zones([boxes] if is_one else boxes, 2, log.fixes.lonlat)
+    boxes = [boxes] if is_one else boxes
+    given = None if boxes is None else as_zones(boxes, 2, log.fixes.lonlat, "boxes")
     end = log.times.max()
     if now is None:
         nows = _default_times(log.times[log.times <= end - max(ahead)], times)
