@@ -100,3 +100,10 @@ def test_rows_that_never_or_always_step_back_settle_nothing(clocks):
 def test_a_zone_of_pytz_is_known_by_its_name():
     assert zones.named_zone(SimpleNamespace(zone="Singapore")) == ZoneInfo("Singapore")
     assert zones.named_zone(timezone(timedelta(hours=8))) is None
+
+
+@pytest.mark.parametrize("value", [NOON, 5, 5.0, np.timedelta64(5, "s"), "2024-07-01 12:00"])
+def test_a_masked_time_is_missing(value):
+    times, _ = as_times(np.ma.array([value, value], mask=[False, True]))
+    assert np.isnan(times).tolist() == [False, True]
+    assert times[0] == as_times([value])[0][0]

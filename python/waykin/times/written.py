@@ -44,11 +44,11 @@ def parse_times(values: ArrayLike | Column, spelling: Spelling = Spelling()) -> 
         array = values.to_masked() if values.kind == "integer" else values.values
         in_utc = values.utc
     else:
-        array, in_utc = np.asarray(values), False
+        array, in_utc = values if np.ma.isMaskedArray(values) else np.asarray(values), False
     if array.dtype.kind in "OUT":
         return _from_labels(np.arange(len(array)), array.tolist(), spelling)
     if array.dtype.kind in "mM":
-        return Times(array, in_utc)
+        return Times(np.ma.filled(array, np.array("NaT", array.dtype).flat[0]), in_utc)
     if array.dtype.kind not in "iuf":
         raise TypeError(f"times must be instants or numbers of seconds, not {array.dtype}")
     return _from_numbers(array, spelling)
