@@ -201,3 +201,26 @@ LAUGHS = '<!DOCTYPE gpx [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]><gpx>&b;</gpx>'
 def test_a_bad_file_is_refused_by_name(tmp_path, name, content, cause):
     with pytest.raises(ValueError, match=f"{name}.*{cause}"):
         read(tmp_path, name, content)
+
+
+@pytest.mark.parametrize("declared", ["utf8", "utf-16"])
+def test_utf8_under_another_name(tmp_path, declared):
+    content = f'<?xml version="1.0" encoding="{declared}"?>' + GPX.replace("Walk", "Forêt")
+    assert read(tmp_path, "a.gpx", content).ids.tolist() == ["Forêt"]
+
+
+def test_an_apps_fields_in_fit_need_no_name_and_replace_none(tmp_path):
+    def message(number, fields, values, apps=b""):
+        start = struct.pack(">3BHB", 0x60 if apps else 0x40, 0, 1, number, len(fields))
+        return start + bytes(sum(fields, ())) + apps + b"\0" + values
+
+    body = message(207, [(3, 1, 2)], b"\0")
+    for k, name in enumerate([b"heart_rate", b"", b"stride"]):
+        fields = [(0, 1, 2), (1, 1, 2), (2, 1, 2), (3, 12, 7)]
+        body += message(206, fields, bytes([0, k, 2]) + name.ljust(12, b"\0"))
+    values = struct.pack(">ii4B", 2**29, 2**28, 120, 7, 8, 9)
+    apps = bytes([3, 0, 1, 0, 1, 1, 0, 2, 1, 0])
+    body += message(20, [(0, 4, 0x85), (1, 4, 0x85), (3, 1, 2)], values, apps)
+    content = struct.pack("<BBHI4s", 12, 32, 2100, len(body), b".FIT") + body
+    trips = read(tmp_path, "a.fit", content + struct.pack("<H", compute_crc(content)))
+    assert {name: trips[name][0] for name in trips.columns} == {"heart_rate": 120, "stride": 9}

@@ -43,12 +43,11 @@ def fit_tracks(content: bytes) -> list[Track]:
 
 
 def _fix(fields: list[Any]) -> Record:
-    # The "enhanced" speed and altitude are the plain ones, with a wider range.
-    fix: Record = {
-        field.name.removeprefix("enhanced_"): field.value
-        for field in sorted(fields, key=lambda field: field.name.startswith("enhanced_"))
-        if field.field is not None and isinstance(field.value, int | float | str)
-    }
+    # The "enhanced" speed and altitude are the plain ones, with a wider range. An app's own
+    # fields may have no name, or that of one of the device's, which then wins.
+    known = [f for f in fields if f.field and f.name and isinstance(f.value, int | float | str)]
+    known.sort(key=lambda f: (f.field.field_type != "devfield", f.name.startswith("enhanced_")))
+    fix: Record = {field.name.removeprefix("enhanced_"): field.value for field in known}
     for axis, name in (("lon", "position_long"), ("lat", "position_lat")):
         if name in fix:
             fix[axis] = fix.pop(name) * _DEGREES_PER_SEMICIRCLE

@@ -9,8 +9,8 @@ from xml.parsers import expat
 
 from waykin.io.formats.records import Record
 
-_OTHER_ENCODING = re.compile(rb"""<\?xml[^>]{0,99}encoding\s*=\s*["'](?!(?i:utf))([\w-]+)""")
-"""Expat itself decodes none with several bytes to a letter, such as Shift_JIS."""
+_ENCODING = re.compile(rb"""(?i)<\?xml[^>]{0,99}encoding\s*=\s*["'](?:utf|([\w-]+))""")
+"""Expat knows neither Shift_JIS nor the spelling utf8, and .NET calls its UTF-8 files utf-16."""
 
 
 def parse_xml(content: bytes) -> Element:
@@ -26,9 +26,10 @@ def parse_xml(content: bytes) -> Element:
     parser.CharacterDataHandler = builder.data
     parser.EntityDeclHandler = _refuse_entity
     content = content.removeprefix(codecs.BOM_UTF8).lstrip()
-    declared = _OTHER_ENCODING.match(content)
+    declared = _ENCODING.match(content)
+    encoding = declared and (declared[1] or b"utf-8").decode()
     try:
-        parser.Parse(content.decode(declared[1].decode()) if declared else content, True)
+        parser.Parse(content.decode(encoding) if encoding else content, True)
     except expat.ExpatError as error:
         raise ValueError(f"its XML is damaged or cut short ({error}): export it again") from None
     root = builder.close()
