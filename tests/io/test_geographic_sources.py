@@ -143,3 +143,38 @@ def test_polylines_may_be_lists(tmp_path):
     frames = frame, frame.assign(polyline=[line]), pd.read_parquet(file)
     for trips in wk.read(file), *map(from_frame, frames):
         np.testing.assert_array_equal(trips[0].points, line)
+
+
+def test_the_folders_of_geoparquet_are_columns(tmp_path, fixes):
+    for row, user in enumerate(fixes.user_id):
+        (folder := tmp_path / f"user_id={user}").mkdir(exist_ok=True)
+        fixes.iloc[[row]].drop(columns="user_id").to_parquet(folder / f"{row}.parquet")
+    check(wk.read(tmp_path), ids="78")
+
+
+def test_long_integers_beside_nulls_stay_exact(tmp_path, fixes):
+    ways = [2**60 + 1, None, 2**60 + 2, 5]
+    fixes.assign(way=pd.array(ways, "Int64")).to_file(tmp_path / "a.gpkg")
+    with warnings.catch_warnings(action="ignore"):  # GDAL's, of times that are not in UTC.
+        assert wk.read(tmp_path / "a.gpkg")["way"].tolist() == ways
+
+
+def test_a_primary_key_that_names_trips_is_their_id(tmp_path, fixes):
+    lines = neighbour("shapely").linestrings(POINTS.reshape(2, 2, 2))
+    frame = type(fixes)({"trip_id": [7, 8]}, geometry=lines, crs=4326)
+    frame.to_file(tmp_path / "a.gpkg", FID="trip_id")
+    check(wk.read(tmp_path / "a.gpkg"), timed=False)
+
+
+def test_untimed_points_in_flatgeobuf_are_warned_of(tmp_path, fixes):
+    fixes.drop(columns="tracked_at").assign(n=range(4)).to_file(tmp_path / "a.fgb")
+    with pytest.warns(UserWarning, match="sorts them by place"):
+        wk.read(tmp_path / "a.fgb")
+    ordered = wk.read(tmp_path / "a.fgb", time="n")
+    np.testing.assert_array_equal(ordered[ordered.ids == 7][0].points, POINTS[:2])
+
+
+@pytest.mark.parametrize("srid", [4258, 3857])
+def test_the_srid_of_wkt_is_converted(fixes, srid):
+    texts = f"SRID={srid};" + fixes.to_crs(srid).geometry.to_wkt()
+    check(from_frame(pd.DataFrame(fixes.drop(columns="geometry")).assign(shape=texts)))

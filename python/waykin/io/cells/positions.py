@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from waykin._sql import HAS_DIGIT, over_texts
 from waykin.columns import Column
 from waykin.io.cells.numbers import decimal_mark, parse_numbers
+from waykin.io.formats.geometries import to_lonlat
 from waykin.io.table import Geometries, as_text, says, texts_of
 from waykin.times.text import first_cell
 
@@ -81,6 +82,8 @@ def read_geometry(column: Column, name: str, lonlat: bool | None) -> Geometries:
     if lonlat is None:  # WKT seldom says, and projections are far beyond the range of degrees.
         srid = re.match(r"SRID=(\d+)", texts[0])
         lonlat = srid[1] == "4326" if srid else not (np.abs(vertices) > (360, 90)).any()
+        if srid and srid[1] not in ("0", "4326"):
+            vertices, lonlat = to_lonlat(vertices, f"EPSG:{srid[1]}")
     ends = np.append(np.cumsum(counts), 0)[column.values]
     counts = np.append(counts, 0)[column.values]
     rows = np.arange(counts.sum()) + np.repeat(ends - np.cumsum(counts), counts)

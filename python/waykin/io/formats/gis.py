@@ -1,47 +1,68 @@
 """The files that GeoPandas reads."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from waykin._extras import require
+from waykin._warnings import warn
+from waykin.io.choosing.times import choose_time
 from waykin.io.formats.frames import frame_table
 from waykin.io.formats.libraries import unwrap
-from waykin.io.formats.opening import blaming
+from waykin.io.formats.opening import blaming, ending_of
 from waykin.io.formats.paths import warn_of_skipped
+from waykin.io.names import MOVER, TRIP, keys_of, plain
 from waykin.io.options import Options
 from waykin.io.table import FILE, Table
 
 
-def read_gis(files: Mapping[Path, str], options: Options, *, parquet: bool = False) -> Table:
-    """The features in files that GDAL opens, or in GeoParquet."""
+def read_gis(
+    files: Mapping[Path, str],
+    options: Options,
+    per_file: Mapping[str, Sequence[str | None]] = {},
+    *,
+    parquet: bool = False,
+) -> Table:
+    """The features in files that GDAL opens, or in GeoParquet, and a value `per_file` of others."""
     geopandas, pandas = require("geopandas", "geo"), require("pandas", "geo")
     read = geopandas.read_parquet if parquet else _read_layer
     frames: list[Any] = []
-    for file, short in files.items():
+    for k, (file, short) in enumerate(files.items()):
         with blaming(file):
-            frame = read(file).assign(**{FILE: short})
+            frame = read(file).assign(**{n: v[k] for n, v in per_file.items()}, **{FILE: short})
             same_crs = not frames or frame.crs == frames[0].crs
             frames.append(frame if same_crs else frame.to_crs(frames[0].crs))
     if not any(map(len, frames)):
         raise ValueError(f"{next(iter(files))} has no features")
     frame, settled, shapes = unwrap(pandas.concat(frames), options)
-    return replace(frame_table(frame, shapes), roles=vars(settled))
+    table = replace(frame_table(frame, shapes), roles=vars(settled))
+    are_sorted = any(ending_of(file) == ".fgb" for file in files) and not (
+        shapes and shapes.are_lines
+    )
+    if are_sorted and settled.time is None and not choose_time(table.head, settled):
+        warn(
+            "the points have no times, and FlatGeobuf's index sorts them by place: name a column "
+            "that orders them with time=, or pass time=False to keep the file's order"
+        )
+    return table
 
 
 def _read_layer(file: Path) -> Any:
     """GDAL hands over booleans and integers as floats if any is null, so they are cast back."""
-    layer = _layer(file)
-    frame = require("geopandas", "geo").read_file(file, layer=layer)
-    info = require("pyogrio", "geo").read_info(file, layer=layer)
+    pyogrio, layer = require("pyogrio", "geo"), _layer(file)
+    frame = pyogrio.read_dataframe(file, layer, fid_as_index=True)
+    info = pyogrio.read_info(file, layer)
     for name, kind in zip(info["fields"], info["dtypes"], strict=True):
         cells = frame[name]
-        is_whole = kind == "bool" or kind.startswith("int")
-        # Longer integers have lost digits by now, and must not pass for exact.
-        if is_whole and cells.dtype.kind == "f" and cells.abs().max() < 2**53:
+        if (kind == "bool" or kind.startswith("int")) and cells.dtype.kind == "f":
+            if cells.abs().max() >= 2**53:  # Arrow keeps their digits, but reads no Latin-1 text.
+                _, exact = pyogrio.read_arrow(file, layer, columns=[name], read_geometry=False)
+                cells = exact[name].to_pandas(integer_object_nulls=True).set_axis(frame.index)
             frame[name] = cells.astype("boolean" if kind == "bool" else "Int64")
-    return frame
+    # A primary key is not among the fields, and only a name such as trip_id is more than a count.
+    key = info["fid_column"]
+    return frame.rename_axis(key).reset_index(drop=plain(key) not in keys_of(*TRIP, *MOVER))
 
 
 def _layer(file: Path) -> str:

@@ -40,7 +40,11 @@ def open_parquet(files: Mapping[Path, str], options: Options, root: Path) -> Ite
         try:
             notes = _notes(db, list(files))
             if b"geo" in notes[next(iter(files))] and not options.names_position:
-                yield read_gis(files, options, parquet=True)
+                first = file_list([next(iter(files))])
+                stored = [name for (name,) in db.rows(f"SELECT name FROM parquet_schema({first})")]
+                yield read_gis(
+                    files, options, _partitions([*files], root, stored[1:]), parquet=True
+                )
             else:
                 yield _table(db, files, notes, root)
         except (duckdb.Error, ValueError) as error:
