@@ -283,3 +283,15 @@ def test_lone_fixes_are_not_read_back_as_one_path(tmp_path):
     trips.write(tmp_path / "a.csv")
     assert from_frame(trips.to_frame()).ids.tolist() == list(range(8))
     assert wk.read(tmp_path / "a.csv").ids.tolist() == list("01234567")
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.gpx", "a.geojson"])
+@pytest.mark.parametrize(("odd", "person"), [("total", "p"), ("1.5E+10", "p"), ("b", "1.5E+10")])
+def test_names_like_a_spreadsheets_are_read_back(tmp_path, name, odd, person):
+    lines, names = (
+        [[(1.5, 2.5), (1.6, 2.6)], [(3, 4)]],
+        {"ids": ["a", odd], "persons": ["q", person]},
+    )
+    from_arrays(lines, [[0, 1], [0]], **names, lonlat=True, tz="UTC").write(tmp_path / name)
+    back = wk.read(tmp_path / name)
+    assert {"ids": back.ids.tolist(), "persons": back.persons.tolist()} == names

@@ -207,7 +207,18 @@ def test_rows_out_of_their_numbered_order_are_warned_of(name):
 
 @pytest.mark.parametrize(
     ("name", "ahead"),
-    [("time (UTC+2)", 120), ("Date Time, GMT-05:00", -300), ("time_utc+0530", 330), ("UTC", 0)],
+    [
+        ("time (UTC+2)", 120),
+        ("Date Time, GMT-05:00", -300),
+        ("time_utc+0530", 330),
+        ("UTC", 0),
+        ("Time (UTC+5.5)", 330),
+        ("Time (UTC+5.45)", 345),
+        ("Time (GMT +2.0)", 120),
+        ("Time (UTC\u20135)", -300),
+        ("time_utc_minus_3", -180),
+        ("time_utc_2", 0),
+    ],
 )
 def test_an_offset_in_the_name_gives_the_zone(name, ahead):
     frame = table(id=1, **{name: INSTANTS + np.timedelta64(ahead, "m")}, **PATH)
@@ -239,3 +250,66 @@ def test_hemispheres_give_signs(sides, signs):
         assert trips[0].points[0].tolist() == [2.5 * signs[0], 1.5 * signs[1]]
     kept = from_frame(table(id=1, lon=2.5, lat=1.5)).assign(**sides)
     assert from_frame(kept.to_frame())[0].points[0].tolist() == [2.5, 1.5]
+
+
+@pytest.mark.parametrize("keep", [True, False])
+def test_am_or_pm_is_refused_just_where_it_would_change_a_time(keep):
+    halves = {"period": ["AM"] * 7 + ["PM"]}
+    frame = table(id=1, time=["2024-01-31 11:05"] * 7 + ["2024-01-31 1:05"], **halves, **PATH)
+    with pytest.raises(ValueError, match="need the column 'period'"):
+        from_frame(frame, keep=keep)
+    with pytest.warns(UserWarning, match="need the column 'period'"):
+        doubtful = from_frame(frame, time="time", keep=keep)
+    assert len(from_frame(doubtful.to_frame())) == 1
+    frame = table(id=1, date="2024-01-31", time="17:05", AM_PM="PM", **PATH)
+    assert from_frame(frame, keep=keep)[0].times[0] == np.datetime64("2024-01-31T17:05")
+
+
+@pytest.mark.parametrize("keep", [True, False])
+@pytest.mark.parametrize(
+    ("columns", "name"),
+    [
+        ({"time": INSTANTS, "ms": 100 * STEPS}, "ms"),
+        ({"secs": 1_700_000_000 + STEPS, "nsecs": 10**8 * STEPS}, "nsecs"),
+        ({"year": 2024, "month": 1, "day": 2, "hour": STEPS, "Millisecond": 5}, "Millisecond"),
+        ({"time": INSTANTS, "Time Zone": "Europe/Oslo"}, "Time Zone"),
+        ({"time": INSTANTS, "utc_offset": 120}, "utc_offset"),
+    ],
+)
+def test_a_part_of_the_time_that_is_not_applied_is_named(tmp_path, columns, name, keep):
+    table(id=1, **columns, **PATH).to_csv(tmp_path / "a.csv", index=False)
+    with pytest.warns(UserWarning, match=f"the column '{name}' was not"):
+        wk.read(tmp_path / "a.csv", keep=keep)
+
+
+def test_times_that_lack_nothing_are_not_warned_of():
+    from_frame(table(id=1, time=INSTANTS, timezone="Europe/Oslo", **PATH), tz="Europe/Oslo")
+    from_frame(table(id=1, time_utc=INSTANTS, timezone="Europe/Oslo", ms=0, **PATH))
+    from_frame(table(id=1, time=STEPS / 2, ms=STEPS, **PATH))
+    from_frame(table(id=1, time=STEPS, ms=STEPS / 3, **{"m/s": STEPS}, **PATH))
+
+
+def test_the_name_of_the_dates_gives_the_zone_of_a_bare_time():
+    days = table(id=1, **{"Date (UTC+2)": "2024-01-31"}, **PATH)
+    assert from_frame(days.assign(Time="14:30"))[0].times[0] == INSTANTS[0]
+    assert from_frame(days.assign(local_time="12:30"))[0].times[0] == INSTANTS[0]
+
+
+def test_zones_in_a_layout():
+    def first(text, layout, **options):
+        frame = table(id=1, time=f"2024-07-01 {text}", **PATH)
+        return from_frame(frame, time_format=f"%Y-%m-%d %H:%M {layout}", **options)[0].times[0]
+
+    noon = np.datetime64("2024-07-01T12:00")
+    with pytest.raises(ValueError, match="BST may stand for several zones"):
+        first("13:00 BST", "%Z")
+    assert first("13:00 BST", "BST", tz="Europe/London") == noon
+    assert first("13:00 Europe/London", "%Z") == first("12:00 GMT", "%Z") == noon
+    assert first("12:00 UTC", "UTC", tz="Europe/London") == noon
+
+
+def test_arrow_dates_of_either_width():
+    for kind in pa.date32(), pa.date64():
+        days = pd.array(pa.array(INSTANTS.astype("M8[D]")).cast(kind), pd.ArrowDtype(kind))
+        times = from_frame(table(id=1, time=days, **PATH))[0].times
+        assert times[0] == np.datetime64("2024-01-31")

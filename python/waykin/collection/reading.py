@@ -102,13 +102,15 @@ def read(
     or ``20240531``; the whole column settles day against month, and a two-digit year comes last
     and is 1969 to 2068. Times of day are like ``17:05:00.25`` or ``5:05 PM``, then perhaps ``Z``,
     ``UTC`` or an offset. Zones such as ``EST``, a spreadsheet's day numbers, and numbers such as
-    ``2023364`` that may be dates are refused.
+    ``2023364`` that may be dates are refused. So are hours of 1 to 12 that need a column of AM and
+    PM. A column such as ``ms`` or ``timezone`` is not applied, and is warned of.
 
     **Positions.** Numbers are like ``1234,5``, ``1,234.5`` or ``1 234,5``, and degrees also like
     ``8.6°W`` or ``41°08'29"N``. The column settles its decimal mark, or else the coordinates do.
     Columns such as ``N/S`` give signs, and names that say radians, west or south are refused. So
     are an x and a y that move as degrees do, but under the names ``id``, ``time`` and ``x`` that
-    is only a warning. A place column with gaps is only a kept column if there are positions.
+    is only a warning. WKT's ``SRID=`` is converted to degrees, with the ``geo`` extra. A place
+    column with gaps is only a kept column if there are positions.
 
     **Rows left out** include those off the globe, those that Movebank hides, and a (0, 0) over a
     degree from the rest of its trajectory, unless sparse fixes lead through it. A cell is missing

@@ -14,6 +14,7 @@ from waykin.collection.split import number_pieces
 from waykin.collection.summary import constant_columns, totals
 from waykin.columns import Column
 from waykin.io.choosing.clashes import takes_role
+from waykin.io.labelling import look_like_a_spreadsheets
 from waykin.io.names import GUESSED, KEPT, SOURCE
 from waykin.io.table import FILE, PART
 from waykin.io.writing.sheet import Cells, Shapes, Sheet, typed, unused_name
@@ -94,7 +95,8 @@ def _name_columns(trips: Contents) -> dict[str, NDArray[Any]]:
         if trips.guessed_persons is not None:
             columns[GUESSED] = np.full(len(ids), trips.guessed_persons, object)
     looks_numbered = 1 < len(ids) == trips.fixes.offsets[-1]  # As if the ids were the rows'.
-    if has_copies or looks_numbered or ids.tolist() != trips.sources.tolist():
+    is_doubtful = looks_numbered or any(map(look_like_a_spreadsheets, columns.values()))
+    if has_copies or is_doubtful or ids.tolist() != trips.sources.tolist():
         columns[SOURCE] = trips.sources
     return columns
 

@@ -211,8 +211,8 @@ class Trajectories(Preparing, Measuring):
         pandas.DataFrame
             ``id``, ``time``, the position, ``place``, ``person`` and the kept columns. A kept name
             that reading would take for one of these ends in ``_kept``. Where they are needed,
-            ``trajectory`` tells copies apart, ``split_from`` holds `sources` (also if each
-            trajectory is one fix, whose id would pass for a row's number), and
+            ``trajectory`` tells copies apart, ``split_from`` holds `sources` (also where
+            ids would pass for the rows' numbers or a spreadsheet's total), and
             ``person_guessed_from`` says that the persons are only vehicles or devices.
 
         Examples

@@ -26,7 +26,8 @@ def read_labels(table: Table, roles: Roles, columns: Mapping[str, Column]) -> di
     named = {name: as_labels(columns[name], name) for name in dict.fromkeys(roles.labels())}
     for name in () if table.is_typed else {*roles.id, roles.person or FILE} - {FILE, PART}:
         texts = labels_of(named[name]).tolist()
-        _check_not_rounded(texts, name)
+        if not is_from_a_program(table, roles):
+            _check_not_rounded(texts, name)
         blanks = _NO_NAME.intersection(texts)
         if 0 < len(blanks) < len(texts) and not _names_are_literal(table, columns):
             named[name] = relabel(named[name].values, [None if t in blanks else t for t in texts])
@@ -44,6 +45,17 @@ def read_labels(table: Table, roles: Roles, columns: Mapping[str, Column]) -> di
             runs = joined([ids, relabel(days.values + 1, ["?", *map(str, labels_of(days))])])
             labels["id"] = runs if len(labels_of(runs)) > len(labels_of(ids)) else ids
     return labels
+
+
+def is_from_a_program(table: Table, roles: Roles) -> bool:
+    """Whether no spreadsheet made it: it names its tracks, or has columns that waykin writes."""
+    return "id" in table.roles or roles.source is not None or list(table.head)[:2] == ["i", "id"]
+
+
+def look_like_a_spreadsheets(labels: NDArray[Any]) -> bool:
+    """Whether any would be refused as a total or a rounded number."""
+    texts = labels.tolist() if labels.dtype.kind in "OUT" else ()
+    return any(_SUMMARY.fullmatch(t) or _ROUNDED.fullmatch(t) for t in map(str, texts))
 
 
 def check_no_totals(ids: Column, files: int, needed: list[NDArray[Any]]) -> None:

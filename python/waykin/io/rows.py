@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from waykin._sql import database
 from waykin.columns import Column
-from waykin.io.cells import kept, lines, numbers
+from waykin.io.cells import beside, kept, lines, numbers
 from waykin.io.cells import times as timing
 from waykin.io.cells.labels import labels_of
 from waykin.io.cells.positions import read_axes, read_geometry
 from waykin.io.choosing import movers
 from waykin.io.choosing.roles import Roles, choose, guessed_from
-from waykin.io.labelling import any_whole, check_no_totals, read_labels
+from waykin.io.labelling import any_whole, check_no_totals, is_from_a_program, read_labels
 from waykin.io.names import GUESSED, plain
 from waykin.io.options import Options
 from waykin.io.table import (
@@ -93,7 +93,8 @@ def read_rows(table: Table, given: Options) -> Rows:
     needed = axes if times is None else [*axes, times]
     if options.place is None and axes:
         roles = _without_patchy_place(roles, labels, others if options.keep is True else {}, needed)
-    if not table.is_typed and FILE in table.head and shapes is None:
+    is_sheet = not (table.is_typed or is_from_a_program(table, roles))
+    if is_sheet and FILE in table.head and shapes is None:
         check_no_totals(labels["id"], len(texts_of(table.head[FILE])), needed)
     return Rows(
         labels,
@@ -164,6 +165,7 @@ def _load(
         )
     optional = [roles.source, roles.service_day, *roles.outliers, GUESSED]
     optional += [] if roles.id else [PART, FILE]
+    optional += [n for n, c in table.head.items() if n not in extras and beside.bears_on_time(n, c)]
     wanted = {**extras, **{name: Shortcuts() for name in table.head if name in optional}, **needed}
     columns = table.load(wanted)
     # Beside 2,5 a plain-looking 1.234 is over a thousand, unless it is degrees.

@@ -38,6 +38,7 @@ ISO_SHORTCUTS = [
     rf"CASE WHEN regexp_full_match({{cell}}, '{_ISO}(Z|[+-][01]\d(:?[0-5]\d)?)') "
     "THEN TRY_CAST({cell} AS TIMESTAMPTZ) END",
 ]
+_ABBREVIATION = re.compile(r"(?<![A-Z/])(?!GMT|OCT|SAT)[A-Z]{2}T\b")
 _SLASHED = re.compile(r"(\d\d?)([-/.])(\d\d?)\2\d{4} \d\d?:\d\d(:\d\d)?")
 
 
@@ -103,7 +104,13 @@ def first_cell(column: Column, rows: NDArray[np.bool_], name: str | None) -> str
 
 
 def _by_format(texts: NDArray[Any], time_format: str) -> list[NDArray[Any]]:
-    zoned = "%z" in time_format.lower() or time_format.endswith("Z")
+    zoned = "%z" in time_format.lower() or time_format.endswith(("Z", "UTC", "GMT"))
+    if "%Z" in time_format:  # DuckDB takes BST for Bangladesh, and IST always for India.
+        for name in sorted({*_ABBREVIATION.findall(" ".join(texts))}):
+            raise ValueError(
+                f"{name} may stand for several zones: write it in time_format= in place of %Z "
+                "and pass tz=, or replace it by an offset such as +02:00"
+            )
     text = "regexp_replace(trim(cell), 'Z$', '+00')" if "%z" in time_format else "trim(cell)"
     # Fractions of a second are often left out where they are zero.
     formats = text_list([time_format, time_format.replace(".%f", "")])

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from waykin.columns import Column
 from waykin.durations import SECONDS_IN
-from waykin.io.cells import numbers
+from waykin.io.cells import beside, numbers
 from waykin.io.cells.labels import joined
 from waykin.io.names import listed, plain
 from waykin.io.options import Options
@@ -24,7 +24,9 @@ When = dict[str, str]
 UTC = re.compile(r"(^|[\W_])(utc|gmt)($|[\W_])|(?-i:UTC|Utc|GMT)", re.IGNORECASE)
 
 _OFFSET = re.compile(
-    r"(?:utc|gmt) ?([+\u2212-]) ?([01]?\d)(?::?([0-5]\d))?(?![\d.,])", re.IGNORECASE
+    r"(?:utc|gmt)[ _]?(?:(\+|plus)|[\u2212\u2013-]|minus)[ _]?([01]?\d)"
+    r"(?:[:.h_]?(00|30|45)|[.,](0|50?|75))?(?![.,:]?\d)",
+    re.IGNORECASE,
 )
 _NOT_SECONDS = "|".join(word for word, seconds in SECONDS_IN.items() if seconds != 1)
 _NEW_WORD = r"^|[ _(\[]|(?-i:(?<=[a-z])(?<!Of)(?=[A-Z]))"
@@ -80,7 +82,14 @@ def read_times(
             times = _on_days(times, _sum_of_parts(columns, when, None).values)
     if times.values.dtype.kind != "M" and options.time_unit is None:
         _check_seconds(times.values, when, in_file=in_file)
-    return _in_zone_of(when.get("time") or when.get("hour", ""), times)
+    others = {name: column for name, column in columns.items() if name not in when.values()}
+    beside.check_halves(times, others, options)
+    names = [when[part] for part in ("time", "hour", "date") if part in when]
+    # A date in UTC says nothing of a clock whose own name says more, such as "local time".
+    is_bare = len(names) > 1 and names[0].lower() in ("time", "hour")
+    times = _in_zone_of(names[-1] if is_bare else next(iter(names), ""), times)
+    beside.warn_of_unapplied(times, others, options)
+    return times
 
 
 def _in_zone_of(name: str, times: Times) -> Times:
@@ -89,7 +98,8 @@ def _in_zone_of(name: str, times: Times) -> Times:
         return times
     if not (offset := _OFFSET.search(name)):
         return Times(times.values, True)
-    minutes = (60 * int(offset[2]) + int(offset[3] or 0)) * (1 if offset[1] == "+" else -1)
+    minutes = round(60 * float(f"{offset[2]}.{offset[4] or 0}")) + int(offset[3] or 0)
+    minutes *= 1 if offset[1] else -1
     return Times(
         np.where(times.in_utc, times.values, times.values - np.timedelta64(minutes, "m")), True
     )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from waykin.columns import Column
+from waykin.io.cells.beside import is_half_of_day
 from waykin.io.choosing.positions import is_hemisphere
 from waykin.io.choosing.times import may_be_time
 from waykin.io.names import (
@@ -33,7 +34,7 @@ def takes_role(name: str, column: Column, own: Collection[str]) -> bool:
     ranks += [] if "person" in own else MOVER
     ranks += [] if "place" in own else PLACE
     ranks += [] if "lon" in own else ["x y z polyline easting northing"]
-    if name in (FILE, PART) or plain(name) in keys_of(*ranks):
+    if name in (FILE, PART) or plain(name) in keys_of(*ranks) or is_half_of_day(column):
         return True
     if "time" not in own and may_be_time(
         name, column.take(slice(HEAD_ROWS)).without_unused_labels()

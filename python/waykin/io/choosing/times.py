@@ -63,12 +63,6 @@ def choose_time(head: Mapping[str, Column], options: Options) -> When:
     if options.time is False:
         return {}
     when = {"time": given[0]} if given else _likeliest(looks, head)
-    halves = [name for name in looks if plain(name) in ("ampm", "meridiem")]
-    if halves and not given and ("hour" in when or looks.get(when.get("time", "")) == "clock"):
-        raise ValueError(
-            f"the times of day may need the column {halves[0]!r}: join it to them, as in "
-            '"5:05 PM", or name their columns with time= if they run to 24 hours'
-        )
     if list(when) != ["time"] or looks[time := when["time"]] in ("instant", "epoch", "date"):
         return when
     dates = [name for name in looks if name != time and plain(name) == "date"]

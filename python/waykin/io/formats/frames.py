@@ -42,7 +42,9 @@ def _columns(frame: Any, names: Iterable[str]) -> dict[str, Column]:
 def _zone_of(series: Any) -> Any:
     native = series.to_native()
     if series.implementation.is_pandas():  # narwhals knows only some of pandas' kinds of zone.
-        has_times = native.dtype.kind == "M" and "date32" not in str(native.dtype)
+        has_times = native.dtype.kind == "M" and not str(native.dtype).startswith(
+            ("date32", "date64")
+        )
         return native.dt.tz if has_times else None
     return getattr(series.dtype, "time_zone", None)
 
