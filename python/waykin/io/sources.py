@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waykin._sql import database
+from waykin._warnings import warn
 from waykin.io.cells.positions import read_axes
 from waykin.io.choosing.positions import choose_position
 from waykin.io.formats.delimited.scan import open_delimited
@@ -16,6 +17,7 @@ from waykin.io.formats.gis import read_gis
 from waykin.io.formats.json.geojson import read_geojson
 from waykin.io.formats.json.nested import read_json
 from waykin.io.formats.libraries import unwrap
+from waykin.io.formats.opening import ending_of
 from waykin.io.formats.parquet import open_parquet
 from waykin.io.formats.paths import PathLike, format_of, root_of, short_names
 from waykin.io.formats.tracks.files import read_tracks
@@ -76,7 +78,15 @@ def _read(
     kind: str, files: Mapping[Path, str], given: Iterable[PathLike], options: Options
 ) -> Rows:
     if kind in _READ_WHOLE:
-        return read_rows(_READ_WHOLE[kind](files, options), options)
+        rows = read_rows(table := _READ_WHOLE[kind](files, options), options)
+        are_points = not (table.shapes and table.shapes.are_lines)
+        is_sorted = kind == "gis" and ".fgb" in map(ending_of, files)
+        if is_sorted and are_points and rows.times is None and options.time is None:
+            warn(
+                "the points have no times, and FlatGeobuf's index sorts them by place: name a "
+                "column that orders them with time=, or pass time=False to keep the file's order"
+            )
+        return rows
     if kind == "parquet":
         with open_parquet(files, options, root_of(given)) as table:
             return read_rows(table, options)

@@ -6,11 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from waykin._extras import require
-from waykin._warnings import warn
-from waykin.io.choosing.times import choose_time
 from waykin.io.formats.frames import frame_table
 from waykin.io.formats.libraries import unwrap
-from waykin.io.formats.opening import blaming, ending_of
+from waykin.io.formats.opening import blaming
 from waykin.io.formats.paths import warn_of_skipped
 from waykin.io.names import MOVER, TRIP, keys_of, plain
 from waykin.io.options import Options
@@ -36,16 +34,7 @@ def read_gis(
     if not any(map(len, frames)):
         raise ValueError(f"{next(iter(files))} has no features")
     frame, settled, shapes = unwrap(pandas.concat(frames), options)
-    table = replace(frame_table(frame, shapes), roles=vars(settled))
-    are_sorted = any(ending_of(file) == ".fgb" for file in files) and not (
-        shapes and shapes.are_lines
-    )
-    if are_sorted and settled.time is None and not choose_time(table.head, settled):
-        warn(
-            "the points have no times, and FlatGeobuf's index sorts them by place: name a column "
-            "that orders them with time=, or pass time=False to keep the file's order"
-        )
-    return table
+    return replace(frame_table(frame, shapes), roles=vars(settled))
 
 
 def _read_layer(file: Path) -> Any:
