@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import waykin as wk
 from samples import expected, tolerance
+from waykin import _core
 
 
 def drives(seed, spread):
@@ -82,3 +83,24 @@ def test_a_long_walk_goes_on_past_each_obstacle(window):
         faltering[fix] -= 1 + back
     trips = wk.Trajectories.from_arrays([np.c_[x, 0 * x] for x in (along, faltering)], [along] * 2)
     assert wk.pdist(trips, wk.Frechet(window)) == pytest.approx([3.5])
+
+
+def abreast(apart, count=40):
+    """Trips in step along one straight road, so that equal times give each fix's nearest point."""
+    rng = np.random.default_rng(3)
+    times = [np.r_[0, np.sort(rng.permutation(19)[:6]) + 1, 20] for _ in range(count)]
+    points = [np.outer(at, (0.9, 0.8)) + rng.integers(2) * apart * np.r_[-0.8, 0.9] for at in times]
+    for trip in points:
+        trip[0], trip[-1] = (0, 0), (18, 16)
+    return wk.Trajectories.from_arrays(points, times)
+
+
+@pytest.mark.parametrize("apart", [0, 1e-9, 1])
+def test_rounding_at_equal_times_decides_nothing(apart, level):
+    trips, measure = abreast(apart), wk.Frechet(2)
+    matrix = wk.cdist(trips, trips, measure)
+    for radius in np.nextafter(matrix[0, 1:9], 0):
+        pairs = wk.within(trips, measure, radius, queries=trips[:8], distances=False)
+        assert np.array_equal(np.c_[pairs.i, pairs.j], np.argwhere(matrix[:8] <= radius))
+    _core.use_simd("baseline")
+    assert np.array_equal(wk.cdist(trips, trips, measure), matrix)

@@ -49,25 +49,22 @@ pub struct Runs {
 impl Runs {
     /// Boxes around the fixes.
     pub(crate) fn of_fixes<G: Space>(curve: Curve, grain: Grain) -> Self {
-        if G::DIMS == 2 {
-            Self::cover::<2>(curve, grain, 0)
-        } else {
-            Self::cover::<3>(curve, grain, 0)
-        }
+        Self::overlapping::<G>(curve, grain, 0)
     }
 
     /// Boxes around the fixes and the segments that leave them.
     pub(crate) fn of_segments<G: Space>(curve: Curve, grain: Grain) -> Self {
-        let mut runs = if G::DIMS == 2 {
-            Self::cover::<2>(curve, grain, 1)
-        } else {
-            Self::cover::<3>(curve, grain, 1)
-        };
+        let mut runs = Self::overlapping::<G>(curve, grain, 1);
         runs.frame.slack += largest_sag::<G>(curve.points);
         runs
     }
 
     /// Each box also takes in the `overlap` fixes after its run.
+    fn overlapping<G: Space>(curve: Curve, grain: Grain, overlap: usize) -> Self {
+        let cover = if G::DIMS == 2 { Self::cover::<2> } else { Self::cover::<3> };
+        cover(curve, grain, overlap)
+    }
+
     fn cover<const DIMS: usize>(curve: Curve, grain: Grain, overlap: usize) -> Self {
         let (points, len) = (curve.points.as_chunks::<DIMS>().0, curve.len as f64);
         let step = |fix: usize| -> f64 {

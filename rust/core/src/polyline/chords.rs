@@ -217,6 +217,7 @@ impl<G: Space, const TIMED: bool> Layout for Polylines<G, TIMED> {
                 track.push(&self.timing(curve, piece));
             }
         });
+        track.longest_step = longest;
         track.summary = if G::CURVED { sphere::sag(longest) } else { 0.0 };
     }
 }

@@ -53,6 +53,7 @@ pub(crate) fn farthest_landmark<S: Segments, V: Real>(
     /// Segments between checks.
     const STRIDE: usize = 8;
     for landmarks in from.landmarks.chunks(V::LANES) {
+        // The widest vectors have more lanes than there are landmarks.
         let mut lanes = S::pick(
             zero,
             from.values(),

@@ -136,7 +136,7 @@ impl Tree {
         let (first, limit) = (frontier.wanted.first, frontier.limit.distance());
         let from_runs =
             filter.zip(node.bundle.as_ref()).and_then(|(it, runs)| it.screen(runs, limit));
-        // All that features know beyond runs is the time.
+        // Beside runs, features repay their cost only by knowing the time.
         let needs_features = from_runs.is_none() || self.is_timed;
         let count = if node.children.is_empty() { node.members.len() } else { node.children.len() };
         for (lane, &bound) in from_runs.unwrap_or_default()[..count].iter().enumerate() {
@@ -166,7 +166,7 @@ impl Tree {
     }
 }
 
-/// The members of each child of a node. Only the root makes do with fewer levels of cuts.
+/// The members of each child of a node. Spare levels of cuts are left out at the top.
 fn parts(members: &Range<usize>) -> Vec<Range<usize>> {
     let depth = members.len().div_ceil(LEAF).next_power_of_two().ilog2();
     let Some(below) = depth.checked_sub(1) else { return Vec::new() };

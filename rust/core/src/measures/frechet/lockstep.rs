@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::greedy::{Cursor, walk_until};
-use crate::geometry::Space;
+use crate::geometry::{MARGIN, Space};
 use crate::pages;
 use crate::polyline::{Polylines, REFINEMENT, Segments, largest_gap};
 use crate::simd::{Double, Real};
@@ -19,6 +19,14 @@ const FEW_TAUT: usize = 64;
 
 /// Taut crossings this close share a detour.
 const NEARBY: usize = 8;
+
+/// A vertex that is this near any one point of a segment has a gap to it of at most `squared`.
+/// Both are rounded by a share of the segment's length, so the gap can come out the larger.
+#[inline(always)]
+pub(super) fn surely_within(squared: f64, [a, b]: [&Track; 2]) -> f64 {
+    const ROUNDING: f64 = 1e-14;
+    squared * (1.0 - MARGIN) - ROUNDING * ROUNDING / MARGIN * a.longest_step.greater(b.longest_step)
+}
 
 /// One curve passes a vertex. Crossing number k leaves a cell (i, j) with i + j = k.
 #[derive(Clone, Copy, Default)]
@@ -118,8 +126,9 @@ impl Lockstep {
     ) -> f64 {
         self.taut.clear();
         let is_peak = |crossing: &Crossing| crossing.squared == self.longest;
+        let mut slack = surely_within(floor, tracks);
         self.taut.extend(
-            (self.longest > floor).then(|| self.crossings.iter().rposition(is_peak)).flatten(),
+            (self.longest > slack).then(|| self.crossings.iter().rposition(is_peak)).flatten(),
         );
         let (mut served, mut is_peak, mut spacing) = ([0; 2], true, 1);
         while !self.taut.is_empty() {
@@ -127,7 +136,7 @@ impl Lockstep {
             for &k in self.taut.iter().step_by(spacing) {
                 let crossing = self.crossings[k];
                 let (mover, (vertex, segment)) = (crossing.mover(), crossing.place(k));
-                if crossing.squared <= floor || vertex < seen[mover] {
+                if crossing.squared <= slack || vertex < seen[mover] {
                     continue;
                 } else if floor > ceiling || stop.raised() {
                     return floor;
@@ -143,12 +152,12 @@ impl Lockstep {
                     Some(segment),
                     floor,
                 );
-                seen[mover] = first + V::LANES;
+                (slack, seen[mover]) = (surely_within(floor, tracks), first + V::LANES);
             }
             if std::mem::take(&mut is_peak) {
                 let numbered = self.crossings.iter().enumerate();
                 self.taut.clear();
-                self.taut.extend(numbered.filter(|(_, it)| it.squared > floor).map(|(k, _)| k));
+                self.taut.extend(numbered.filter(|(_, it)| it.squared > slack).map(|(k, _)| k));
                 spacing = self.taut.len().div_ceil(FEW_TAUT);
             } else if spacing > 1 {
                 spacing = spacing.div_ceil(REFINEMENT);

@@ -38,6 +38,7 @@ use crate::simd::{Level, Real};
 use crate::threads::Stop;
 use crate::track::{Track, Tracks};
 use crate::window::TimeWindow;
+use lockstep::surely_within;
 use solve::{Solver, largest_sag};
 use sweeps::{Bracket, Pairs, Sweeps};
 
@@ -217,7 +218,7 @@ impl<G: Space, const TIMED: bool> FrechetKernel<'_, G, TIMED> {
                 continue;
             }
             let leash = (wanted == Wanted::Decisions)
-                .then(|| lines.floor(cutoff, sag))
+                .then(|| surely_within(lines.floor(cutoff, sag), tracks))
                 .filter(|&leash| leash > floor);
             if let Some(is_within) = leash.and_then(|leash| solver.decide(a, b, leash, ceiling)) {
                 *cell = 0.0.only_if(is_within);

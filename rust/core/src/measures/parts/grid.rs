@@ -17,7 +17,7 @@ pub(crate) const LONGEST_SUM_IN_SINGLE: usize = 400;
 pub(crate) trait Grid: Recurrence + FeatureBounds + Sized {
     type Space: Space;
     /// Whether results are whole numbers, which leave no room for rounding. In single precision, a
-    /// fraction then says that the count is in doubt. So estimates are exact, and serve every verb.
+    /// fraction then says that the count is in doubt. So estimates are exact, and serve by default.
     /// The ceiling must leave room for that fraction.
     const COUNTS: bool = false;
 
