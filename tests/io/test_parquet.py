@@ -1,6 +1,7 @@
 """Parquet files that other programs wrote."""
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -75,3 +76,19 @@ def test_columns_named_like_duckdbs_own(tmp_path, count):
     trips = wk.read(tmp_path)
     assert (trips.ids.tolist(), trips.lengths.tolist()) == (["a", "b"], [count] * 2)
     assert (trips.columns, set(trips["s"])) == (["file_index", "rowid", "s"], {"x"})
+
+
+@pytest.mark.parametrize("unit", ["Y", "Q", "M", "W", "D", "h", "15min", "s", "ms"])
+def test_a_period_is_its_start(tmp_path, unit):
+    periods = pd.period_range("2024-07-01", periods=2, freq=unit)
+    frame = pd.DataFrame({"lon": 1.5, "lat": 2.5, "time": periods})
+    frame.to_parquet(tmp_path / "a.parquet")
+    for trips in wk.read(tmp_path), wk.Trajectories.from_frame(frame):
+        np.testing.assert_array_equal(trips[0].times, periods.start_time.to_numpy())
+
+
+def test_a_period_of_another_calendar_is_refused_as_a_time(tmp_path):
+    periods = pd.period_range("2024-07-01", periods=2, freq="Q-MAR")
+    pd.DataFrame({"lon": 1.5, "lat": 2.5, "time": periods}).to_parquet(tmp_path / "a.parquet")
+    with pytest.raises(ValueError, match=r"period\[Q-MAR"):
+        wk.read(tmp_path)

@@ -56,6 +56,8 @@ def _column(series: Any) -> Column:
     is_pandas = series.implementation.is_pandas()
     if is_pandas and zoned:
         return Column.from_numpy(native.dt.tz_convert(None).to_numpy("M8[us]"), utc=True)
+    if is_pandas and str(native.dtype).startswith("period"):
+        return Column.from_numpy(native.dt.start_time.to_numpy("M8[us]"))
     if is_pandas and native.dtype.kind in "OU":
         try:
             codes, labels = native.factorize()

@@ -1,5 +1,6 @@
 """Parquet files as one table, whose columns are matched by name."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -21,6 +22,16 @@ from waykin.times.zones import named_zone
 
 _PARTITION = re.compile("([^/=]+)=([^/]*)")
 _TO_MICROSECONDS = {"s": "* 1000000", "ms": "* 1000", "us": "", "ns": "// 1000"}
+_SINCE_1970 = {
+    "Y-DEC": "to_years({})",
+    "Q-DEC": "to_months(3 * {})",
+    "M": "to_months({})",
+    "W-SUN": "to_days(7 * {} - 10)",
+    "D": "to_days({})",
+    "h": "to_hours({})",
+    "min": "to_minutes({})",
+} | {unit: f"to_microseconds({{}} {scale})" for unit, scale in _TO_MICROSECONDS.items()}
+"""When a pandas period starts, from the count that is stored."""
 
 
 class _Field(NamedTuple):
@@ -80,8 +91,9 @@ def _table(
         alike = list(run)
         with blaming(alike[0]):
             temporal = temporal_columns(arrow) if arrow else Temporal({}, {})
+            periods = _periods(notes[alike[0]].get(b"pandas", b"{}"))
         int96 = {name for name, kind, _ in schema if kind == "INT96"}
-        groups.append((alike, _fields(db, alike[0], temporal, int96)))
+        groups.append((alike, _fields(db, alike[0], temporal, int96, periods)))
 
     by_name: dict[str, list[_Field]] = {}
     for _, fields in groups:
@@ -115,7 +127,18 @@ def _table(
     return replace(table, zones=zones, is_typed=True)
 
 
-def _fields(db: Database, file: Path, temporal: Temporal, int96: set[str]) -> list[_Field]:
+def _periods(note: bytes) -> dict[str, str]:
+    """The unit of each column of pandas periods."""
+    return {
+        column["field_name"]: unit[1]
+        for column in json.loads(note).get("columns", ())
+        if (unit := re.fullmatch(r"period\[\d*([\w-]+)\]", str(column.get("numpy_type"))))
+    }
+
+
+def _fields(
+    db: Database, file: Path, temporal: Temporal, int96: set[str], periods: Mapping[str, str]
+) -> list[_Field]:
     relation = db.connection.sql(
         f"FROM read_parquet({file_list([file])}, hive_partitioning = false)"
     )
@@ -124,6 +147,14 @@ def _fields(db: Database, file: Path, temporal: Temporal, int96: set[str]) -> li
         value = "{}"
         if name in temporal.units and kind == "BIGINT":
             value = f"to_microseconds({{}} {_TO_MICROSECONDS[temporal.units[name]]})"
+        elif name in periods and kind == "BIGINT":
+            since = _SINCE_1970.get(periods[name])
+            # As text, one of another calendar can be kept, but cannot pass for seconds.
+            value = (
+                f"(TIMESTAMP '1970-01-01' + {since})"
+                if since
+                else f"('pandas period[{periods[name]}] ' || {{}})"
+            )
         # Spark's instants are in UTC, which only Arrow's schema can deny.
         elif is_zoned(kind) or (name in int96 and temporal.zones.get(name, "UTC")):
             kind, value = "zoned", "{}::TIMESTAMPTZ"
