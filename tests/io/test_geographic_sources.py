@@ -178,3 +178,22 @@ def test_untimed_points_in_flatgeobuf_are_warned_of(tmp_path, fixes):
 def test_the_srid_of_wkt_is_converted(fixes, srid):
     texts = f"SRID={srid};" + fixes.to_crs(srid).geometry.to_wkt()
     check(from_frame(pd.DataFrame(fixes.drop(columns="geometry")).assign(shape=texts)))
+
+
+@pytest.mark.parametrize("ending", ["geojson", "gpkg", "shp", "fgb", "parquet", "csv", "json"])
+def test_lines_numbered_alike_in_different_files_stay_apart(tmp_path, ending):
+    geopandas = neighbour("geopandas")
+    lines = geopandas.GeoSeries.from_wkt(["LINESTRING (4 50, 5 50)"] * 2, crs=4326)
+    frame = geopandas.GeoDataFrame({"id": [0, 1]}, geometry=lines)
+    for name in "ab":
+        file = tmp_path / f"{name}.{ending}"
+        if ending in ("geojson", "json"):
+            file.write_text(lines.to_json())
+        else:
+            {"parquet": frame.to_parquet, "csv": frame.to_csv}.get(ending, frame.to_file)(
+                file, index=False
+            )
+    trips = wk.read(tmp_path / f"*.{ending}")
+    assert trips.lengths.tolist() == [2] * 4
+    assert sorted(trips.ids) == ["a/0", "a/1", "b/0", "b/1"]
+    assert wk.read(tmp_path / f"*.{ending}", id="id").lengths.tolist() == [4, 4]

@@ -265,3 +265,46 @@ def test_a_scan_gives_what_parsing_does(tmp_path, monkeypatch, lines, last):
     monkeypatch.setattr(flat, "WORTH_A_SCAN", 0)
     assert (flat.scan_records({tmp_path / "a.json": "a"}) is None) == bool(last)
     pd.testing.assert_frame_equal(read(tmp_path, text).to_frame(), parsed, check_like=True)
+
+
+def points(ids, **properties):
+    return [
+        {
+            "type": "Feature",
+            "id": id,
+            "geometry": {"type": "Point", "coordinates": [4 + k % 3 / 100, 50]},
+            "properties": {"time": k} | properties,
+        }
+        for k, id in enumerate(ids)
+    ]
+
+
+@pytest.mark.parametrize("ids", ["aabb", "abab", [0, 0, 1, 1], [244, 219, 244, 219]])
+def test_points_own_ids_name_their_movers(tmp_path, ids):
+    trips = read(tmp_path, points(ids), "a.geojson")
+    assert trips.ids.tolist() == list(dict.fromkeys(map(str, ids)))
+    assert trips.lengths.tolist() == [2, 2]
+    assert len(read(tmp_path, points(ids), "a.geojson", id=False)) == 1
+    assert read(tmp_path, points(ids, mmsi="7"), "a.geojson").ids.tolist() == ["7"]
+
+
+@pytest.mark.parametrize("ids", [range(3), ["1", "2", "3"], ["fix.1", "fix.2", "fix.3"]])
+def test_points_row_numbers_are_no_movers(tmp_path, ids):
+    for name in "ab":
+        assert len(read(tmp_path, points(ids), f"{name}.geojson")) == 1
+    assert wk.read(tmp_path).lengths.tolist() == [3, 3]
+    assert wk.read(tmp_path, id="feature").lengths.tolist() == [2, 2, 2]
+
+
+def test_points_numbers_that_start_again_are_in_doubt(tmp_path):
+    with pytest.raises(ValueError, match=r"'feature'.*id="):
+        read(tmp_path, points([0, 1, 2] * 2), "a.geojson")
+    assert wk.read(tmp_path, id="feature").lengths.tolist() == [2, 2, 2]
+
+
+@pytest.mark.parametrize(("id", "lengths"), [(0, [2, 2]), ("bus", [4])])
+def test_only_a_name_joins_timed_lines_across_files(tmp_path, id, lengths):
+    for k in range(2):
+        line = {"type": "LineString", "coordinates": [[4, 50, 0, 9 * k + 1], [5, 50, 0, 9 * k + 2]]}
+        read(tmp_path, {"type": "Feature", "id": id, "geometry": line}, f"{k}.geojson")
+    assert wk.read(tmp_path).lengths.tolist() == lengths

@@ -94,6 +94,9 @@ def read(
     id is its name or, among several files, its file's. ``NA`` and the like are no id or person,
     unless the file is laid out as `Trajectories.write` does it. ``split_from`` gives `sources`.
     Ids rounded to ``1.37264E+18``, a row of totals and a trip of two persons are refused.
+    Lines in different files with the same ``id`` stay apart, as ``monday/0``, if it is a number
+    or they have no times; ``id="id"`` joins them. GeoJSON points' own ids name the movers if they
+    recur and no property does; numbers that may only count rows are the column ``feature``.
 
     **Times.** ``UTC`` or ``GMT-5`` in the column's name gives the zone, and a unit there needs
     `time_unit`. ``Ts`` may be a temperature and ``step`` or ``frame`` has no unit, so these need
@@ -104,6 +107,7 @@ def read(
     ``UTC`` or an offset. Zones such as ``EST``, a spreadsheet's day numbers, and numbers such as
     ``2023364`` that may be dates are refused. So are hours of 1 to 12 that need a column of AM and
     PM. A column such as ``ms`` or ``timezone`` is not applied, and is warned of.
+    A pandas period is the instant at which it starts.
 
     **Positions.** Numbers are like ``1234,5``, ``1,234.5`` or ``1 234,5``, and degrees also like
     ``8.6°W`` or ``41°08'29"N``. The column settles its decimal mark, or else the coordinates do.

@@ -71,6 +71,9 @@ def read_rows(table: Table, given: Options) -> Rows:
     others = {name: _as_kept(columns[name], table, mark) for name in extras}
     if shapes is not None and shapes.are_lines:
         labels, rows = read_labels(table, roles, columns), lines.rows_of(shapes)
+        if FILE in (in_doubt or ()):
+            is_timed = written is not None or shapes.times is not None
+            labels["id"] = lines.apart_by_file(labels["id"], columns[FILE], is_timed)
         labels["id"] = lines.ids_of(labels.get("id"), len(shapes.counts))
         labels, others = ({n: c.take(rows) for n, c in part.items()} for part in (labels, others))
         written = lines.times_of(shapes, written, options)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waykin.columns import Column
-from waykin.io.cells.labels import as_labels, labels_of
+from waykin.io.cells.labels import as_labels, joined, labels_of
 from waykin.io.cells.times import read_times
 from waykin.io.options import Options
 from waykin.io.table import Cells, Geometries, relabel, to_column
@@ -41,6 +41,14 @@ def ids_of(ids: Column | None, count: int) -> Column:
     codes, labels = ids.values.copy(), labels_of(ids).tolist()
     codes[unnamed] = len(labels) + np.arange(len(unnamed))
     return relabel(codes, [*labels, *(f"unnamed line {row + 1}" for row in unnamed)])
+
+
+def apart_by_file(ids: Column, files: Column, is_timed: bool) -> Column:
+    """Ids such as "monday/0" if files share some. Only a name, with times, joins their lines."""
+    if is_timed and not all(str(label).isdecimal() for label in labels_of(ids)):
+        return ids
+    apart = joined([files, ids])
+    return apart if len(labels_of(apart)) > len(labels_of(ids)) else ids
 
 
 def times_of(shapes: Geometries, starts: Times | None, options: Options) -> Times | None:

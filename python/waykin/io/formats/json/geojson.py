@@ -1,7 +1,8 @@
 """GeoJSON, and OGC's Moving Features: points that are fixes, or lines that are trajectories."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import chain, repeat
+from itertools import chain, pairwise, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from waykin.io.formats.opening import blaming
 from waykin.io.formats.records import Record, Records, points_are_the_fixes
 from waykin.io.names import TIMELIKE
 from waykin.io.options import Options
-from waykin.io.table import FILE, Geometries, Table
+from waykin.io.table import FILE, PART, Geometries, Table
 
 _VERTEX_TIMES = ("coordTimes", "times", "timestamps", "datetimes", "time")
 _BEYOND_THE_PLANE = ("altitude", "time")
@@ -29,12 +30,15 @@ class _Feature(NamedTuple):
     properties: Record
     along: dict[str, list[Any]]
     """The lists with an item for each vertex."""
+    id: str | None = None
+    """A point's own, which may name its mover or only number it."""
 
 
 def read_geojson(files: Mapping[Path, str], options: Options) -> Table:
     """A row for each feature, with the vertices in longitude and latitude."""
     rows, along, counts, vertices = Records(), Records(), [], []
     examples: dict[str, Path] = {}
+    ids: list[str | None] = []
     for file, short in files.items():
         with blaming(file):
             documents = load_values(file)
@@ -44,6 +48,7 @@ def read_geojson(files: Mapping[Path, str], options: Options) -> Table:
             for feature in features:
                 along.extend_columns(feature.along, len(feature.vertices))
         counts += [len(feature.vertices) for feature in features]
+        ids += [feature.id for feature in features]
         examples |= {feature.kind: file for feature in features if feature.vertices}
     if not counts:
         raise ValueError(f"{next(iter(files))} has no features")
@@ -52,14 +57,37 @@ def read_geojson(files: Mapping[Path, str], options: Options) -> Table:
             f"{examples['Point']} holds points and {examples['LineString']} holds lines: "
             "read each kind by itself, and join them with wk.concat"
         )
+    columns = rows.columns()
+    columns = _point_ids(ids, columns[FILE], options) | columns
     if options.names_position:
-        return Table.of(rows.columns())
+        return Table.of(columns)
     lists = along.columns()
     times = lists.pop("time", None)
     shapes = Geometries(
         "geometry", np.concatenate(vertices), np.array(counts, np.int64), True, times, lists
     )
-    return Table.of(rows.columns(), shapes=shapes)
+    return Table.of(columns, shapes=shapes)
+
+
+def _point_ids(ids: list[str | None], files: list[str], options: Options) -> dict[str, list[Any]]:
+    """The points' own ids as movers, as a column if that is in doubt, or not at all."""
+    if options.id == "feature":
+        return {"feature": ids}
+    if not _mostly_shared(ids):
+        return {}
+    tails = [id.rpartition(".")[2] for id in ids if id]  # Map servers write "layer.7".
+    are_numbers = all(map(str.isdecimal, tails))
+    count_up = are_numbers and 2 * sum(int(b) - int(a) == 1 for a, b in pairwise(tails)) >= len(ids)
+    recur = _mostly_shared([id and (file, id) for file, id in zip(files, ids, strict=True)])
+    if count_up and not recur:
+        return {}
+    are_movers = not are_numbers or (recur and not count_up)
+    return {PART if are_movers and options.id is None else "feature": ids}
+
+
+def _mostly_shared(ids: list[Any]) -> bool:
+    """A few may be shared only because a row was written twice."""
+    return 2 * sum(uses for uses in Counter(filter(None, ids)).values() if uses > 1) > len(ids)
 
 
 def _features(documents: list[Any]) -> list[_Feature]:
@@ -106,7 +134,8 @@ def _feature(item: Any, derived: list[str]) -> _Feature:
         more = dict(zip(_BEYOND_THE_PLANE, vertices[2:], strict=False))
         if any(TIMELIKE.search(name.lower()) for name in properties if "time" in more):
             del more["time"]
-        return _Feature(kind, [vertices] if vertices else [], more | flattened(properties), {})
+        id = None if item.get("id") is None else str(item["id"])
+        return _Feature(kind, [vertices] if vertices else [], more | flattened(properties), {}, id)
 
     along = dict(properties.pop("coordinateProperties", None) or {})
     for holder in (properties, along, geometry):
