@@ -9,6 +9,7 @@ import pytest
 import shapely
 import waykin as wk
 from samples import collection
+from scipy.spatial import KDTree
 from waykin.cli import main
 
 
@@ -293,3 +294,15 @@ def test_a_column_of_text_called_geometry_is_no_zones(fleet, capsys):
     pd.DataFrame({"name": ["a"], "geometry": [shapely.box(0, 0, 1, 1).wkt]}).to_csv("z.csv")
     assert run(f"{fleet} --zones z.csv") == 1
     assert "z.csv has no polygons" in capsys.readouterr().err
+
+
+def test_count_searches_with_the_threads_given(fleet, monkeypatch):
+    query, workers = KDTree.query, set()
+
+    def watched(*arguments, **options):
+        workers.add(options["workers"])
+        return query(*arguments, **options)
+
+    monkeypatch.setattr(KDTree, "query", watched)
+    assert run(f"{fleet} --box -1,-1,15,1 --threads 2") == 0
+    assert workers == {2}

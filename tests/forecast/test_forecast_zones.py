@@ -162,3 +162,17 @@ def test_errors_name_the_argument_that_held_the_zone():
         fc.compare(trips, ["linear"], [10], now=10, boxes=[ELL, (1, 2, 3)])
     with pytest.raises(TypeError, match="union_all"):
         fc.Disc([0, 0], 1).count(geopandas.GeoSeries([ELL]), 60)
+
+
+@pytest.mark.parametrize(("lon", "crs"), [(10, 4326), (10, 3857), (180, 32660)])
+def test_zones_are_converted_from_their_crs(lon, crs):
+    model = fc.Linear([[lon, 50], [lon - 2, 50]], [0, 0], lonlat=True)
+    zones = geopandas.GeoSeries([shapely.box(lon - 1, 49, lon + 1, 51)], crs=4326).to_crs(crs)
+    for given in zones, zones.to_frame("shape"):
+        assert model.counts(given, 60)[0].mean == 1
+        assert model[:1].counts(given, 60)[0].mean == 1
+
+
+def test_zones_in_degrees_are_refused_on_the_plane():
+    with pytest.raises(ValueError, match=r"degrees.*planar"):
+        fc.Disc([0, 0], 1).counts(geopandas.GeoSeries([ELL], crs=4326), 60)

@@ -30,13 +30,15 @@ def count(options: Namespace) -> str:
     """Forecast how many objects will be in a zone, with those yet to appear, as JSON."""
     if (options.box is None) == (options.zones is None):
         raise ValueError("give either --box or --zones")
-    zones: list[Any] = [measure_options.numbers(" ".join(options.box))] if options.box else []
+    zones: Any = [measure_options.numbers(" ".join(options.box))] if options.box else []
     labels: list[dict[str, Any]] = [{}]
     trips = trip_options.load(options.files, options)
     if options.zones is not None:
         zones, labels = _read_zones(options.zones, trips.lonlat)
     settings = {name: getattr(options, name) for name in ("now", "model", "calibrate", "max_age")}
-    fleet = wk.forecast.fit(trips, **settings, level=options.level, tz=options.tz)
+    fleet = wk.forecast.fit(
+        trips, **settings, level=options.level, tz=options.tz, threads=options.threads
+    )
     with trip_options.renaming({"at": "--in"} | ({"zones[0]": "--box"} if options.box else {})):
         counts = fleet.counts(zones, options.at, arrivals=options.arrivals)
     facts = {"level": options.level, "objects": len(fleet), "left_out": fleet.left_out}
@@ -48,7 +50,7 @@ def count(options: Namespace) -> str:
     )
 
 
-def _read_zones(path: str, lonlat: bool) -> tuple[list[Any], list[dict[str, Any]]]:
+def _read_zones(path: str, lonlat: bool) -> tuple[Any, list[dict[str, Any]]]:
     """Each polygon, and its properties under the key ``zone``."""
     try:
         frame = require("geopandas", "geo").read_file(path)
@@ -56,7 +58,7 @@ def _read_zones(path: str, lonlat: bool) -> tuple[list[Any], list[dict[str, Any]
         raise ValueError(f"cannot read the polygons of {path}: {error}") from None
     if not hasattr(frame, "crs"):
         raise ValueError(f"{path} has no polygons: give a .geojson or .gpkg file that has")
-    if lonlat and frame.crs is not None:
-        frame = frame.to_crs("OGC:CRS84")
     features = json.loads(frame.to_json(default=str))["features"]
-    return list(frame.geometry), [{"zone": feature["properties"]} for feature in features]
+    # GeoJSON claims degrees whatever it holds, so planar data goes by the numbers alone.
+    zones = frame if lonlat else list(frame.geometry)
+    return zones, [{"zone": feature["properties"]} for feature in features]

@@ -237,6 +237,8 @@ class Model(Fleet):
         Parameters
         ----------
         zones : list of boxes or polygons, or GeoDataFrame
+            On the globe, a frame's corners are converted from its CRS. On the plane they are taken
+            as they are, and a CRS in degrees is refused.
         at : duration
         arrivals : bool
 

@@ -10,6 +10,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
+from waykin._extras import require
 from waykin.collection.regions import polygon_edges
 from waykin.forecast import checks
 from waykin.forecast.maths import boxes, ground
@@ -159,6 +160,17 @@ def as_zone(value: ZoneLike, axes: int, lonlat: bool, name: str = "the zone") ->
 def as_zones(values: Any, axes: int, lonlat: bool, name: str = "zones") -> list[Zone]:
     """Several of them: a list, an array with a row per box, or a GeoDataFrame."""
     values = getattr(values, "geometry", values)
+    if (crs := getattr(values, "crs", None)) and lonlat:
+        # `force_over` keeps a zone whole across the antimeridian.
+        to_degrees = require("pyproj", "geo").Transformer.from_crs(
+            crs, "OGC:CRS84", always_xy=True, force_over=True
+        )
+        values = shapely.transform(np.asarray(values), to_degrees.transform, interleaved=False)
+    elif crs and crs.is_geographic:
+        raise ValueError(
+            f"{name} are in degrees ({crs.name}), but the positions are planar: convert them with "
+            f"to_crs(), or pass list({name}.geometry) if they are in the positions' coordinates"
+        )
     values = list(values) if np.iterable(values) else None
     if values is None or any(np.isscalar(value) for value in values):
         raise TypeError(f"{name} must be a list of boxes or polygons: write one zone as [zone]")

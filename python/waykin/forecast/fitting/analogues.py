@@ -24,7 +24,8 @@ _SLOW = 0.1  # Of the fleet's usual speed.
 class Analogues:
     """A search tree of the moments since some time."""
 
-    def __init__(self, history: History, since: float) -> None:
+    def __init__(self, history: History, since: float, threads: int | None) -> None:
+        self._workers = threads or -1
         self.history, self.lookahead = history, _LOOKAHEAD_STEPS * history.step
         tracks = history.tracks
         fix = np.flatnonzero(tracks.times >= since)
@@ -60,7 +61,7 @@ class Analogues:
     def _of(self, fix: Rows, now: Floats) -> dict[str, NDArray[Any]]:
         tracks, step, states = self.history.tracks, self.history.step, self._states(fix)
         # Near analogues serve as well as the nearest, and `eps` spares most of the search.
-        nearest = self._tree.query(np.vstack(states).T, _SEARCHED, eps=1, workers=-1)
+        nearest = self._tree.query(np.vstack(states).T, _SEARCHED, eps=1, workers=self._workers)
         distance, found = np.asarray(nearest[0]), self._fix[np.asarray(nearest[1])]
         is_usable = np.isfinite(distance) & (tracks.times[found] < tracks.times[fix, None])
         # Keep the nearest moment of each pass, which comes first among those of that pass.

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from waykin._checks import as_flag, one_of
+from waykin._checks import as_flag, as_threads, one_of
 from waykin.collection.trajectories import Trajectories
 from waykin.durations import Duration, to_seconds
 from waykin.forecast import checks
@@ -39,6 +39,7 @@ def fit(
     level: float = 0.9,
     history: Duration | None = None,
     tz: str | tzinfo | None = None,
+    threads: int | None = None,
 ) -> Model:
     """Forecast each person's latest trajectory, and learn how many others come and go.
 
@@ -71,6 +72,8 @@ def fit(
         for similar movements. One search per object dominates the time beyond some 10,000 objects.
     tz : str or tzinfo, optional
         The zone of a `now` written without one.
+    threads : int, optional
+        The most threads to search with. By default, one per core.
 
     Returns
     -------
@@ -83,9 +86,9 @@ def fit(
     >>> wk.forecast.fit(trips, now=15, model="linear").center(at=5)
     array([[200.,   0.]])
     """
-    log = Log(trips)
+    threads, log = as_threads(threads), Log(trips)
     past = History(log, log.seconds(now, tz), axes=3 if model == "clt" else 2)
-    return fit_history(past, max_age, model, calibrate, cloak_radius, level, history)
+    return fit_history(past, max_age, model, calibrate, cloak_radius, level, history, threads)
 
 
 def fit_history(
@@ -96,6 +99,7 @@ def fit_history(
     cloak_radius: ArrayLike = 0,
     level: float = 0.9,
     history: Duration | None = None,
+    threads: int | None = None,
 ) -> Model:
     """`fit`, for a collection already cut at `now`."""
     one_of(model, "model", *MODELS)
@@ -111,7 +115,7 @@ def fit_history(
     matters = (age <= oldest) | (past.share_of_steps_over(age) > 0)
     fix, age, rows = latest[matters], age[matters], past.row_of(latest[matters])
     options = {"cloak_radius": cloaks[rows], "ids": trips.ids[rows]}
-    analogues = Analogues(past, since)
+    analogues = Analogues(past, since, threads)
     everyone: Model
     if model in ("routes", "momentum") or (model == "clt" and calibrate):
         backtest = Backtest(past, since)
