@@ -24,6 +24,7 @@ MASKED = np.ma.array([1, 1], mask=[False, True])
         (lambda: fc.Gaussian(TWO * 2, [0, 0], [1, 2, 3, 4]), "make it a column"),
         (lambda: fc.Gaussian(TWO, [0, 0], 1, step=0), "step .* above zero"),
         (lambda: fc.Gaussian.from_samples([0, 0], [[1, 1]]), "at least two samples"),
+        (lambda: fc.Gaussian.from_samples([0, 0], [[1, 1], [np.nan, 1]]), "of velocities of"),
         (lambda: fc.Linear(TWO, [[0, 0], [np.inf, 0]]), "velocity of object 1"),
         (lambda: fc.Linear([40, 120], [0, 0], lonlat=True), "latitude"),
         (lambda: fc.Disc(TWO, [1, -1], ids=["a", "b"]), "max_speed of object 'b'"),

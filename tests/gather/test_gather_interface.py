@@ -79,6 +79,7 @@ def test_persons_are_any_labels():
         (csr_array(LINE), {}, TypeError, "sparse"),
         (TRIPS, {}, TypeError, "need a measure"),
         (LINE, {"measure": wk.DTW()}, TypeError, "needs no measure"),
+        (5, {"measure": wk.DTW()}, TypeError, "trips_or_matrix must be trajectories, not 5"),
         (TRIPS, {"measure": "frechet"}, TypeError, "measure must be"),
         (np.zeros((201, 201)), {"exact": True}, ValueError, "at most 200"),
         (np.where(LINE > 5, np.inf, LINE), {"k": 4}, ValueError, "infinite.*outliers="),

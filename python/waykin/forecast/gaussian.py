@@ -183,7 +183,7 @@ class Gaussian(NormalModel):
         means = [axis.mean() for axis in velocity]
         variances = [axis.var() if hasattr(axis, "var") else axis.variance() for axis in velocity]
         mean, variance = (np.stack(np.broadcast_arrays(*a), axis=-1) for a in (means, variances))
-        return Gaussian(position, mean, variance, **options)
+        return _of_moments(position, mean, variance, "velocity", options)
 
     @staticmethod
     def from_samples(position: ArrayLike, velocities: ArrayLike, **options: Any) -> Gaussian:
@@ -213,7 +213,7 @@ class Gaussian(NormalModel):
             )
         with np.errstate(invalid="ignore", over="ignore"):  # The constructor names the object.
             mean, variance = samples.mean(axis=-2), samples.var(axis=-2, ddof=1)
-        return Gaussian(position, mean, variance, **options)
+        return _of_moments(position, mean, variance, "velocities", options)
 
     def _covariance(self, earlier: Floats, later: Floats) -> Floats:
         return earlier
@@ -239,6 +239,17 @@ class Gaussian(NormalModel):
         sd = np.maximum(sd, 1e-100 * span * (sd > 0))  # Lengths in units of it get squared.
         axes = zip(*walls, law.size, drift, sd, strict=True)
         return corridors.stays_in([corridors.Corridor(*axis) for axis in axes], law.cloak)
+
+
+def _of_moments(
+    position: ArrayLike, mean: Floats, variance: Floats, name: str, options: dict[str, Any]
+) -> Gaussian:
+    """Errors name the argument that the moments came from."""
+    try:
+        return Gaussian(position, mean, variance, **options)
+    except ValueError as error:
+        message = str(error).replace("velocity_mean", f"the mean of {name}")
+        raise ValueError(message.replace("velocity_var", f"the variance of {name}")) from None
 
 
 class Linear(Gaussian):
