@@ -185,8 +185,7 @@ def _with_times(fixes: Fixes, times: ArrayLike | None, time_unit: str | None) ->
     if np.shape(times) != (count := len(fixes.offsets) - 1,):
         raise ValueError(f"times has shape {np.shape(times)}: give one for each of {count:,} rows")
     values, clock = as_times(times, time_unit=time_unit)
-    is_masked = np.ma.getmask(times) if np.ma.isMaskedArray(times) else False
-    if len(unknown := np.flatnonzero(~np.isfinite(values) | is_masked)):
+    if len(unknown := np.flatnonzero(~np.isfinite(values))):
         raise ValueError(f"times[{unknown[0]}] is missing or infinite: leave that row out")
     return replace(fixes, times=values, clock=clock)
 
