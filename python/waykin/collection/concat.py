@@ -27,7 +27,8 @@ def concat(collections: Iterable[Part] | Mapping[Any, Part]) -> Trajectories:
 
     They must agree on their kind of positions and times, and on whether they have places.
     Persons or a kept column that some lack are null there; a column whose types clash becomes
-    text. Times in UTC take the others' zone. If those differ, the result is in UTC, with a warning.
+    text. Times in UTC take the others' zone. If those differ, the result is in UTC, with a warning:
+    `split` and `retime` then cut days in UTC, unless they are given ``tz=``.
 
     Parameters
     ----------

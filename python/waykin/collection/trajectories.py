@@ -67,7 +67,8 @@ class Trajectories(Preparing, Measuring):
         points : list of array_like, or a 3-D array
             For each trajectory, rows of two coordinates, or on the plane three. One that is
             empty, or has a value that is NaN, masked, beyond 1e100 or off the globe, is an error.
-            A data frame is read by the names of its columns.
+            A data frame is read by the names of its columns. A (0, 0) is kept, even where
+            `waykin.read` would take it for a missing position.
         times : list of array_like, optional
             For each trajectory, an instant or a number of seconds per fix. Text is spelled as
             for `waykin.read`, and whole numbers that are all dates, such as 20240531, are dates
