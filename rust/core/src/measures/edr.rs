@@ -33,9 +33,15 @@ impl<G: Space> Recurrence for Edr<G> {
 
     #[inline(always)]
     fn cell<V: Real>(&self, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {
-        let one = a[0].splat(1.0);
-        let aligned = from.diagonal[0] + self.0.choose(a, b, one.splat(-1.0), one.splat(0.0));
-        [aligned.lesser(from.above[0]).lesser(from.left[0]) + one; 2]
+        let (is_match, matched) = self.0.matches(a, b, from.diagonal[0]);
+        let edited =
+            from.diagonal[0].shorter(from.left[0]).shorter(from.above[0]) + a[0].splat(1.0);
+        [V::select(is_match, matched.shorter(edited), edited); 2]
+    }
+
+    #[inline(always)]
+    fn tolerance(&self) -> f64 {
+        self.0.chord
     }
 
     #[inline(always)]

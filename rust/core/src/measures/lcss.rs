@@ -35,8 +35,14 @@ impl<G: Space> Recurrence for Lcss<G> {
 
     #[inline(always)]
     fn cell<V: Real>(&self, a: &[V], b: &[V], from: Neighbours<V>) -> State<V> {
-        let skipped = from.above[0].lesser(from.left[0]) + a[0].splat(1.0);
-        [self.0.choose(a, b, from.diagonal[0], skipped.splat(f64::INFINITY)).lesser(skipped); 2]
+        let (is_match, matched) = self.0.matches(a, b, from.diagonal[0]);
+        let skipped = from.above[0].shorter(from.left[0]) + a[0].splat(1.0);
+        [V::select(is_match, matched.shorter(skipped), skipped); 2]
+    }
+
+    #[inline(always)]
+    fn tolerance(&self) -> f64 {
+        self.0.chord
     }
 
     #[inline(always)]

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::pack::{Block, MAX_PACKED, Pack};
 use super::single::Frame;
-use super::{EXTENTS, Edges, Neighbours, Recurrence, State, Task, UNITS, least_state};
+use super::{Edges, Neighbours, Recurrence, State, Task, least_state};
 use crate::geometry::BoundingBox;
 use crate::simd::{Aligned, Float, Real};
 use crate::threads::Stop;
@@ -47,20 +47,13 @@ pub(super) fn sweep<R: Recurrence, V: Real>(
                 a.values.len() / R::CHANNELS + lengths[lane],
             );
         }
+        frame = Frame::constants(recurrence, zero, |lane| &frames[lane]);
         for (axis, offset) in frame[..R::DIMS].iter_mut().enumerate() {
             *offset = zero.gather(
                 #[inline(always)]
                 |lane| frames[lane].offset[axis],
             );
         }
-        frame[UNITS] = zero.gather(
-            #[inline(always)]
-            |lane| frames[lane].units,
-        );
-        frame[EXTENTS] = zero.gather(
-            #[inline(always)]
-            |lane| frames[lane].extents,
-        );
     }
     let ceilings = zero.gather(
         #[inline(always)]
@@ -119,7 +112,7 @@ struct Rows<'a, R, V: Real> {
     recurrence: &'a R,
     zero: V,
     a: &'a [V::Element],
-    /// In single precision, what moves a point of `a` into each lane's frame, and the extents.
+    /// In single precision, what moves a point of `a` into each lane's frame, and the constants.
     frame: Fix<V>,
     fixes: &'a [V::Element],
     /// The latest row, after one infinite cell that stands for column -1.

@@ -23,9 +23,7 @@ use crate::track::{Layout, Track};
 use crate::window::Gate;
 use lanes::LaneFiller;
 pub(crate) use pack::Pack;
-pub(crate) use single::{
-    EXTENTS, LONGEST_SUM_IN_UNITS, POSITION_ERROR, UNITS, extents, is_in_range, spare_error,
-};
+pub(crate) use single::{DOUBTFUL, LONGEST_SUM_IN_UNITS, UNITS, extents, is_in_range, spare_error};
 pub(crate) use trace::{Step, trace};
 use within::Wavefront;
 
@@ -81,6 +79,12 @@ pub(crate) trait Recurrence: Layout + Send + Sync + 'static {
     #[inline(always)]
     fn dearest_cell(&self, _proxy: f64) -> Option<f64> {
         None
+    }
+
+    /// If it reads [`DOUBTFUL`], the straight line up to which fixes match.
+    #[inline(always)]
+    fn tolerance(&self) -> f64 {
+        0.0
     }
 
     /// Cell (0, 0).

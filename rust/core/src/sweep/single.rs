@@ -14,13 +14,13 @@ use crate::simd::{Float, Real};
 use crate::track::{Fix, MAX_CHANNELS, Track, finite};
 use crate::window::{FOREVER, GRAIN};
 
-/// In single precision, this channel of a cell's first fix holds the sum of the two boxes' diagonals.
-pub(crate) const EXTENTS: usize = MAX_CHANNELS - 1;
-/// If a recurrence counts in units, this channel of that fix holds how many make a cost of 1.
-pub(crate) const UNITS: usize = MAX_CHANNELS - 2;
-/// The most by which the straight line between two fixes is off, as a share of its length plus
-/// [`EXTENTS`].
-pub(crate) const POSITION_ERROR: f64 = 5e-7;
+/// If a recurrence counts in units, this channel of a cell's first fix holds how many make a cost of 1.
+pub(crate) const UNITS: usize = MAX_CHANNELS - 1;
+/// If it has a tolerance, these hold the proxies between which a match is in doubt.
+pub(crate) const DOUBTFUL: [usize; 2] = [MAX_CHANNELS - 3, MAX_CHANNELS - 2];
+/// The most by which the straight line between two fixes is off, as a share of its length plus the
+/// [`extents`].
+const POSITION_ERROR: f64 = 5e-7;
 
 /// Whether the lines between two tracks, which have their boxes, neither underflow in single
 /// precision nor are too long for it.
@@ -53,9 +53,9 @@ const MOST_UNITS: f64 = 2.1e9;
 pub(super) struct Frame {
     /// What moves a point of the first curve among those of the second.
     pub offset: [f64; 3],
-    /// The values of [`UNITS`], which is 0 if there are none, and [`EXTENTS`].
-    pub units: f64,
-    pub extents: f64,
+    /// The value of [`UNITS`], which is 0 if there are none.
+    units: f64,
+    extents: f64,
     fixes: f64,
 }
 
@@ -74,11 +74,27 @@ impl Frame {
         Self { offset, units, extents: a.diagonal + b.diagonal, fixes }
     }
 
-    /// A fix of the first curve, with the channels that single precision adds to it.
+    /// A fix with only the channels that single precision adds, from each lane's frame.
     #[inline(always)]
-    pub fn complete<V: Real>(&self, mut fix: Fix<V>) -> Fix<V> {
+    pub fn constants<'a, R: Recurrence, V: Real>(
+        recurrence: &R,
+        zero: V,
+        of_lane: impl Fn(usize) -> &'a Self,
+    ) -> Fix<V> {
+        let mut fix = [zero; _];
         if V::IS_SINGLE {
-            (fix[UNITS], fix[EXTENTS]) = (fix[0].splat(self.units), fix[0].splat(self.extents));
+            fix[UNITS] = zero.gather(
+                #[inline(always)]
+                |lane| of_lane(lane).units,
+            );
+            let error = zero.gather(
+                #[inline(always)]
+                |lane| of_lane(lane).extents * POSITION_ERROR,
+            );
+            let chord = recurrence.tolerance();
+            let inner = (zero.splat(chord * (1.0 - POSITION_ERROR)) - error).greater(zero);
+            let outer = zero.splat(chord * (1.0 + POSITION_ERROR)) + error;
+            (fix[DOUBTFUL[0]], fix[DOUBTFUL[1]]) = (inner * inner, outer * outer);
         }
         fix
     }

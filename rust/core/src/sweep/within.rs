@@ -17,7 +17,7 @@ use super::{Neighbours, Recurrence, State, least_state};
 use crate::geometry::BoundingBox;
 use crate::simd::{Float, Level, Real, vectorize};
 use crate::threads::Stop;
-use crate::track::{MAX_CHANNELS, Track, load_fix};
+use crate::track::{Fix, MAX_CHANNELS, Track, load_fix};
 
 /// Antidiagonals between checks of the ceiling.
 pub(super) const CHECK_EVERY: usize = 32;
@@ -107,8 +107,9 @@ impl<'a, R: Recurrence, E: Float> Wavefront<'a, R, E> {
     fn origin<V: Real<Element = E>>(&self, zero: V) -> State<f64> {
         let (forward, backward) = self.arrays.channels.split_at(R::CHANNELS * self.strides.0);
         let a = load_fix::<R, V>(zero, forward, self.strides.0);
+        let a = completed::<R, V>(a, Frame::constants(self.recurrence, zero, |_| &self.frame));
         let b = load_fix::<R, V>(zero, &backward[self.column_end - 1..], self.strides.1);
-        let cell = self.recurrence.origin(&self.frame.complete(a), &b);
+        let cell = self.recurrence.origin(&a, &b);
         [cell[0].lane(0), cell[1].lane(0)]
     }
 
@@ -130,8 +131,11 @@ impl<'a, R: Recurrence, E: Float> Wavefront<'a, R, E> {
         if diagonal > self.horizon {
             self.resume(&self.checkpoint(), &ALL);
         }
-        vectorize!(self.level, zero: E => while self.latest < diagonal {
-            self.advance(zero);
+        vectorize!(self.level, zero: E => {
+            let constants = Frame::constants(self.recurrence, zero, |_| &self.frame);
+            while self.latest < diagonal {
+                self.advance(zero, constants);
+            }
         });
     }
 
@@ -155,7 +159,7 @@ impl<'a, R: Recurrence, E: Float> Wavefront<'a, R, E> {
     }
 
     #[inline(always)]
-    fn advance<V: Real<Element = E>>(&mut self, zero: V) {
+    fn advance<V: Real<Element = E>>(&mut self, zero: V, constants: Fix<V>) {
         self.latest += 1;
         let (rows, strides) = (self.next_rows(), self.strides);
         let (forward, backward) = self.arrays.channels.split_at(R::CHANNELS * strides.0);
@@ -187,7 +191,7 @@ impl<'a, R: Recurrence, E: Float> Wavefront<'a, R, E> {
                 left: load_runs(zero, &left, R::STATES, at),
             };
             let cell = self.recurrence.cell(
-                &self.frame.complete(load_runs(zero, &a, R::CHANNELS, at)),
+                &completed::<R, V>(load_runs(zero, &a, R::CHANNELS, at), constants),
                 &load_runs(zero, &b, R::CHANNELS, at),
                 from,
             );
@@ -281,6 +285,13 @@ fn spread<'a, R: Recurrence, E: Float>(
             arrays[channel * stride + index] = single::rounded::<R, E>(fix, channel, bounds, 0);
         }
     }
+}
+
+/// A fix, with the channels that single precision adds to it.
+#[inline(always)]
+fn completed<R: Recurrence, V: Real>(fix: Fix<V>, mut constants: Fix<V>) -> Fix<V> {
+    constants[..R::CHANNELS].copy_from_slice(&fix[..R::CHANNELS]);
+    constants
 }
 
 fn part_of(whole: &Range<usize>, wanted: &Range<usize>) -> Range<usize> {

@@ -2,9 +2,9 @@
 
 use crate::bounds::{FeatureBox, Features};
 use crate::curves::Curve;
-use crate::geometry::{BoundingBox, MARGIN, Space};
+use crate::geometry::{MARGIN, Space};
 use crate::simd::Real;
-use crate::sweep::{EXTENTS, POSITION_ERROR};
+use crate::sweep::DOUBTFUL;
 use crate::track::Track;
 
 /// What a match adds to a count if single precision leaves it in doubt. So a whole count is exact:
@@ -16,7 +16,7 @@ pub(crate) struct Tolerance<G> {
     pub distance: f64,
     proxy: f64,
     /// The straight line that the tolerance amounts to.
-    chord: f64,
+    pub chord: f64,
 }
 
 impl<G: Space> Tolerance<G> {
@@ -29,26 +29,18 @@ impl<G: Space> Tolerance<G> {
     pub fn lay_out(curve: Curve, track: &mut Track) {
         track.push(curve.point::<G>(0));
         track.push(curve.points);
-        track.bounds = Some(BoundingBox::of::<G>(curve.points.chunks_exact(G::DIMS)));
+        track.find_box::<G>();
     }
 
-    /// `matched` where the fixes match, and `otherwise` elsewhere.
+    /// Where the fixes match, and the cost `before` a match with its doubt added.
     #[inline(always)]
-    pub fn choose<V: Real>(&self, a: &[V], b: &[V], matched: V, otherwise: V) -> V {
+    pub fn matches<V: Real>(&self, a: &[V], b: &[V], before: V) -> (V::Mask, V) {
         let proxy = self.space.proxy(a, b);
         if !V::IS_SINGLE {
-            return V::select(proxy.at_most(proxy.splat(self.proxy)), matched, otherwise);
+            return (proxy.at_most(proxy.splat(self.proxy)), before);
         }
-        let [longest, shortest] =
-            [1.0 + POSITION_ERROR, 1.0 - POSITION_ERROR].map(|scale| scale * self.chord);
-        let error = a[EXTENTS] * POSITION_ERROR;
-        let (outer, inner) = (
-            proxy.splat(longest) + error,
-            (proxy.splat(shortest) - error).greater(proxy.splat(0.0)),
-        );
-        let matched =
-            V::select((inner * inner).at_most(proxy), matched + proxy.splat(DOUBT), matched);
-        V::select(proxy.at_most(outer * outer), matched, otherwise)
+        let is_in_doubt = a[DOUBTFUL[0]].at_most(proxy);
+        (proxy.at_most(a[DOUBTFUL[1]]), V::select(is_in_doubt, before + proxy.splat(DOUBT), before))
     }
 
     /// Whether single precision holds every count with all its doubts.
