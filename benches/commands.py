@@ -13,6 +13,7 @@ from benches.timing import cpu_name, in_turns
 
 BOX = 9.97, 51.98, 10.03, 52.02
 NOW = "2024-03-07T08:00+01:00"
+LARGEST_MATRIX = 10_000
 
 
 def jobs(log: wk.Trajectories) -> dict[str, Call]:
@@ -48,6 +49,8 @@ def main(folder: Path, count: int) -> None:
     print(f"| {len(log):,} drives | Python, in memory | Command, from CSV |\n|---|--:|--:|")
     for line, call in jobs(log).items():
         verb, *options = line.split()
+        if verb == "pdist" and len(log) > LARGEST_MATRIX:
+            continue
         words = [sys.executable, "-m", "waykin", verb, "log.csv", *options]
         command = partial(subprocess.run, words, cwd=folder, check=True, capture_output=True)
         cells = (f"{timing.seconds:.3f} s" for timing in in_turns(call, command, budget=0))

@@ -129,6 +129,7 @@ def test_a_distance_too_large_for_float32():
         (lambda t: wk.DTW(5, band=2), ValueError, "not both"),
         (lambda t: wk.DTW(band=0.1), TypeError, "whole number"),
         (lambda t: wk.EDR(-1), ValueError, "tolerance"),
+        (lambda t: wk.pdist(5, wk.DTW()), TypeError, "trips must be trajectories, not 5"),
         (lambda t: wk.ERP((0, np.nan)), ValueError, "reference"),
         (lambda t: wk.Jaccard(0), ValueError, "shingle"),
     ],

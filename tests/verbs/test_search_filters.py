@@ -103,3 +103,20 @@ def test_boxes_of_groups_of_groups(outlier, level):
         radius = np.sort(matrix[0])[20]
         pairs = index.within(trips[:15], radius)
         assert np.array_equal(np.c_[pairs.i, pairs.j], np.argwhere(matrix <= radius)), measure
+
+
+@pytest.mark.parametrize("kind", [wk.LCSS, wk.EDR])
+@pytest.mark.parametrize("tolerance", [0, 0.1, 0.3, 0.5, 1e300])
+@pytest.mark.parametrize("origin", [(0, 0), (-0.0, 0.0, -0.0), (5e14, -9e14)])
+def test_cells_of_fixes_on_their_edges(origin, tolerance, kind):
+    # Most trips share nothing, and tie at a distance that may depend on their lengths.
+    rng = np.random.default_rng(3)
+    steps = [rng.integers(-1, 2, (n, len(origin))) for n in rng.integers(1, 12, 200)]
+    points = [(rng.integers(-9, 9, len(origin)) + walk.cumsum(axis=0)) / -10 for walk in steps]
+    trips, measure = wk.Trajectories.from_arrays([p + origin for p in points]), kind(tolerance)
+    matrix, index = wk.cdist(trips[:15], trips, measure), wk.Index(trips, measure)
+    for k in (2, 30, 200):
+        assert np.array_equal(index.knn(trips[:15], k), nearest_by_matrix(matrix, k))
+    for radius in np.sort(matrix[0])[[3, 90]]:
+        pairs = index.within(trips[:15], radius)
+        assert np.array_equal(np.c_[pairs.i, pairs.j], np.argwhere(matrix <= radius))

@@ -158,9 +158,7 @@ def k_gather(
 def _as_collection(trips: Many, measure: Measure) -> Trajectories:
     if isinstance(trips, np.ndarray) and trips.dtype.kind == "f" and trips.ndim < 3:
         raise TypeError("a matrix of distances needs no measure: k_gather(matrix, k=...)")
-    if trips is None or np.isscalar(trips):
-        raise TypeError(f"trips_or_matrix must be trajectories, not {trips!r:.60}")
-    batch = as_many(trips, "trips", measure)
+    batch = as_many(trips, "trips_or_matrix", measure)
     return trips if isinstance(trips, Trajectories) else Trajectories(batch.fixes, batch.ids)
 
 

@@ -62,11 +62,6 @@ impl FeatureBox<'_> {
         (self.point_gap(query, START, START), self.point_gap(query, END, END))
     }
 
-    /// The distance between any two fixes.
-    pub(crate) fn box_gap(&self, query: &Features) -> f64 {
-        self.spatial_gap(query, (LOW, HIGH), (LOW, HIGH))
-    }
-
     /// The distance from the query's centroid to the other's box, and the other way round.
     #[inline(always)]
     pub(crate) fn centroid_gaps(&self, query: &Features) -> (f64, f64) {
@@ -82,10 +77,6 @@ impl FeatureBox<'_> {
 
     pub(crate) fn size_gap(&self, query: &Features) -> f64 {
         self.feature_gap(query, SIZE)
-    }
-
-    pub(crate) fn length_gap(&self, query: &Features) -> f64 {
-        self.feature_gap(query, FIXES)
     }
 
     pub(crate) fn shortest(&self) -> f64 {

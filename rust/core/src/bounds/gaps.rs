@@ -54,49 +54,10 @@ impl<'a> Gaps<'a> {
         Some(Self { ours, theirs, table, level, slack, heeds_order: false })
     }
 
-    /// The query's number of fixes, and the fewest in one lane.
-    #[inline(always)]
-    pub(crate) fn fixes(&self, lane: usize) -> [f64; 2] {
-        [self.ours.fixes[0], self.theirs.fixes[0][lane]]
-    }
-
     /// The mean distance from the query's fixes to the other curve, plus that the other way round.
     pub(crate) fn means(&self) -> [f64; BUNDLE] {
-        let [ours, theirs] =
-            dispatch!(self.level, simd => self.least_costs(simd, #[inline(always)] |gap| gap));
+        let [ours, theirs] = dispatch!(self.level, simd => self.least_gaps(simd));
         from_fn(|lane| (lowered(ours[lane] + theirs[lane]) - 2.0 * self.slack).greater(0.0))
-    }
-
-    /// For each lane, the least `bound(matches, [n, m])` over curves of `n` and `m` fixes, of which
-    /// `matches` are paired in order and at most `distance` apart. The bound must fall with the
-    /// matches, never fall with `m`, and at a fixed share of `m` be least where that is `n` or most.
-    #[inline(always)]
-    pub(crate) fn for_matches(
-        &mut self,
-        distance: f64,
-        bound: impl Fn(f64, [f64; 2]) -> f64,
-    ) -> [f64; BUNDLE] {
-        let limit = ((distance + self.slack) as f32).next_up();
-        let [ours, theirs] = dispatch!(self.level, simd => {
-            let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
-            match self.heeds_order {
-                false => self.least_costs(simd, #[inline(always)] |gap| gap.simd_le(limit).select(zero, one)),
-                true => self.monotone_costs(simd, #[inline(always)] |squared, _| {
-                    [squared.simd_le(limit * limit).select(zero, one); 2]
-                }),
-            }
-        });
-        let matched = |fixes: f64, missed: f32| fixes - fixes * lowered(missed);
-        from_fn(|lane| {
-            let ([n, fewest], most) = (self.fixes(lane), self.theirs.fixes[1][lane]);
-            let whole = |matches: f64| (matches as i64) as f64;
-            let of_theirs = |m: f64| bound(matched(m, theirs[lane]), [n, m]);
-            let theirs = match fewest == most {
-                true => bound(whole(matched(most, theirs[lane])), [n, most]),
-                false => of_theirs(most).lesser(of_theirs(n.greater(fewest).lesser(most))) - 1e-9,
-            };
-            bound(whole(matched(n, ours[lane])), [n, fewest]).greater(theirs).greater(0.0)
-        })
     }
 
     /// The sum of the distances of any monotone coupling.
@@ -105,17 +66,14 @@ impl<'a> Gaps<'a> {
     /// has left, as in the Hungarian method's first step. Either curve may go first.
     pub(crate) fn least_coupling(&mut self) -> [f64; BUNDLE] {
         let (first, then) = dispatch!(self.level, simd => (
-            self.least_costs(simd, #[inline(always)] |gap| gap),
+            self.least_gaps(simd),
             match self.heeds_order {
                 false => [[0.0; BUNDLE]; 2],
-                true => self.monotone_costs(simd, #[inline(always)] |squared, [of_row, of_column]| {
-                    let gap = squared.sqrt();
-                    [gap - of_column, gap - of_row]
-                }),
+                true => self.monotone_costs(simd),
             },
         ));
         from_fn(|lane| {
-            let [n, m] = self.fixes(lane);
+            let [n, m] = [self.ours.fixes[0], self.theirs.fixes[0][lane]];
             let paid = |ours: f32, theirs: f32| {
                 n * (lowered(ours) - self.slack) + m * lowered(theirs)
                     - self.theirs.fixes[1][lane] * self.slack
@@ -126,31 +84,23 @@ impl<'a> Gaps<'a> {
         })
     }
 
-    /// For the query and for the other, the mean `cost` of its fixes' least gaps.
+    /// For the query and for the other, the mean of its fixes' least gaps.
     #[inline(always)]
-    fn least_costs<S: Simd>(
-        &self,
-        simd: S,
-        cost: impl Fn(f32x8<S>) -> f32x8<S>,
-    ) -> [[f32; BUNDLE]; 2] {
+    fn least_gaps<S: Simd>(&self, simd: S) -> [[f32; BUNDLE]; 2] {
         let [mut ours, mut theirs] = [f32x8::splat(simd, 0.0); 2];
         for (run, least) in self.ours.runs.iter().zip(&self.table.least[0]) {
-            ours = cost(load(simd, least)).mul_add(run.share, ours);
+            ours = load(simd, least).mul_add(run.share, ours);
         }
         for (run, least) in self.theirs.runs.iter().zip(&self.table.least[1]) {
-            theirs = cost(load(simd, least)).mul_add(load(simd, &run.share), theirs);
+            theirs = load(simd, least).mul_add(load(simd, &run.share), theirs);
         }
         [ours.into(), theirs.into()]
     }
 
-    /// The same if each run must choose one of the other's, never going back. `costs` gives those
-    /// of both curves from a squared gap and the least of its row and its column.
+    /// The same for what a gap has left above the least of the other's run, if each run must choose
+    /// one of the other's, never going back.
     #[inline(always)]
-    fn monotone_costs<S: Simd>(
-        &mut self,
-        simd: S,
-        costs: impl Fn(f32x8<S>, [f32x8<S>; 2]) -> [f32x8<S>; 2],
-    ) -> [[f32; BUNDLE]; 2] {
+    fn monotone_costs<S: Simd>(&mut self, simd: S) -> [[f32; BUNDLE]; 2] {
         let (zero, none) = (Lanes::default(), Lanes([f32::INFINITY; BUNDLE]));
         let (GapTable { cells, least, costs: above }, columns) =
             (&mut *self.table, &self.theirs.runs);
@@ -164,8 +114,8 @@ impl<'a> Gaps<'a> {
             for (((cell, column), of_column), above) in
                 row.iter().zip(columns).zip(&least[1]).zip(&mut *above)
             {
-                let [our_cost, their_cost] =
-                    costs(load(simd, cell), [of_row, load(simd, of_column)]);
+                let gap = load(simd, cell).sqrt();
+                let (our_cost, their_cost) = (gap - load(simd, of_column), gap - of_row);
                 ours = ours.min(our_cost.mul_add(run.share, load(simd, &above[0])));
                 theirs = their_cost
                     .mul_add(load(simd, &column.share), theirs)

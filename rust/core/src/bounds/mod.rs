@@ -68,7 +68,13 @@ pub trait TokenBounds: Sync {
     /// Appends the curve's tokens.
     fn tokens(&self, curve: Curve, tokens: &mut Vec<u64>, stop: &Stop);
 
-    /// At most the kernel's float. It never rises with `shared`. With nothing shared it either
-    /// rises with the sizes or does not depend on them.
+    /// Appends the tokens that count as shared with a query, and returns how many it has itself.
+    fn sought(&self, query: Curve, tokens: &mut Vec<u64>, stop: &Stop) -> usize {
+        self.tokens(query, tokens, stop);
+        tokens.len()
+    }
+
+    /// At most the kernel's float. It never rises with `shared`. With nothing shared it never falls
+    /// with the sizes.
     fn lower_bound(&self, shared: usize, first: usize, second: usize) -> f64;
 }

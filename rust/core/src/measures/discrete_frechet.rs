@@ -8,7 +8,7 @@ use super::parts::coupling::{Coupling, coupled};
 use super::parts::timed::Timed;
 use super::{Detail, Measure};
 use crate::Error;
-use crate::bounds::{Blocks, FeatureBounds, FeatureBox, Features, lead_and_follow};
+use crate::bounds::{Blocks, Bounds, FeatureBounds, FeatureBox, Features, lead_and_follow};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, Space};
 use crate::measures::parts::grid::{Grid, Swept};
@@ -69,6 +69,10 @@ impl<G: Space, const WINDOWED: bool> Recurrence for DiscreteFrechet<G, WINDOWED>
 
 impl<G: Space, const WINDOWED: bool> Grid for DiscreteFrechet<G, WINDOWED> {
     type Space = G;
+
+    fn bounds(&self) -> Bounds<'_> {
+        Bounds::Features(self)
+    }
 
     fn columns(&self) -> Columns {
         self.0.columns()

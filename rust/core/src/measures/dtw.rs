@@ -5,7 +5,7 @@ use super::parts::timed::Timed;
 use super::{Detail, Measure};
 use crate::Error;
 use crate::bounds::{
-    BUNDLE, FeatureBounds, FeatureBox, Features, Gaps, Grain, Runs, sum_of_nearest_steps,
+    BUNDLE, Bounds, FeatureBounds, FeatureBox, Features, Gaps, Grain, Runs, sum_of_nearest_steps,
 };
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, MARGIN, Space};
@@ -70,6 +70,10 @@ impl<G: Space, const WINDOWED: bool> Grid for Dtw<G, WINDOWED> {
 
     fn in_units(&self) -> Option<impl Recurrence> {
         Some(Dtw::<G, WINDOWED, true>(self.0.clone()))
+    }
+
+    fn bounds(&self) -> Bounds<'_> {
+        Bounds::Features(self)
     }
 
     fn columns(&self) -> Columns {

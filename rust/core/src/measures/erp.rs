@@ -3,7 +3,7 @@
 
 use super::{Detail, Measure};
 use crate::Error;
-use crate::bounds::{FeatureBounds, FeatureBox, Features};
+use crate::bounds::{Bounds, FeatureBounds, FeatureBox, Features};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, Space, in_space};
 use crate::measures::parts::grid::{Grid, LONGEST_SUM_IN_SINGLE, Swept};
@@ -58,6 +58,10 @@ impl<G: Space> Grid for Erp<G> {
     fn suits_single(&self, a: &Track, b: &Track) -> bool {
         a.len() + b.len() <= LONGEST_SUM_IN_SINGLE
             && a.summary + b.summary < G::LONGEST_IN_SINGLE.powi(2)
+    }
+
+    fn bounds(&self) -> Bounds<'_> {
+        Bounds::Features(self)
     }
 
     fn columns(&self) -> Columns {

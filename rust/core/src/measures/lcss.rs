@@ -4,7 +4,7 @@
 use super::parts::tolerance::Tolerance;
 use super::{Detail, Measure};
 use crate::Error;
-use crate::bounds::{BUNDLE, FeatureBounds, FeatureBox, Features, Gaps, Grain, Runs};
+use crate::bounds::{Bounds, TokenBounds};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, Space, in_space};
 use crate::measures::parts::grid::{Grid, Swept};
@@ -63,6 +63,10 @@ impl<G: Space> Grid for Lcss<G> {
         self.0.rules_out(a, b).then_some(a.summary + b.summary)
     }
 
+    fn bounds(&self) -> Bounds<'_> {
+        Bounds::Tokens(self)
+    }
+
     fn columns(&self) -> Columns {
         Columns::points::<G>()
     }
@@ -80,21 +84,17 @@ impl<G: Space> Grid for Lcss<G> {
     }
 }
 
-impl<G: Space> FeatureBounds for Lcss<G> {
-    fn features(&self, curve: Curve) -> Features {
-        Features::of(curve).with_ends(curve).with_box(curve)
+impl<G: Space> TokenBounds for Lcss<G> {
+    fn tokens(&self, curve: Curve, tokens: &mut Vec<u64>, stop: &Stop) {
+        self.0.cells_of(curve, tokens, stop);
     }
 
-    #[inline(always)]
-    fn lower_bound(&self, query: &Features, region: &FeatureBox) -> f64 {
-        f64::from(self.0.separates(query, region))
+    fn sought(&self, query: Curve, tokens: &mut Vec<u64>, stop: &Stop) -> usize {
+        self.0.cells_near(query, tokens, stop);
+        query.len
     }
 
-    fn runs(&self, curve: Curve, grain: Grain) -> Option<Runs> {
-        Some(Runs::of_fixes::<G>(curve, grain))
-    }
-
-    fn bounds_from_gaps(&self, gaps: &mut Gaps) -> [f64; BUNDLE] {
-        gaps.for_matches(self.0.distance, |matches, [n, m]| 1.0 - matches / n.lesser(m))
+    fn lower_bound(&self, matches: usize, first: usize, second: usize) -> f64 {
+        1.0 - matches as f64 / first.min(second) as f64
     }
 }

@@ -56,8 +56,8 @@ impl Index {
         /// Curves with fewer fixes, on average, are as quick to compare as to filter.
         const WORTH_A_FILTER: usize = 12;
         accept(measure, curves.columns(), curves.largest())?;
-        u32::try_from(curves.len() + 1)
-            .map_err(|_| Error::Invalid("an index holds fewer than 2^32 - 1 curves"))?;
+        i32::try_from(curves.len())
+            .map_err(|_| Error::Invalid("an index holds fewer than 2^31 curves"))?;
         let (mut runs, mut blocks) = (Sketches::new(), Sketches::new());
         let structure = match measure.bounds() {
             Bounds::Features(bounds) => {

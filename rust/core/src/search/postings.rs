@@ -9,18 +9,31 @@ pub(super) struct Postings {
     /// Every token of every curve, sorted, with that curve. 32 bits of hash are enough, since a
     /// collision only lowers a bound.
     entries: Vec<(u32, u32)>,
+    /// Where the entries start for each value of a token's leading bits, and where they end.
+    starts: Vec<usize>,
     /// How many tokens each curve has.
     sizes: Vec<usize>,
-    /// The curves in the order of their rank for a query with which they share nothing.
-    by_size: Vec<usize>,
+    /// For the curves that share nothing with a query: a complete binary tree, level by level from
+    /// node 1, whose leaves are the curves by size. Each node has the lowest index below it.
+    by_size: Vec<u32>,
 }
 
 /// The space for one query.
 #[derive(Default)]
 pub(super) struct Tally {
     tokens: Vec<u64>,
+    /// The query's own number of tokens.
+    size: usize,
     shared: Vec<u32>,
     pub sharers: Vec<usize>,
+}
+
+/// A node of [`Postings::by_size`] with no curve below it.
+const EMPTY: u32 = u32::MAX;
+const ENTRIES_PER_BUCKET: usize = 8;
+
+fn bucket_of(token: u32, buckets: usize) -> usize {
+    ((u64::from(token) * buckets as u64) >> 32) as usize
 }
 
 fn shorten(token: u64) -> u32 {
@@ -28,7 +41,7 @@ fn shorten(token: u64) -> u32 {
 }
 
 impl Postings {
-    /// There must be fewer than 2^32 curves.
+    /// There must be fewer than 2^31 curves.
     pub fn build(measure: &dyn TokenBounds, curves: &Curves, stop: &Stop) -> Self {
         let (mut entries, mut sizes, mut tokens) =
             (Vec::with_capacity(curves.fixes()), Vec::new(), Vec::new());
@@ -39,11 +52,20 @@ impl Postings {
             sizes.push(tokens.len());
         }
         sort(&mut entries, stop);
-        let mut by_size: Vec<usize> = (0..sizes.len()).collect();
-        by_size.sort_by(|&a, &b| {
-            measure.lower_bound(0, 1, sizes[a]).total_cmp(&measure.lower_bound(0, 1, sizes[b]))
-        });
-        Self { entries, sizes, by_size }
+        let buckets = entries.len() / ENTRIES_PER_BUCKET + 1;
+        let mut starts = vec![0; buckets + 1];
+        entries.iter().for_each(|entry| starts[bucket_of(entry.0, buckets) + 1] += 1);
+        (0..buckets).for_each(|bucket| starts[bucket + 1] += starts[bucket]);
+
+        let leaves = sizes.len().next_power_of_two();
+        let mut by_size = vec![EMPTY; leaves];
+        by_size.extend(0..sizes.len() as u32);
+        by_size[leaves..].sort_by_key(|&index| sizes[index as usize]);
+        by_size.resize(2 * leaves, EMPTY);
+        (1..leaves)
+            .rev()
+            .for_each(|node| by_size[node] = by_size[2 * node].min(by_size[2 * node + 1]));
+        Self { entries, starts, sizes, by_size }
     }
 
     /// Offers every curve that shares a token with the query, and the rest as one group.
@@ -55,63 +77,66 @@ impl Postings {
         frontier: &mut Frontier,
         stop: &Stop,
     ) {
-        let (Tally { tokens, shared, sharers }, first) = (&mut *tally, frontier.wanted.first);
+        let (Tally { tokens, size, shared, sharers }, first) = (&mut *tally, frontier.wanted.first);
         shared.resize(self.sizes.len(), 0);
         sharers.drain(..).for_each(|index| shared[index] = 0);
         tokens.clear();
-        measure.tokens(query, tokens, stop);
+        *size = measure.sought(query, tokens, stop);
         for token in tokens.iter().take_while(|_| !stop.raised()).map(|&token| shorten(token)) {
-            let holders = &self.entries[self.entries.partition_point(|entry| entry.0 < token)..];
-            for index in
-                holders.iter().take_while(|entry| entry.0 == token).map(|entry| entry.1 as usize)
-            {
-                if shared[index] == 0 {
-                    sharers.push(index);
-                }
+            let bucket = bucket_of(token, self.starts.len() - 1);
+            let entries = &self.entries[self.starts[bucket]..self.starts[bucket + 1]];
+            let first = entries.partition_point(|entry| entry.0 < token);
+            let holders = &entries[first..entries.partition_point(|entry| entry.0 <= token)];
+            // No branch could foresee which are new.
+            let mut count = sharers.len();
+            sharers.resize(count + holders.len(), 0);
+            for index in holders.iter().map(|entry| entry.1 as usize) {
+                sharers[count] = index;
+                count += usize::from(shared[index] == 0);
                 shared[index] += 1;
             }
+            sharers.truncate(count);
         }
         for &index in sharers.iter().filter(|&&index| index >= first) {
-            let most = (shared[index] as usize).min(tokens.len()).min(self.sizes[index]);
+            let most = (shared[index] as usize).min(*size).min(self.sizes[index]);
             frontier.offer(Candidate::curve(
-                measure.lower_bound(most, tokens.len(), self.sizes[index]),
+                measure.lower_bound(most, *size, self.sizes[index]),
                 index,
             ));
         }
-        self.offer_from(0, measure, tally, frontier);
+        self.offer(1, measure, tally, frontier);
     }
 
-    /// Offers the curve at `rank` by size, if it shares nothing, and those after it as one group.
+    /// Offers the two halves of a group of curves by size.
     pub fn expand(
         &self,
-        rank: usize,
+        node: usize,
         measure: &dyn TokenBounds,
         tally: &Tally,
         frontier: &mut Frontier,
     ) {
-        let index = self.by_size[rank];
-        if tally.shared[index] == 0 && index >= frontier.wanted.first {
-            frontier.offer(Candidate::curve(
-                measure.lower_bound(0, tally.tokens.len(), self.sizes[index]),
-                index,
-            ));
-        }
-        self.offer_from(rank + 1, measure, tally, frontier);
+        (2 * node..2 * node + 2).for_each(|half| self.offer(half, measure, tally, frontier));
     }
 
-    fn offer_from(
+    /// Offers a group, or a curve if it shares nothing.
+    fn offer(
         &self,
-        rank: usize,
+        node: usize,
         measure: &dyn TokenBounds,
         tally: &Tally,
         frontier: &mut Frontier,
     ) {
-        if let Some(&index) = self.by_size.get(rank) {
-            frontier.offer(Candidate::group(
-                measure.lower_bound(0, tally.tokens.len(), self.sizes[index]),
-                index,
-                rank,
-            ));
+        if self.by_size[node] == EMPTY {
+            return;
+        }
+        let (index, height) =
+            (self.by_size[node] as usize, self.by_size.len().ilog2() - 1 - node.ilog2());
+        let smallest = self.sizes[self.by_size[node << height] as usize];
+        let bound = measure.lower_bound(0, tally.size, smallest);
+        if height > 0 {
+            frontier.offer(Candidate::group(bound, index, node));
+        } else if tally.shared[index] == 0 && index >= frontier.wanted.first {
+            frontier.offer(Candidate::curve(bound, index));
         }
     }
 }

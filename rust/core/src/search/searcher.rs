@@ -90,10 +90,10 @@ impl<'a> Searcher<'a> {
         let mut size = MAX_LANES;
         loop {
             let count = match vacancies.min(LARGEST_BATCH) {
-                0 => size / MAX_LANES * MAX_LANES,
-                vacancies => vacancies.next_multiple_of(SMALLEST_BATCH),
+                0 => size,
+                vacancies => vacancies.next_multiple_of(MAX_LANES),
             };
-            (vacancies, size) = (vacancies.saturating_sub(count), LARGEST_BATCH.min(size + 1));
+            (vacancies, size) = (vacancies.saturating_sub(count), LARGEST_BATCH.min(2 * size));
             self.take_candidates(count, collector);
             let is_last = self.room.candidates.len() < count;
             self.estimate(F::GOAL);
@@ -152,8 +152,8 @@ impl<'a> Searcher<'a> {
                 (Kind::Group(node), Structure::Tree(tree), Bounds::Features(bounds)) => {
                     tree.expand(node as usize, *bounds, &query.features, runs.as_mut(), frontier);
                 }
-                (Kind::Group(rank), Structure::Postings(postings), Bounds::Tokens(bounds)) => {
-                    postings.expand(rank as usize, *bounds, &room.tally, frontier);
+                (Kind::Group(node), Structure::Postings(postings), Bounds::Tokens(bounds)) => {
+                    postings.expand(node as usize, *bounds, &room.tally, frontier);
                 }
                 _ if collector.holds(query.number, rank.index) => {}
                 _ => {

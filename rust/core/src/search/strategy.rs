@@ -105,7 +105,10 @@ impl<'a> Search<'a> {
             // In units of a pair of short strings, which takes a few nanoseconds in a matrix.
             Structure::Postings(_) => {
                 let length = self.curves.fixes() as f64 / self.curves.len().max(1) as f64;
-                let pair = 1.0 + length * length / 2000.0;
+                let pair = match self.measure.columns().places {
+                    true => 1.0 + length * length / 2000.0,
+                    false => 5.0 + length * length / 50.0,
+                };
                 (10.0 * sharers + 25.0 * compared) / pair + 5.0 * compared
             }
         }

@@ -4,10 +4,9 @@ mod bits;
 mod patterns;
 mod strip;
 
-use rustc_hash::FxHashMap;
-
 use super::lcss::Lcss;
 use super::parts::tolerance::Tolerance;
+use super::parts::visits::number_visits;
 use super::{Alignment, Detail, Edit, Kernel, Measure};
 use crate::bounds::{Bounds, TokenBounds};
 use crate::curves::{Columns, Curve};
@@ -96,14 +95,9 @@ impl Measure for Indel {
 }
 
 impl TokenBounds for Indel {
-    /// The k-th visit to a place is a token of its own, so no more can be kept than are shared.
+    /// No more places can be kept than visits are shared.
     fn tokens(&self, curve: Curve, tokens: &mut Vec<u64>, stop: &Stop) {
-        let mut visits = FxHashMap::<u32, u64>::default();
-        tokens.extend(curve.places.iter().take_while(|_| !stop.raised()).map(|&place| {
-            let visit = visits.entry(place).or_default();
-            *visit += 1;
-            *visit << 32 | u64::from(place)
-        }));
+        number_visits(curve.places.iter().copied(), tokens, stop);
     }
 
     fn lower_bound(&self, shared: usize, first: usize, second: usize) -> f64 {

@@ -1,7 +1,7 @@
 //! All insertions first. The string grows into a merge of both and then shrinks, so the distance
 //! is twice the length of the shortest merge, less the lengths of the two strings.
 
-use crate::bounds::{FeatureBounds, FeatureBox, Features};
+use crate::bounds::{Bounds, FeatureBounds, FeatureBox, Features};
 use crate::curves::{Columns, Curve};
 use crate::geometry::{MARGIN, Space};
 use crate::measures::Detail;
@@ -70,6 +70,10 @@ impl<G: Space> Grid for InsertFirst<G> {
         const MOST_WINDING: f64 = 25.0;
         a.len() + b.len() <= LONGEST_SUM_IN_SINGLE
             && a.summary + b.summary <= MOST_WINDING * extents(a, b)
+    }
+
+    fn bounds(&self) -> Bounds<'_> {
+        Bounds::Features(self)
     }
 
     fn columns(&self) -> Columns {

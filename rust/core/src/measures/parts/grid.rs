@@ -1,6 +1,6 @@
 //! Turns a recurrence whose result is the distance into a [`Measure`].
 
-use crate::bounds::{Bounds, FeatureBounds};
+use crate::bounds::Bounds;
 use crate::curves::{Columns, Curve};
 use crate::geometry::Space;
 use crate::measures::{Alignment, Detail, Kernel, Measure};
@@ -14,7 +14,7 @@ use crate::track::{Track, Tracks};
 pub(crate) const LONGEST_SUM_IN_SINGLE: usize = 400;
 
 /// A measure that one sweep of the grid computes.
-pub(crate) trait Grid: Recurrence + FeatureBounds + Sized {
+pub(crate) trait Grid: Recurrence + Sized {
     type Space: Space;
     /// Whether results are whole numbers, which leave no room for rounding. In single precision, a
     /// fraction then says that the count is in doubt. So estimates are exact, and serve by default.
@@ -22,6 +22,8 @@ pub(crate) trait Grid: Recurrence + FeatureBounds + Sized {
     const COUNTS: bool = false;
 
     fn columns(&self) -> Columns;
+
+    fn bounds(&self) -> Bounds<'_>;
 
     /// Whether single precision keeps to its stated error on this pair, if each cell does.
     fn suits_single(&self, _a: &Track, _b: &Track) -> bool {
@@ -91,7 +93,7 @@ impl<G: Grid> Measure for Swept<G> {
     }
 
     fn bounds(&self) -> Bounds<'_> {
-        Bounds::Features(&self.0)
+        self.0.bounds()
     }
 }
 

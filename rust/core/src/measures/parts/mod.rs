@@ -7,3 +7,4 @@ pub(super) mod proximity;
 pub(super) mod script;
 pub(super) mod timed;
 pub(super) mod tolerance;
+pub(super) mod visits;
