@@ -22,7 +22,7 @@ def write_geopackage(sheet: Sheet, file: Path) -> None:
 
 def write_layers(layers: Mapping[str, Sheet], file: Path) -> None:
     """The standard keeps instants in UTC, to the millisecond."""
-    pyogrio = require("pyogrio", "geo")
+    pyogrio, _ = require("pyogrio", "geo"), require("pyarrow", "geo")
     for layer, sheet in layers.items():
         columns = {name: in_seconds(column) for name, column in sheet.typed().items()}
         sheet = Sheet(columns, UTC, sheet.shapes)
@@ -36,7 +36,13 @@ def write_layers(layers: Mapping[str, Sheet], file: Path) -> None:
         own = {"FID": unused_name("fid", taken), "GEOMETRY_NAME": unused_name("geom", taken)}
         try:
             pyogrio.write_dataframe(
-                frame, file, layer, "GPKG", promote_to_multi=has_parts, layer_options=own
+                frame,
+                file,
+                layer,
+                "GPKG",
+                use_arrow=True,
+                promote_to_multi=has_parts,
+                layer_options=own,
             )
         except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
             raise OSError(f"cannot write {file.name}: {error}") from error
