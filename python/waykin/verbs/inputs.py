@@ -1,7 +1,6 @@
 """What a verb accepts as trajectories, and whether a measure can compare them."""
 
 from collections.abc import Sized
-from numbers import Number
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -69,8 +68,8 @@ def as_many(value: Many, name: str, measure: Measure, *, lonlat: bool = False) -
         batch = Batch(fixes_of(value), as_column([value.id]))
     elif hasattr(value, "columns"):
         raise TypeError(f"{name} is a table: pass wk.Trajectories.from_frame({name})")
-    elif value is None or isinstance(value, Number):
-        raise TypeError(f"{name} must be trajectories, not {value!r}")
+    elif value is None or np.isscalar(value):
+        raise TypeError(f"{name} must be trajectories, not {value!r:.60}")
     else:
         batch = _collect(value, None, measure, lonlat)
     if len(batch.ids):

@@ -34,7 +34,7 @@ pub(crate) struct Track<E = f64> {
     pub summary: f64,
     /// The square of its longest segment, if the measure has segments.
     pub longest_step: f64,
-    /// The box of its points, if the measure needs it or [`Self::find_box`] has been called.
+    /// The box of its points, once [`Self::find_box`] has been called.
     pub bounds: Option<BoundingBox>,
     /// Some fixes of note, if the measure needs them.
     pub landmarks: [usize; MAX_LANES],

@@ -63,12 +63,13 @@ pub trait FeatureBounds: Sync {
     }
 }
 
-/// Bounds from the sizes of two sets of tokens and of their intersection.
+/// Bounds from how many tokens two curves have, and how many of one's the other seeks.
 pub trait TokenBounds: Sync {
     /// Appends the curve's tokens.
     fn tokens(&self, curve: Curve, tokens: &mut Vec<u64>, stop: &Stop);
 
-    /// Appends the tokens that count as shared with a query, and returns how many it has itself.
+    /// Appends the tokens that count as shared with a query, which may be more than its own.
+    /// Returns the number of its own.
     fn sought(&self, query: Curve, tokens: &mut Vec<u64>, stop: &Stop) -> usize {
         self.tokens(query, tokens, stop);
         tokens.len()

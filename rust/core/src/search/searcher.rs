@@ -84,8 +84,8 @@ impl<'a> Searcher<'a> {
     /// Hands `collector` every curve that the query whose `turn` it is wants.
     pub fn answer<F: Collector>(&mut self, turn: usize, collector: &F) -> Result<(), Error> {
         self.start(turn, collector);
-        // A search for the nearest first takes just enough to have a cutoff. Small batches then keep
-        // that fresh, and large ones keep the lanes full.
+        // A search for the nearest first takes enough to have a cutoff. That falls most at the
+        // start, so batches begin small, and grow to keep the lanes full.
         let mut vacancies = collector.vacancies(self.query.number);
         let mut size = MAX_LANES;
         loop {
