@@ -8,7 +8,6 @@ import waykin as wk
 
 from benches import data, ours
 from benches.job import (
-    EQUAL,
     NEVER_BELOW,
     Call,
     Check,
@@ -23,6 +22,8 @@ from benches.released import released
 from benches.tracks import Tracks
 
 NEARLY = Check("within 1e-4", lambda ours, theirs: np.allclose(ours, theirs, 1e-4, 1))
+# Of critical values that only rounding tells apart, `Frechet` may give another than 0.2.0 did.
+LAST_DIGITS = Check("within 1e-12", lambda ours, theirs: np.allclose(ours, theirs, 1e-12, 0))
 
 
 def against_released(
@@ -38,7 +39,7 @@ def against_released(
         Contender("", prepare),
         released(f"wk.pdist(trips, wk.{measure!r}, threads=1, progress=False)", lonlat=lonlat),
         Target(times) if times else None,
-        NEARLY if single else EQUAL,
+        NEARLY if single else LAST_DIGITS,
     )
 
 
