@@ -84,6 +84,10 @@ impl Curves {
             .run(py, |run| steps::drop_jumps(&self.0, geometry.into(), speed, run))?;
         Ok(keep.into_pyarray(py))
     }
+
+    fn __len__(&self) -> usize {
+        self.0.len()
+    }
 }
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
