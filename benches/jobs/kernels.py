@@ -8,6 +8,7 @@ import waykin as wk
 
 from benches import data, ours
 from benches.job import (
+    EQUAL,
     NEVER_BELOW,
     Call,
     Check,
@@ -39,7 +40,7 @@ def against_released(
         Contender("", prepare),
         released(f"wk.pdist(trips, wk.{measure!r}, threads=1, progress=False)", lonlat=lonlat),
         Target(times) if times else None,
-        NEARLY if single else LAST_DIGITS,
+        NEARLY if single else LAST_DIGITS if measure == wk.Frechet() else EQUAL,
     )
 
 
