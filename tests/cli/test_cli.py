@@ -255,6 +255,14 @@ def test_an_unusable_output_is_refused_before_the_work(
     assert message in capsys.readouterr().err
 
 
+def test_a_geopackage_without_pyarrow_is_refused_before_the_work(trips, monkeypatch, capsys):
+    pytest.importorskip("pyogrio")
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    monkeypatch.delattr(wk, "routes")
+    assert run("routes trips.csv -r 1 -o out.gpkg") == 1
+    assert "needs pyarrow" in capsys.readouterr().err
+
+
 def test_bad_options(capsys):
     with pytest.raises(SystemExit, match="2"):
         run("pdist trips.csv --measure euclid -o d.npy")

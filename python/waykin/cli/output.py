@@ -10,7 +10,11 @@ from waykin._files import check_writable
 from waykin._tables import Tabular
 from waykin.collection.trajectories import fixes_of
 
-_EXTRAS = {".gpkg": ("pyogrio", "geo"), ".html": ("pydeck", "plot"), ".zarr": ("zarr", "zarr")}
+_EXTRAS = {
+    ".gpkg": {"pyogrio": "geo", "pyarrow": "geo"},
+    ".html": {"pydeck": "plot"},
+    ".zarr": {"zarr": "zarr"},
+}
 _ONLY_LONLAT = ".geojson", ".gpx"
 
 
@@ -42,8 +46,8 @@ def check_path(path: Path, output: Output, inputs: Sequence[Path]) -> None:
     """Refuse a name that the command cannot write, or whose writing would destroy an input."""
     if not output.allows(path):
         raise ValueError(f"this command cannot write {path}: the name must end in {output}")
-    if extra := _EXTRAS.get(path.suffix.lower()):
-        require(*extra)
+    for module, extra in _EXTRAS.get(path.suffix.lower(), {}).items():
+        require(module, extra)
     if is_store(path):  # A folder, which `pdist_to_zarr` checks before it starts.
         return
     for file in path, *output.beside(path):
