@@ -79,7 +79,7 @@ def _as_hues(values: Column) -> tuple[Floats, Legend]:
 
 
 def _on_a_scale(values: Column) -> tuple[Floats, Legend]:
-    numbers = np.where(values.is_null(), np.nan, values.values.astype(np.float64))
+    numbers = values.to_floats()
     if not (known := numbers[np.isfinite(numbers)]).size:
         return SCALE(numbers), {}
     low, high = np.percentile(known, _SCALED_PERCENTILES)

@@ -25,12 +25,22 @@ pub(crate) fn sum_of_nearest_steps<G: Space>(space: &G, a: &[f64], b: &[f64]) ->
     sum
 }
 
-/// Whether both reach their ends if the leader goes on whenever it can.
+/// Whether both reach their ends if a leader, first `a` and else `b`, goes on whenever it can.
 ///
 /// `may_step(waiting, from, to)` says whether one may take a step while the other waits at a fix.
 /// If `together`, both may also step at once to wherever that allows.
 #[inline(always)]
 pub(crate) fn lead_and_follow<G: Space>(
+    a: &[f64],
+    b: &[f64],
+    together: bool,
+    may_step: impl Fn(&[f64], &[f64], &[f64]) -> bool + Copy,
+) -> bool {
+    lead::<G>(a, b, together, may_step) || lead::<G>(b, a, together, may_step)
+}
+
+#[inline(always)]
+fn lead<G: Space>(
     leader: &[f64],
     follower: &[f64],
     together: bool,

@@ -140,8 +140,7 @@ impl FreeSpace<'_> {
 /// Whether a greedy coupling stays within the squared `leash`.
 fn is_walked<G: Space>(a: &[f64], b: &[f64], leash: f64) -> bool {
     let is_near = |waiting: &[f64], _: &[f64], to: &[f64]| squared::<G>(waiting, to) <= leash;
-    is_near(a, a, b)
-        && (lead_and_follow::<G>(a, b, true, is_near) || lead_and_follow::<G>(b, a, true, is_near))
+    is_near(a, a, b) && lead_and_follow::<G>(a, b, true, is_near)
 }
 
 /// The cells just outside a block that a path has reached, a bit each.

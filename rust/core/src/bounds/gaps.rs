@@ -33,8 +33,6 @@ pub struct Gaps<'a> {
     level: Level,
     /// The most by which a gap may overstate the distance between two points.
     slack: f64,
-    /// Whether bounds take the order of the runs into account, which makes them tighter and dearer.
-    pub(crate) heeds_order: bool,
 }
 
 impl<'a> Gaps<'a> {
@@ -51,7 +49,7 @@ impl<'a> Gaps<'a> {
             2 => dispatch!(level, simd => fill::<_, 2>(simd, ours, theirs, offset, table)),
             _ => dispatch!(level, simd => fill::<_, 3>(simd, ours, theirs, offset, table)),
         }
-        Some(Self { ours, theirs, table, level, slack, heeds_order: false })
+        Some(Self { ours, theirs, table, level, slack })
     }
 
     /// The mean distance from the query's fixes to the other curve, plus that the other way round.
@@ -64,14 +62,21 @@ impl<'a> Gaps<'a> {
     ///
     /// Each fix of one curve pays its least gap. Each of the other then pays what one of its gaps
     /// has left, as in the Hungarian method's first step. Either curve may go first.
-    pub(crate) fn least_coupling(&mut self) -> [f64; BUNDLE] {
-        let (first, then) = dispatch!(self.level, simd => (
-            self.least_gaps(simd),
-            match self.heeds_order {
-                false => [[0.0; BUNDLE]; 2],
-                true => self.monotone_costs(simd),
-            },
-        ));
+    ///
+    /// That second payment heeds order, and is dear. It is left out if all are above `limit` without.
+    pub(crate) fn least_coupling(&mut self, limit: f64) -> [f64; BUNDLE] {
+        let first = dispatch!(self.level, simd => self.least_gaps(simd));
+        let bounds = self.payments(first, [[0.0; BUNDLE]; 2]);
+        if !bounds.iter().any(|&bound| bound <= limit) {
+            return bounds;
+        }
+        let then = dispatch!(self.level, simd => self.monotone_costs(simd));
+        self.payments(first, then)
+    }
+
+    /// From each curve's mean payment if it goes `first`, and if it does so `then`.
+    #[inline(always)]
+    fn payments(&self, first: [[f32; BUNDLE]; 2], then: [[f32; BUNDLE]; 2]) -> [f64; BUNDLE] {
         from_fn(|lane| {
             let [n, m] = [self.ours.fixes[0], self.theirs.fixes[0][lane]];
             let paid = |ours: f32, theirs: f32| {

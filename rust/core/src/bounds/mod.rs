@@ -41,8 +41,8 @@ pub trait FeatureBounds: Sync {
         None
     }
 
-    /// From those, a lower bound for each lane.
-    fn bounds_from_gaps(&self, _gaps: &mut Gaps) -> [f64; BUNDLE] {
+    /// From those, a lower bound for each lane. Those above `limit` need not be tight.
+    fn bounds_from_gaps(&self, _gaps: Gaps, _limit: f64) -> [f64; BUNDLE] {
         [0.0; BUNDLE]
     }
 

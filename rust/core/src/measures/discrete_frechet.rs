@@ -103,9 +103,7 @@ impl<G: Space, const WINDOWED: bool> Grid for DiscreteFrechet<G, WINDOWED> {
         let is_settled = |floor: f64, a: &Track, b: &Track| {
             let is_near =
                 |waiting: &[f64], _: &[f64], to: &[f64]| self.0.space.proxy(waiting, to) <= floor;
-            let walks =
-                |a: &Track, b: &Track| lead_and_follow::<G>(a.values(), b.values(), true, is_near);
-            floor > ceiling || walks(a, b) || walks(b, a)
+            floor > ceiling || lead_and_follow::<G>(a.values(), b.values(), true, is_near)
         };
         let between = |i: usize, j: usize| self.0.space.proxy(a.fix::<Self>(i), b.fix::<Self>(j));
         let ends = between(0, 0).greater(between(a.len() - 1, b.len() - 1));

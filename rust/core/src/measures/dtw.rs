@@ -117,7 +117,7 @@ impl<G: Space, const WINDOWED: bool> FeatureBounds for Dtw<G, WINDOWED> {
         Some(Runs::of_fixes::<G>(curve, grain))
     }
 
-    fn bounds_from_gaps(&self, gaps: &mut Gaps) -> [f64; BUNDLE] {
-        gaps.least_coupling()
+    fn bounds_from_gaps(&self, mut gaps: Gaps, limit: f64) -> [f64; BUNDLE] {
+        gaps.least_coupling(limit)
     }
 }

@@ -1,10 +1,11 @@
 //! Edit distance on real sequences (Chen, Özsu and Oria, 2005): the number of insertions,
 //! deletions and substitutions, where fixes within a tolerance are equal.
 
+use super::parts::cells::Matching;
 use super::parts::tolerance::Tolerance;
 use super::{Detail, Measure};
 use crate::Error;
-use crate::bounds::{Bounds, TokenBounds};
+use crate::bounds::Bounds;
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, Space, in_space};
 use crate::measures::parts::grid::{Grid, Swept};
@@ -79,17 +80,8 @@ impl<G: Space> Grid for Edr<G> {
     }
 }
 
-impl<G: Space> TokenBounds for Edr<G> {
-    fn tokens(&self, curve: Curve, tokens: &mut Vec<u64>, stop: &Stop) {
-        self.0.cells_of(curve, tokens, stop);
-    }
-
-    fn sought(&self, query: Curve, tokens: &mut Vec<u64>, stop: &Stop) -> usize {
-        self.0.cells_near(query, tokens, stop);
-        query.len
-    }
-
-    fn lower_bound(&self, matches: usize, first: usize, second: usize) -> f64 {
-        (first.max(second) - matches) as f64
+impl<G: Space> Matching for Edr<G> {
+    fn least(matches: usize, n: usize, m: usize) -> f64 {
+        (n.max(m) - matches) as f64
     }
 }

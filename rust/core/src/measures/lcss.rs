@@ -1,10 +1,11 @@
 //! The longest common subsequence (Vlachos, Kollios and Gunopulos, 2002), where fixes within a
 //! tolerance are equal, as the share of the shorter curve that it leaves out.
 
+use super::parts::cells::Matching;
 use super::parts::tolerance::Tolerance;
 use super::{Detail, Measure};
 use crate::Error;
-use crate::bounds::{Bounds, TokenBounds};
+use crate::bounds::Bounds;
 use crate::curves::{Columns, Curve};
 use crate::geometry::{Geometry, Space, in_space};
 use crate::measures::parts::grid::{Grid, Swept};
@@ -84,17 +85,8 @@ impl<G: Space> Grid for Lcss<G> {
     }
 }
 
-impl<G: Space> TokenBounds for Lcss<G> {
-    fn tokens(&self, curve: Curve, tokens: &mut Vec<u64>, stop: &Stop) {
-        self.0.cells_of(curve, tokens, stop);
-    }
-
-    fn sought(&self, query: Curve, tokens: &mut Vec<u64>, stop: &Stop) -> usize {
-        self.0.cells_near(query, tokens, stop);
-        query.len
-    }
-
-    fn lower_bound(&self, matches: usize, first: usize, second: usize) -> f64 {
-        1.0 - matches as f64 / first.min(second) as f64
+impl<G: Space> Matching for Lcss<G> {
+    fn least(matches: usize, n: usize, m: usize) -> f64 {
+        1.0 - matches as f64 / n.min(m) as f64
     }
 }

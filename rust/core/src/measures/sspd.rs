@@ -108,7 +108,7 @@ impl<G: Space> FeatureBounds for Sspd<G> {
         Some(Runs::of_segments::<G>(curve, grain))
     }
 
-    fn bounds_from_gaps(&self, gaps: &mut Gaps) -> [f64; BUNDLE] {
+    fn bounds_from_gaps(&self, gaps: Gaps, _: f64) -> [f64; BUNDLE] {
         gaps.means().map(|both| 0.5 * both)
     }
 }

@@ -37,7 +37,7 @@ impl<'a> RunFilter<'a> {
     /// A lower bound for each lane of a node's coarse runs. Those above `limit` need not be tight.
     pub fn screen(&mut self, bundle: &Bundle, limit: f64) -> Option<[f64; BUNDLE]> {
         let gaps = Gaps::between(self.coarse.as_ref()?, bundle, self.level, &mut self.table)?;
-        Some(tightest(self.bounds, gaps, limit))
+        Some(self.bounds.bounds_from_gaps(gaps, limit))
     }
 
     /// Keeps a curve until it has company.
@@ -60,18 +60,11 @@ impl<'a> RunFilter<'a> {
         let Some(ours) = self.fine.as_ref().filter(|_| !members.is_empty()) else { return false };
         self.bundle.hold(&members);
         let gaps = Gaps::between(ours, &self.bundle, self.level, &mut self.table);
-        let tighter = gaps.map(|gaps| tightest(bounds, gaps, frontier.limit.distance()));
+        let tighter = gaps.map(|gaps| bounds.bounds_from_gaps(gaps, frontier.limit.distance()));
         for (rank, bound) in self.held.drain(..).zip(tighter.unwrap_or_default()) {
             let rank = Rank::new(bound.greater(rank.distance()), rank.index);
             frontier.offer(Candidate { rank, kind: Kind::Filtered });
         }
         true
     }
-}
-
-/// The measure's bounds, which heed order unless they pass `limit` without.
-fn tightest(measure: &dyn FeatureBounds, mut gaps: Gaps, limit: f64) -> [f64; BUNDLE] {
-    let bounds = measure.bounds_from_gaps(&mut gaps);
-    gaps.heeds_order = bounds.iter().any(|&bound| bound <= limit);
-    if gaps.heeds_order { measure.bounds_from_gaps(&mut gaps) } else { bounds }
 }

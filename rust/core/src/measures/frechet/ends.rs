@@ -21,31 +21,23 @@ pub(super) fn is_attained<G: Space>(
     bound: f64,
     is_uncut: bool,
 ) -> bool {
-    let mut orders = [(a.points, b.points), (b.points, a.points)].into_iter();
     if G::CURVED && bound > sphere::QUARTER_TURN {
-        orders.any(|(leader, follower)| {
-            lead_and_follow::<G>(
-                leader,
-                follower,
-                false,
-                #[inline(always)]
-                |waiting, from, to| {
-                    let own = space.proxy(from, to);
-                    sphere::farthest_on_arc(
-                        space.proxy(waiting, from),
-                        space.proxy(waiting, to),
-                        own,
-                    ) <= bound
-                },
-            )
-        })
+        lead_and_follow::<G>(
+            a.points,
+            b.points,
+            false,
+            #[inline(always)]
+            |waiting, from, to| {
+                let own = space.proxy(from, to);
+                sphere::farthest_on_arc(space.proxy(waiting, from), space.proxy(waiting, to), own)
+                    <= bound
+            },
+        )
     } else {
         // Two who travel long arcs side by side are farthest apart half-way, so only over short
         // ones may they step together.
-        orders.any(|(leader, follower)| {
-            lead_and_follow::<G>(leader, follower, is_uncut, |waiting, _, to| {
-                space.proxy(waiting, to) <= bound
-            })
+        lead_and_follow::<G>(a.points, b.points, is_uncut, |waiting, _, to| {
+            space.proxy(waiting, to) <= bound
         })
     }
 }

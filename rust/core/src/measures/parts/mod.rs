@@ -1,5 +1,6 @@
 //! What several measures share.
 
+pub(super) mod cells;
 pub(super) mod coupling;
 pub(super) mod grid;
 pub(super) mod inverted;

@@ -8,7 +8,7 @@ use crate::threads::Stop;
 use crate::window::{Span, TimeWindow};
 
 /// A cutoff that no pair meets. The kernels of a [`Timed`] measure spend nothing on such a pair.
-pub(crate) const SKIP: f64 = -1.0;
+const SKIP: f64 = -1.0;
 
 /// Hands a measure, whose objects wait at their ends, only the pairs that are at a finite distance,
 /// and each on one day.

@@ -1,15 +1,9 @@
 //! What EDR and LCSS share: two fixes match if they are at most a tolerance apart.
 
-use std::hash::BuildHasher;
-
-use rustc_hash::FxBuildHasher;
-
-use super::visits::number_visits;
 use crate::curves::Curve;
-use crate::geometry::{LARGEST_COORDINATE, MARGIN, Space};
+use crate::geometry::{MARGIN, Space};
 use crate::simd::Real;
 use crate::sweep::DOUBTFUL;
-use crate::threads::Stop;
 use crate::track::Track;
 
 /// What a match adds to a count if single precision leaves it in doubt. So a whole count is exact:
@@ -58,46 +52,4 @@ impl<G: Space> Tolerance<G> {
             .zip(b.bounds)
             .is_some_and(|(a, b)| a.squared_gaps(&b).0 * (1.0 - MARGIN) > self.proxy)
     }
-
-    /// Appends a visit for each fix to its cell in a grid as fine as the tolerance.
-    pub fn cells_of(&self, curve: Curve, tokens: &mut Vec<u64>, stop: &Stop) {
-        let name = |point: &[f64]| point.iter().fold(0, |name, &at| joined(name, self.cell(at)));
-        number_visits(curve.points.chunks_exact(G::DIMS).map(name), tokens, stop);
-    }
-
-    /// The same to every cell in which a match of the fix could lie. In each cell, no more fixes
-    /// can be matched than these visits have in common with those of [`Self::cells_of`].
-    pub fn cells_near(&self, query: Curve, tokens: &mut Vec<u64>, stop: &Stop) {
-        let mut names = Vec::new();
-        for point in query.points.chunks_exact(G::DIMS).take_while(|_| !stop.raised()) {
-            let start = names.len();
-            names.push(0);
-            for at in point {
-                let [first, last] = [at - self.reach(), at + self.reach()].map(|at| self.cell(at));
-                let so_far = start..names.len();
-                for step in 1..=(last - first) as u32 {
-                    for index in so_far.clone() {
-                        names.push(joined(names[index], first + f64::from(step)));
-                    }
-                }
-                names[so_far].iter_mut().for_each(|name| *name = joined(*name, first));
-            }
-        }
-        number_visits(names.into_iter(), tokens, stop);
-    }
-
-    /// No two fixes that match are farther apart along an axis, even if its square underflows.
-    fn reach(&self) -> f64 {
-        (self.chord * (1.0 + MARGIN)).clamp(1e-150, 4.0 * LARGEST_COORDINATE)
-    }
-
-    /// A whole number, which never falls with the coordinate, and is never -0.
-    fn cell(&self, coordinate: f64) -> f64 {
-        (coordinate / self.reach()).floor() + 0.0
-    }
-}
-
-/// The name of a cell with one more axis. Cells that share a name only loosen a bound.
-fn joined(name: u32, cell: f64) -> u32 {
-    FxBuildHasher.hash_one((name, cell.to_bits().swap_bytes())) as u32
 }
